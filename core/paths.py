@@ -1,0 +1,19 @@
+"""Where Leaklab reads and writes."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+ROOT = Path(__file__).resolve().parents[1]
+ASSETS = ROOT / "assets"
+
+
+def home() -> Path:
+    """The user's results, jobs and checkpoints."""
+    return Path(os.environ.get("LEAKLAB_HOME") or platformdirs.user_data_dir("leaklab")).expanduser().resolve()
+
+
+def datasets() -> Path:
+    """Datasets that are too large to bundle."""
+    return Path(os.environ.get("LEAKLAB_DATA") or platformdirs.user_cache_dir("leaklab")).expanduser().resolve()

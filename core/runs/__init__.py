@@ -1,0 +1,1 @@
+"""Running specs, and keeping what they produce."""

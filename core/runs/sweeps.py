@@ -1,0 +1,56 @@
+"""Sweep files: lists of runs, done one after another within a time budget."""
+
+import itertools
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import LeaklabError, unknown
+from ..specs import Result, Spec, make_spec, read_toml
+from ..work import Report
+from .runner import run
+from .store import Store
+
+
+class OutOfTime(Exception):
+    """The budget is spent. What was finished is kept."""
+
+
+def read_sweep(path: Path, overrides: Mapping[str, Any]) -> list[Spec]:
+    """Every spec of the file, so that a mistake in the last is found before the first is run.
+
+    Each `[[run]]` table holds `study` and settings. Its `grid` table lists values, and every combination is a run.
+    """
+    sweep = read_toml(path)
+    for name in sweep.keys() - {"run"}:
+        raise unknown(f"table in {path.name} named", name, ["run"])
+    tables = sweep.get("run")
+    if not tables or not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise LeaklabError(f"{path} lists no runs; start each with a line [[run]].")
+    return [spec for table in tables for spec in _expand(path, dict(table), overrides)]
+
+
+def _expand(path: Path, settings: dict[str, Any], overrides: Mapping[str, Any]) -> Iterator[Spec]:
+    if "study" not in settings:
+        raise LeaklabError(f"A run in {path} lacks the setting 'study'.")
+    study, grid = str(settings.pop("study")), settings.pop("grid", {})
+    if not isinstance(grid, dict) or not all(isinstance(values, list) and values for values in grid.values()):
+        raise LeaklabError(f"Each entry of 'grid' in {path} must be a list of values.")
+    for values in itertools.product(*grid.values()):
+        yield make_spec(study, settings | dict(zip(grid, values, strict=True)) | dict(overrides))
+
+
+def sweep(specs: Sequence[Spec], store: Store, report: Report, budget: float | None = None) -> Iterator[Result]:
+    """Each spec's result as it is stored. Raises `OutOfTime` once `budget` seconds have passed."""
+    started = time.monotonic()
+    for index, spec in enumerate(specs):
+
+        def progress(done: float, message: str, index: int = index) -> None:
+            if budget is not None and time.monotonic() - started > budget:
+                raise OutOfTime(
+                    f"The budget is spent with {index} of {len(specs)} runs done; the same command resumes."
+                )
+            report((index + done) / len(specs), f"Run {index + 1} of {len(specs)}: {message}")
+
+        yield run(spec, progress, store=store)

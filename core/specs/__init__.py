@@ -1,0 +1,32 @@
+"""The four specs and the result type."""
+
+from .base import PRESETS, Spec
+from .cliff import CliffSpec
+from .parse import SPECS, make_spec, parse_settings, read_toml, spec_type
+from .result import FORMAT, Findings, Provenance, Result, Row
+from .split import CUTS, IMAGE_DEFENCES, LABEL_DEFENCES, PROBE_SHARE, CutSpec, NoiseSpec, SplitSpec
+from .unlearn import UnlearnSpec
+
+__all__ = [
+    "CUTS",
+    "FORMAT",
+    "IMAGE_DEFENCES",
+    "LABEL_DEFENCES",
+    "PRESETS",
+    "PROBE_SHARE",
+    "SPECS",
+    "CliffSpec",
+    "CutSpec",
+    "Findings",
+    "NoiseSpec",
+    "Provenance",
+    "Result",
+    "Row",
+    "Spec",
+    "SplitSpec",
+    "UnlearnSpec",
+    "make_spec",
+    "parse_settings",
+    "read_toml",
+    "spec_type",
+]

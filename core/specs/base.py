@@ -1,0 +1,63 @@
+"""What the four specs share: presets, the seed, the device and where each default comes from."""
+
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+Source = Literal["paper", "authors' code", "ours"]
+Preset = Literal["quick", "standard", "paper"]
+PRESETS: tuple[Preset, ...] = ("quick", "standard", "paper")  # smallest first
+
+T = TypeVar("T")
+# The values that one run covers. Their order means nothing, so one set of values is one spec.
+Several = Annotated[
+    tuple[T, ...],
+    BeforeValidator(lambda values: values if isinstance(values, list | tuple) else [values]),
+    AfterValidator(lambda values: tuple(sorted(set(values)))),
+]
+
+
+def setting(default: Any, description: str, source: Source, **bounds: Any) -> Any:
+    """A spec field. Its default is the `paper` preset's value, and `source` says who chose that."""
+    return Field(default, description=description, json_schema_extra={"source": source}, **bounds)
+
+
+class Spec(BaseModel):
+    """Everything that decides a run's numbers. A preset fills in whatever is not given.
+
+    Stored results hold their spec, so a new field's default must describe the runs made before it existed.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
+
+    study: ClassVar[str]
+    revision: ClassVar[int] = 1  # rises when the study's numbers change their meaning
+    presets: ClassVar[dict[str, dict[str, Any]]]
+
+    preset: Preset = setting("quick", "Size of the run; it fills in every setting not given.", "ours")
+    dataset: str
+    seed: int = setting(0, "Seed from which every repeat derives its own.", "ours", ge=0, lt=2**32)
+    repeats: int = setting(1, "Independent repeats.", "ours", ge=1, le=100)
+    device: Literal["auto", "cpu", "cuda", "mps"] = setting(
+        "auto", "Where to compute. It is no part of a result's identity.", "ours"
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return cls.presets.get(str(given.get("preset", "quick")), {}) | given
+
+    @property
+    def seeds(self) -> range:
+        return range(self.seed, self.seed + self.repeats)
+
+    def identity(self) -> dict[str, Any]:
+        """The settings that tell one result from another."""
+        return self.model_dump(mode="json", exclude={"device"})
+
+    def changes(self) -> dict[str, Any]:
+        """The settings that differ from the preset's."""
+        plain = type(self).model_validate({"preset": self.preset}).identity()
+        return {name: value for name, value in self.identity().items() if value != plain[name]}

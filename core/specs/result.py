@@ -1,0 +1,136 @@
+"""What a run leaves behind: a tidy table, pictures, weights and where they came from."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from .base import Spec
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT = 1
+Coordinate = str | int | float | None
+MEASURES = ("metric", "value", "low", "high", "n")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One number, its 95% interval, the count of records behind it and its coordinates."""
+
+    metric: str
+    value: float
+    low: float | None = None
+    high: float | None = None
+    n: int | None = None
+    at: dict[str, Coordinate] = field(default_factory=dict)
+
+    def __getitem__(self, coordinate: str) -> Any:
+        return self.at.get(coordinate)
+
+    def placed(self, **coordinates: Coordinate) -> "Row":
+        """The same number with more coordinates. A null coordinate is an absent one."""
+        at = {name: value for name, value in (self.at | coordinates).items() if value is not None}
+        return Row(self.metric, self.value, self.low, self.high, self.n, at)
+
+    def flat(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in MEASURES} | self.at
+
+    @classmethod
+    def from_flat(cls, flat: dict[str, Any]) -> Self:
+        at = {name: value for name, value in flat.items() if name not in MEASURES and value is not None}
+        return cls(flat["metric"], flat["value"], flat["low"], flat["high"], flat["n"], at)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a study, or one piece of it, computed."""
+
+    rows: list[Row] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)  # JSON that is no score: sizes, orders, example records
+    images: dict[str, bytes] = field(default_factory=dict)  # PNG
+    weights: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def __add__(self, other: "Findings") -> "Findings":
+        return Findings(
+            self.rows + other.rows,
+            self.details | other.details,
+            self.images | other.images,
+            self.weights | other.weights,
+        )
+
+
+class Provenance(BaseModel):
+    model_config = ConfigDict(frozen=True, protected_namespaces=())
+
+    format: int = FORMAT
+    revision: int
+    code_version: str
+    data_hash: str
+    model_hash: str | None
+    seed: int
+    device: str
+    threads: int
+    seconds: float
+    created: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Findings):
+    """A finished run."""
+
+    key: str
+    spec: Spec
+    provenance: Provenance
+
+    @property
+    def study(self) -> str:
+        return self.spec.study
+
+    @cached_property
+    def _by_metric(self) -> dict[tuple[str, bool, bool], list[Row]]:
+        index = defaultdict(list)
+        for row in self.rows:
+            index[row.metric, row["seed"] is None, row["round"] is None].append(row)
+        return dict(index)
+
+    def select(self, metric: str, *, by_seed: bool = False, by_round: bool = False, **where: Coordinate) -> list[Row]:
+        """A metric's rows at the given coordinates: all seeds together and at the end, unless asked otherwise."""
+        pooled = not by_seed and where.get("seed") is None
+        final = not by_round and where.get("round") is None
+        rows = self._by_metric.get((metric, pooled, final), [])
+        return [row for row in rows if all(row[name] == value for name, value in where.items())]
+
+    def one(self, metric: str, **where: Any) -> Row:
+        rows = self.select(metric, **where)
+        if len(rows) != 1:
+            raise LookupError(f"{len(rows)} rows hold {metric} at {where}.")
+        return rows[0]
+
+    def positions(self, coordinate: str, metric: str, **where: Any) -> list[Any]:
+        """The measured values of one coordinate, in order."""
+        return sorted({row[coordinate] for row in self.select(metric, **where)} - {None})
+
+    def records(self) -> list[dict[str, Any]]:
+        """The rows as flat dictionaries that all have the same keys."""
+        blank = dict.fromkeys([*MEASURES, "seed", *(name for row in self.rows for name in row.at)])
+        return [blank | row.flat() for row in self.rows]
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        import pandas as pd  # slow to import, and pages draw without it
+
+        return pd.DataFrame(self.records())
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "key": self.key,
+            "study": self.study,
+            "spec": self.spec.model_dump(mode="json"),
+            "provenance": self.provenance.model_dump(mode="json"),
+            "rows": self.records(),
+        }

@@ -1,0 +1,1 @@
+"""Split learning: the studies `cut` and `noise`."""

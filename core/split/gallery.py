@@ -1,0 +1,40 @@
+"""Pictures to show beside the scores. A result's image is named `label/picture-size`."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..data.images import SIZE
+from ..data.photos import PHOTOS, SIZES, bundled_photo, square, to_png
+from .batches import pixels
+from .inversion import Decoders, Encoder, reconstruct
+from .training import Training
+
+DIGITS_SHOWN = 7
+
+
+def _pictures(training: Training) -> dict[str, np.ndarray]:
+    """CIFAR-10's pictures may not be passed on, so a network trained on them is shown the bundled photos."""
+    if training.spec.dataset == "digits":
+        images = training.data.x_test[:DIGITS_SHOWN].cpu().numpy()
+        return {f"digit_{number}-{SIZE}": image for number, image in enumerate(images, start=1)}
+    return {f"{name}-{size}": square(bundled_photo(name), size) for name in PHOTOS for size in SIZES}
+
+
+def encode_png(image: Tensor) -> bytes:
+    """One image (1, 3, height, width) with pixels in [0, 1]."""
+    return to_png((image[0].permute(1, 2, 0) * 255).round().byte().cpu().numpy())
+
+
+def originals(training: Training) -> dict[str, bytes]:
+    return {f"original/{name}": to_png(picture) for name, picture in _pictures(training).items()}
+
+
+def reconstructions(encoder: Encoder, decoders: Decoders, label: str) -> dict[str, bytes]:
+    """`label` may hold `{cut}`."""
+    training, images = encoder.training, {}
+    for name, picture in _pictures(training).items():
+        image = pixels(torch.tensor(picture[None], device=training.data.device))
+        for cut, recovered in reconstruct(encoder, decoders, image, training.random("gallery", name)).items():
+            images[f"{label.format(cut=cut)}/{name}"] = encode_png(recovered)
+    return images

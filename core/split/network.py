@@ -1,0 +1,78 @@
+"""A CIFAR ResNet-18 in five stages. At cut c the client holds `network[:c]` and the server `network[c:]`."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..data.images import CLASSES
+from ..tensors import derive_seed
+
+M = TypeVar("M", bound=nn.Module)
+
+
+class Centre(nn.Module):
+    """Pixels in [0, 1] to roughly zero mean and unit deviation."""
+
+    def forward(self, images: Tensor) -> Tensor:
+        return (images - 0.5) * 4
+
+
+class Block(nn.Module):
+    def __init__(self, before: int, after: int, stride: int = 1) -> None:
+        super().__init__()
+        self.body = nn.Sequential(*_convolve(before, after, 3, stride), nn.ReLU(True), *_convolve(after, after, 3))
+        self.shortcut = nn.Identity() if stride == 1 else nn.Sequential(*_convolve(before, after, 1, stride))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.relu_(self.body(x) + self.shortcut(x))
+
+
+def _convolve(before: int, after: int, kernel: int, stride: int = 1) -> list[nn.Module]:
+    return [nn.Conv2d(before, after, kernel, stride, kernel // 2, bias=False), nn.BatchNorm2d(after)]
+
+
+def resnet18(width: int) -> nn.Sequential:
+    w = width
+    head = [nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(8 * w, CLASSES)]
+    return nn.Sequential(
+        nn.Sequential(Centre(), *_convolve(3, w, 3), nn.ReLU(True)),  # cut 1: w x 32 x 32
+        nn.Sequential(Block(w, w), Block(w, w)),  # cut 2: w x 32 x 32
+        nn.Sequential(Block(w, 2 * w, 2), Block(2 * w, 2 * w)),  # cut 3: 2w x 16 x 16
+        nn.Sequential(Block(2 * w, 4 * w, 2), Block(4 * w, 4 * w)),  # cut 4: 4w x 8 x 8
+        nn.Sequential(Block(4 * w, 8 * w, 2), Block(8 * w, 8 * w), *head),
+    )
+
+
+def shrinkage(cut: int) -> int:
+    """How many times smaller than the image the activations' side is. Their channels are `width` times this."""
+    return (1, 1, 2, 4)[cut - 1]
+
+
+def seeded(build: Callable[[], M], device: torch.device, *labels: object) -> M:
+    """A module whose initial weights depend on the labels alone, on the device and channels-last."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(derive_seed(*labels))
+        module = build()
+    return module.to(device=device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def new_network(width: int, seed: int, device: torch.device) -> nn.Sequential:
+    return seeded(lambda: resnet18(width), device, seed, "network")
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """bfloat16 on GPUs that have it. The CPU stays in float32, so that its numbers do not depend on its model."""
+    enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast("cuda" if enabled else "cpu", torch.bfloat16, enabled=enabled)
+
+
+def export_weights(module: nn.Module, prefix: str = "") -> dict[str, np.ndarray]:
+    return {prefix + name: tensor.cpu().numpy().copy() for name, tensor in module.state_dict().items()}
+
+
+def import_weights(module: M, weights: dict[str, np.ndarray], prefix: str = "") -> M:
+    module.load_state_dict({name: torch.tensor(weights[prefix + name]) for name in module.state_dict()})
+    return module

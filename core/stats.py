@@ -1,0 +1,100 @@
+"""95% intervals and advantage, once for all studies."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from statistics import fmean, stdev
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from .specs import Row
+
+Z = float(stats.norm.ppf(0.975))
+SHARES = ("accuracy", "balanced_accuracy", "label_accuracy", "label_auc", "task_auc", "auc", "f1", "tpr", "ppv")
+LIMITS = dict.fromkeys((*SHARES, "residual", "test_residual"), (0.0, 1.0)) | {
+    "nmae": (0.0, math.inf),
+    "ssim": (-1.0, 1.0),
+    "advantage": (-math.inf, 1.0),
+}
+
+
+def _bounded(metric: str, value: float, below: float, above: float, n: int | None) -> Row:
+    least, most = LIMITS.get(metric, (-math.inf, math.inf))
+    return Row(metric, float(value), float(max(least, value - below)), float(min(most, value + above)), n)
+
+
+def _margin(deviation: float, n: int) -> float:
+    """Half of Student's interval for a mean of n values."""
+    return float(stats.t.ppf(0.975, n - 1)) * deviation / math.sqrt(n)
+
+
+def _wilson(metric: str, value: float, trials: float, n: int) -> Row:
+    centre = (value + Z**2 / (2 * trials)) / (1 + Z**2 / trials)
+    half = Z * math.sqrt(value * (1 - value) / trials + Z**2 / (4 * trials**2)) / (1 + Z**2 / trials)
+    return _bounded(metric, value, max(0, value - centre + half), max(0, centre + half - value), n)
+
+
+def exact(metric: str, value: float, n: int) -> Row:
+    """A number that was counted or derived, not sampled."""
+    return Row(metric, float(value), float(value), float(value), n)
+
+
+def share(metric: str, hits: ArrayLike) -> Row:
+    """The share of records that are hits, with Wilson's interval."""
+    hits = np.asarray(hits)
+    return _wilson(metric, float(hits.mean()), hits.size, hits.size)
+
+
+def mean(metric: str, scores: ArrayLike) -> Row:
+    """The mean of one score a record, with Student's interval."""
+    scores = np.asarray(scores, dtype=float)
+    margin = _margin(float(scores.std(ddof=1)), scores.size) if scores.size > 1 else 0.0
+    return _bounded(metric, float(scores.mean()), margin, margin, scores.size)
+
+
+def auc(metric: str, scores: ArrayLike, positive: ArrayLike) -> Row:
+    """Area under the ROC curve, with DeLong's variance in a Wilson interval, which stays open at 0 and 1."""
+    scores, positive = np.asarray(scores, dtype=float), np.asarray(positive, dtype=bool)
+    ranks = stats.rankdata(scores)
+    # For each record, the share of the other group that scores below it.
+    over = (ranks[positive] - stats.rankdata(scores[positive])) / (~positive).sum()
+    under = (ranks[~positive] - stats.rankdata(scores[~positive])) / positive.sum()
+    value, variance = float(over.mean()), float(over.var() / over.size + under.var() / under.size)
+    trials = value * (1 - value) / variance if variance > 1e-15 else min(over.size, under.size)
+    return _wilson(metric, value, trials, scores.size)
+
+
+def advantage(score: Row, baseline: Row) -> Row:
+    """The share of the baseline's error that an attack removes. Both intervals carry over, to first order."""
+    error, baseline_error = (row.value if row.metric == "nmae" else 1 - row.value for row in (score, baseline))
+    if baseline_error == 0:  # the baseline is never wrong, so there is nothing to remove
+        return exact("advantage", 0, score.n or 0)
+    ratio = error / baseline_error
+    margin = math.hypot(max(_arms(score)), ratio * max(_arms(baseline))) / baseline_error
+    return _bounded("advantage", 1 - ratio, margin, margin, score.n)
+
+
+def _arms(row: Row) -> tuple[float, float]:
+    if row.low is None or row.high is None:
+        return 0.0, 0.0
+    return row.value - row.low, row.high - row.value
+
+
+def pool(rows: Iterable[Row]) -> list[Row]:
+    """For each metric and place, all seeds together.
+
+    The seeds score the same records, so the uncertainty from the records does not shrink with more seeds.
+    Student's interval over the seeds is added to it in quadrature.
+    """
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.metric, tuple(sorted(row.placed(seed=None).at.items()))].append(row)
+    pooled = []
+    for (metric, _), seeds in groups.items():
+        values = [row.value for row in seeds]
+        between = _margin(stdev(values), len(values)) if len(values) > 1 else 0.0
+        below, above = (math.hypot(fmean(arms), between) for arms in zip(*map(_arms, seeds), strict=True))
+        pooled.append(_bounded(metric, fmean(values), below, above, seeds[0].n).placed(**seeds[0].at | {"seed": None}))
+    return pooled

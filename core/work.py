@@ -1,0 +1,78 @@
+"""What a study is handed while it runs: a place to report progress, and one to keep finished pieces."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from pathlib import Path
+from typing import TypeVar
+
+from . import archive
+from .specs import Findings
+
+T = TypeVar("T")
+Report = Callable[[float, str], None]  # the share of the run that is done, and what is happening
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A stretch of the progress bar. `report` may raise to stop the run."""
+
+    report: Report = lambda done, message: None
+    start: float = 0
+    length: float = 1
+    message: str = ""
+
+    def named(self, message: str) -> "Progress":
+        self.report(self.start, message)
+        return replace(self, message=message)
+
+    def reach(self, share: float) -> None:
+        self.report(self.start + self.length * share, self.message)
+
+    def split(self, *weights: float) -> list["Progress"]:
+        unit = self.length / sum(weights)
+        starts = accumulate(weights, initial=0)
+        return [
+            replace(self, start=self.start + unit * start, length=unit * weight)
+            for start, weight in zip(starts, weights, strict=False)
+        ]
+
+    def each(self, items: Sequence[T]) -> Iterator[tuple[T, "Progress"]]:
+        """Each item with its equal share of this stretch."""
+        for index, item in enumerate(items):
+            part = replace(self, start=self.start + self.length * index / len(items), length=self.length / len(items))
+            self.report(part.start, self.message)
+            yield item, part
+
+
+class Checkpoints:
+    """The finished pieces of one run, so that a stopped run resumes. Without a folder nothing is kept."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder
+        pieces = folder.glob("*.zip") if folder else []
+        earlier = max((archive.read_header(piece)["seconds"] for piece in pieces), default=0.0)
+        self._started: float = time.monotonic() - earlier
+
+    @property
+    def seconds(self) -> float:
+        """Time spent on the run, counting the kept work of earlier starts."""
+        return time.monotonic() - self._started
+
+    def load(self, name: str) -> Findings | None:
+        if self.folder and (self.folder / f"{name}.zip").exists():
+            return archive.read(self.folder / f"{name}.zip")
+        return None
+
+    def save(self, name: str, findings: Findings) -> None:
+        if self.folder:
+            archive.write(self.folder / f"{name}.zip", {"seconds": self.seconds}, findings)
+
+    def keep(self, name: str, compute: Callable[..., Findings], *arguments: object) -> Findings:
+        """The piece of that name, computed only if it was not kept before."""
+        findings = self.load(name)
+        if findings is None:
+            findings = compute(*arguments)
+            self.save(name, findings)
+        return findings
