@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from statistics import fmean, stdev
 
 import numpy as np
@@ -25,9 +26,14 @@ def _bounded(metric: str, value: float, below: float, above: float, n: int | Non
     return Row(metric, float(value), float(max(least, value - below)), float(min(most, value + above)), n)
 
 
+@cache
+def _student(n: int) -> float:
+    return float(stats.t.ppf(0.975, n - 1))
+
+
 def _margin(deviation: float, n: int) -> float:
     """Half of Student's interval for a mean of n values."""
-    return float(stats.t.ppf(0.975, n - 1)) * deviation / math.sqrt(n)
+    return _student(n) * deviation / math.sqrt(n)
 
 
 def _wilson(metric: str, value: float, trials: float, n: int) -> Row:
@@ -52,6 +58,38 @@ def mean(metric: str, scores: ArrayLike) -> Row:
     scores = np.asarray(scores, dtype=float)
     margin = _margin(float(scores.std(ddof=1)), scores.size) if scores.size > 1 else 0.0
     return _bounded(metric, float(scores.mean()), margin, margin, scores.size)
+
+
+def root_mean_square(metric: str, differences: ArrayLike) -> Row:
+    squares = mean(metric, np.square(differences))
+    value, low, high = (math.sqrt(max(0, number or 0)) for number in (squares.value, squares.low, squares.high))
+    return Row(metric, value, low, high, squares.n)
+
+
+def detection(predicted: np.ndarray, positive: np.ndarray) -> list[Row]:
+    """F1, recall (TPR) and precision (PPV). A rate out of no cases is 0, and its interval is everything."""
+
+    def rate(metric: str, cases: np.ndarray) -> Row:
+        trials = int(np.count_nonzero(cases))
+        return _wilson(metric, found / trials, trials, cases.size) if trials else Row(metric, 0.0, 0.0, 1.0, cases.size)
+
+    found = int(np.count_nonzero(predicted & positive))
+    overlap = rate("f1", predicted | positive)  # Jaccard's index J is a plain share, and F1 = 2J / (1 + J)
+    f1, low, high = (2 * (j or 0) / (1 + (j or 0)) for j in (overlap.value, overlap.low, overlap.high))
+    return [Row("f1", f1, low, high, overlap.n), rate("tpr", positive), rate("ppv", predicted)]
+
+
+def balanced_accuracy(predicted: np.ndarray, truth: np.ndarray) -> Row:
+    """The mean recall over the classes that occur."""
+    recalls = [share("accuracy", predicted[truth == label] == label) for label in np.unique(truth)]
+    below, above = (math.hypot(*arms) / len(recalls) for arms in zip(*map(_arms, recalls), strict=True))
+    return _bounded("balanced_accuracy", fmean(row.value for row in recalls), below, above, truth.size)
+
+
+def average(rows: list[Row]) -> Row:
+    """The mean of scores on the same records. Their errors may move together, so the intervals are averaged too."""
+    below, above = (fmean(arms) for arms in zip(*map(_arms, rows), strict=True))
+    return _bounded(rows[0].metric, fmean(row.value for row in rows), below, above, rows[0].n)
 
 
 def auc(metric: str, scores: ArrayLike, positive: ArrayLike) -> Row:

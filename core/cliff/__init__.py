@@ -1,0 +1,1 @@
+"""The study `cliff`: attributes recovered from tabular foundation-model embeddings."""

@@ -1,0 +1,166 @@
+"""Many MLP decoders, trained as one batched tensor program.
+
+Shapes: M members, n rows, d inputs, A sensitive attributes. Members share their initial weights, batch order and
+dropout, and nothing else, so each ends exactly as it would have if trained alone.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, gelu, layer_norm
+
+from ..data.tables import Column
+from ..tensors import generator
+from ..work import Progress
+from .threat import Attacker
+
+DROPOUT, WEIGHT_DECAY, VALIDATION_SHARE = 0.1, 1e-4, 0.2  # authors' code
+CONSTANT = 1e-6  # an input whose deviation is below this carries only rounding error
+
+
+class Stack(nn.Module):
+    """M networks of Linear, LayerNorm, GELU and dropout layers."""
+
+    def __init__(self, members: int, sizes: list[int], random: torch.Generator) -> None:
+        super().__init__()
+
+        def uniform(rows: int, columns: int, fan_in: int) -> Tensor:
+            drawn = (2 * torch.rand(rows, columns, generator=random) - 1) / math.sqrt(fan_in)
+            return drawn.repeat(members, 1, 1)
+
+        self.weights = nn.ParameterList(uniform(before, after, before) for before, after in pairwise(sizes))
+        self.biases = nn.ParameterList(uniform(1, after, before) for before, after in pairwise(sizes))
+        self.gains = nn.ParameterList(torch.ones(members, 1, size) for size in sizes[1:-1])
+        self.offsets = nn.ParameterList(torch.zeros(members, 1, size) for size in sizes[1:-1])
+
+    def forward(self, x: Tensor, dropout: torch.Generator | None = None) -> Tensor:
+        for weight, bias, gain, offset in zip(self.weights, self.biases, self.gains, self.offsets, strict=False):
+            x = torch.baddbmm(bias, x, weight)
+            x = gelu(torch.addcmul(offset, layer_norm(x, x.shape[-1:]), gain))
+            if dropout is not None:
+                x = x * ((torch.rand(x.shape[1:], generator=dropout, device=x.device) >= DROPOUT) / (1 - DROPOUT))
+        return torch.baddbmm(self.biases[-1], x, self.weights[-1])
+
+
+@dataclass(frozen=True)
+class Heads:
+    """A decoder's outputs: a logit for each category, or one standardised number, attribute after attribute."""
+
+    columns: list[Column]
+    centre: Tensor  # (A,)
+    deviation: Tensor
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(column.categories) or 1 for column in self.columns]
+
+    def losses(self, outputs: Tensor, truth: Tensor) -> Tensor:
+        """(M, A): each member's mean loss on each attribute."""
+        losses = []
+        for a, head in enumerate(outputs.split(self.sizes, dim=-1)):
+            if self.columns[a].categories:
+                losses.append(cross_entropy(head.mT, truth[:, a].long().expand(len(head), -1), reduction="none"))
+            else:
+                losses.append((head[..., 0] - (truth[:, a] - self.centre[a]) / self.deviation[a]).square())
+        return torch.stack(losses, dim=-1).mean(dim=1)
+
+    def values(self, outputs: Tensor) -> Tensor:
+        """(M, n, A): category codes, and numbers within their column's range."""
+        values = [
+            head.argmax(dim=-1).float()
+            if column.categories
+            else (head[..., 0] * self.deviation[a] + self.centre[a]).clamp(column.low, column.high)
+            for a, (column, head) in enumerate(zip(self.columns, outputs.split(self.sizes, dim=-1), strict=True))
+        ]
+        return torch.stack(values, dim=-1)
+
+
+@dataclass(frozen=True)
+class Decoders:
+    stack: Stack
+    heads: Heads
+    centre: Tensor  # (M, 1, d)
+    gain: Tensor
+
+    def standardise(self, inputs: np.ndarray) -> Tensor:
+        return (torch.tensor(inputs, dtype=torch.float32, device=self.gain.device) - self.centre) * self.gain
+
+    @torch.no_grad()
+    def predict(self, inputs: np.ndarray) -> np.ndarray:
+        """(M, n, d) -> (M, n, A)."""
+        return self.heads.values(self.stack(self.standardise(inputs))).cpu().numpy().astype(float)
+
+
+def validation_rows(attacker: Attacker) -> slice:
+    return slice(len(attacker.reference) - round(VALIDATION_SHARE * len(attacker.reference)), None)
+
+
+def new_decoders(attacker: Attacker, inputs: np.ndarray) -> Decoders:
+    """Untrained decoders for inputs (M, n, d) of the reference rows.
+
+    A constant input is switched off. The authors' code divides it by 1e-6, which turns rounding error into signal.
+    """
+    deviation, centre = torch.std_mean(torch.tensor(inputs, dtype=torch.float32, device=attacker.device), 1, keepdim=True)
+    spread, middle = torch.std_mean(_truth(attacker), dim=0)
+    heads = Heads([attacker.columns[c] for c in attacker.sensitive], middle, torch.where(spread > 0, spread, 1))
+    sizes = [inputs.shape[-1], *attacker.spec.hidden, sum(heads.sizes)]
+    stack = Stack(len(inputs), sizes, generator(attacker.seed, "decoder weights")).to(attacker.device)
+    return Decoders(stack, heads, centre, torch.where(deviation > CONSTANT, 1 / deviation, 0))
+
+
+def _truth(attacker: Attacker) -> Tensor:
+    return torch.tensor(attacker.reference[:, attacker.sensitive], dtype=torch.float32, device=attacker.device)
+
+
+def fit(attacker: Attacker, inputs: np.ndarray, learns: np.ndarray, progress: Progress, *, validate: bool) -> Decoders:
+    """Train each member on the attributes that its row of `learns` (M, A) marks.
+
+    With `validate`, the last fifth of the rows is held out, and each member ends with its best weights on them.
+    """
+    spec, decoders = attacker.spec, new_decoders(attacker, inputs)
+    stack, x, truth = decoders.stack, decoders.standardise(inputs), _truth(attacker)
+    counted = torch.tensor(learns, dtype=torch.float32, device=attacker.device)
+    held_out, epochs = validation_rows(attacker), spec.epochs if validate else spec.joint_epochs
+
+    def losses(rows: Tensor | slice, dropout: torch.Generator | None = None) -> Tensor:
+        return (decoders.heads.losses(stack(x[:, rows], dropout), truth[rows]) * counted).sum(dim=1)
+
+    optimiser = torch.optim.AdamW(stack.parameters(), spec.learning_rate, weight_decay=WEIGHT_DECAY, fused=True)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, epochs)
+    random, best = generator(attacker.seed, "decoder batches", device=attacker.device), _Best(stack, spec.patience)
+    for _ in progress.each(range(epochs)):
+        order = torch.randperm(held_out.start if validate else len(truth), generator=random, device=attacker.device)
+        for batch in order.split(spec.batch_size):
+            optimiser.zero_grad()
+            losses(batch, random).sum().backward()
+            optimiser.step()
+        schedule.step()
+        with torch.no_grad():
+            if validate and not best.update(losses(held_out)):
+                break
+    if validate:
+        stack.load_state_dict(best.weights)
+    return decoders
+
+
+class _Best:
+    """Early stopping, member by member."""
+
+    def __init__(self, stack: Stack, patience: int) -> None:
+        self.stack, self.patience = stack, patience
+        self.weights = {name: tensor.clone() for name, tensor in stack.state_dict().items()}
+        self.losses = torch.full_like(stack.biases[0][:, 0, 0], math.inf)
+        self.waited = torch.zeros_like(self.losses)
+
+    def update(self, losses: Tensor) -> bool:
+        """Keep the members that improved before their patience ran out. False once all have stopped."""
+        improved = (losses < self.losses) & (self.waited < self.patience)
+        self.losses = torch.where(improved, losses, self.losses)
+        self.waited = torch.where(improved, 0, self.waited + 1)
+        for name, tensor in self.stack.state_dict().items():
+            self.weights[name] = torch.where(improved[:, None, None], tensor, self.weights[name])
+        return bool((self.waited < self.patience).any())

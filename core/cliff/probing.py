@@ -1,0 +1,77 @@
+"""Cascade Probing and Joint Probing, for every K at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..work import Progress
+from .decoders import Decoders, fit, validation_rows
+from .models import Query
+from .threat import Attacker, Recovery, Targets
+
+
+def differential_query(query: Query, released: np.ndarray, partial: np.ndarray) -> np.ndarray:
+    """Stage 1. For partial rows (K, n, columns): what the released embedding adds to theirs, and theirs."""
+    masked = np.stack([query(rows) for rows in partial])
+    return np.concatenate([released - masked, masked], axis=-1)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One step of the cascade. Its decoders are the candidates of K = 0, then those of K = 1, and so on."""
+
+    decoders: Decoders
+    candidates: np.ndarray  # (K, remaining) attributes
+    winners: np.ndarray  # (K,) positions among the candidates
+
+    @property
+    def attributes(self) -> np.ndarray:
+        return self.candidates[np.arange(len(self.winners)), self.winners]
+
+    def predict(self, inputs: np.ndarray) -> np.ndarray:
+        """(K, n, d) -> (K, n): at each K, the winning decoder's value for its attribute."""
+        ks, remaining = self.candidates.shape
+        values = self.decoders.predict(inputs.repeat(remaining, axis=0))
+        return values[np.arange(ks) * remaining + self.winners, :, self.attributes]
+
+
+def discover_strategy(attacker: Attacker, progress: Progress) -> list[Step]:
+    """Stage 2. Train a decoder for each remaining attribute, keep the best, reveal that true value, and repeat."""
+    released, partial = attacker.query(attacker.reference), attacker.reveal(attacker.reference)
+    count = len(attacker.sensitive)
+    candidates, steps = np.tile(np.arange(count), (len(partial), 1)), []
+    for part in progress.split(*range(count, 0, -1)):
+        inputs = differential_query(attacker.query, released, partial).repeat(candidates.shape[1], axis=0)
+        decoders = fit(attacker, inputs, np.eye(count)[candidates.ravel()], part, validate=True)
+        scores = _validation_scores(attacker, decoders, inputs)[np.arange(candidates.size), candidates.ravel()]
+        step = Step(decoders, candidates, scores.reshape(candidates.shape).argmax(axis=1))
+        steps.append(step)
+        for k, attribute in enumerate(step.attributes):
+            partial[k, :, attacker.sensitive[attribute]] = attacker.reference[:, attacker.sensitive[attribute]]
+        candidates = candidates[candidates != step.attributes[:, None]].reshape(len(partial), candidates.shape[1] - 1)
+    return steps
+
+
+def _validation_scores(attacker: Attacker, decoders: Decoders, inputs: np.ndarray) -> np.ndarray:
+    """(M, A): accuracy, or minus the mean error. So categories come before numbers, as in the authors' code."""
+    held_out = validation_rows(attacker)
+    errors = np.abs(decoders.predict(inputs[:, held_out]) - attacker.reference[held_out][:, attacker.sensitive])
+    categorical = [bool(attacker.columns[column].categories) for column in attacker.sensitive]
+    return np.where(categorical, (errors == 0).mean(axis=1), -errors.mean(axis=1))
+
+
+def cascade(attacker: Attacker, targets: Targets, progress: Progress) -> Recovery:
+    """Stage 3. Follow the strategy on the targets, querying again with each predicted value filled in."""
+    steps, partial = discover_strategy(attacker, progress), targets.partial.copy()
+    for step in steps:
+        predicted = step.predict(differential_query(attacker.query, targets.embeddings, partial))
+        for k, attribute in enumerate(step.attributes):
+            partial[k, :, attacker.sensitive[attribute]] = predicted[k]
+    return Recovery(partial[:, :, attacker.sensitive], np.column_stack([step.attributes for step in steps]).tolist())
+
+
+def joint(attacker: Attacker, targets: Targets, progress: Progress) -> Recovery:
+    """One decoder with a head for each attribute. As in the authors' code, it has no validation rows."""
+    inputs = differential_query(attacker.query, attacker.query(attacker.reference), attacker.reveal(attacker.reference))
+    decoders = fit(attacker, inputs, np.ones((len(inputs), len(attacker.sensitive))), progress, validate=False)
+    return Recovery(decoders.predict(differential_query(attacker.query, targets.embeddings, targets.partial)))

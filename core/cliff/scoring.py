@@ -1,0 +1,47 @@
+"""Recovered values against the truth."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from .. import stats
+from ..data.tables import Column
+from ..specs import Row
+
+BASELINES = ("guess", "known_only")
+
+
+def score(columns: Sequence[Column], recovered: np.ndarray, truth: np.ndarray) -> list[Row]:
+    """Rows for each attribute and for their mean. Both arrays are (targets, attributes)."""
+    rows, hits, errors = [], [], []
+    for column, values, true in zip(columns, recovered.T, truth.T, strict=True):
+        if column.categories:
+            hits.append(values == true)
+            found = [stats.share("accuracy", hits[-1]), stats.balanced_accuracy(values, true)]
+        else:
+            errors.append(np.abs(values - true) / (column.high - column.low or 1))
+            found = [stats.mean("nmae", errors[-1])]
+        rows += [row.placed(attribute=column.name) for row in found]
+    # A person's attributes are right or wrong together, so a mean's interval is over people, not cells.
+    if hits:
+        rows.append(stats.average([row for row in rows if row.metric == "balanced_accuracy"]))
+        rows.append(stats.mean("accuracy", np.mean(hits, axis=0)))
+    if errors:
+        rows.append(stats.mean("nmae", np.mean(errors, axis=0)))
+    return rows
+
+
+def advantages(rows: Sequence[Row]) -> list[Row]:
+    """Each attack against the better baseline. The mean is that of the categorical attributes, if there are any."""
+    mean_metric = "accuracy" if any(row.metric == "accuracy" for row in rows) else "nmae"
+    rivals = defaultdict(list)
+    for row in rows:
+        if row.metric in (("accuracy", "nmae") if row["attribute"] else (mean_metric,)):
+            rivals[row["k"], row["attribute"]].append(row)
+    found = []
+    for group in rivals.values():
+        baselines = [row for row in group if row["attack"] in BASELINES]
+        best = max(baselines, key=lambda row: -row.value if row.metric == "nmae" else row.value)
+        found += [stats.advantage(row, best).placed(**row.at) for row in group if row["attack"] not in BASELINES]
+    return found

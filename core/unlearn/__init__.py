@@ -1,0 +1,1 @@
+"""The study `unlearn`: whether a federated model forgets."""
