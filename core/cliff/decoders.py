@@ -104,7 +104,9 @@ def new_decoders(attacker: Attacker, inputs: np.ndarray) -> Decoders:
 
     A constant input is switched off. The authors' code divides it by 1e-6, which turns rounding error into signal.
     """
-    deviation, centre = torch.std_mean(torch.tensor(inputs, dtype=torch.float32, device=attacker.device), 1, keepdim=True)
+    deviation, centre = torch.std_mean(
+        torch.tensor(inputs, dtype=torch.float32, device=attacker.device), 1, keepdim=True
+    )
     spread, middle = torch.std_mean(_truth(attacker), dim=0)
     heads = Heads([attacker.columns[c] for c in attacker.sensitive], middle, torch.where(spread > 0, spread, 1))
     sizes = [inputs.shape[-1], *attacker.spec.hidden, sum(heads.sizes)]

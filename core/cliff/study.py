@@ -68,7 +68,9 @@ def audit_query(
     spec: CliffSpec, table: Table, split: Split, query: Query, seed: int, device: torch.device, progress: Progress
 ) -> Findings:
     """Run and score every attack on the embeddings that `query` makes."""
-    attacker = Attacker(spec, seed, device, table.columns, table.known, table.sensitive, query, table.values[split.reference])
+    attacker = Attacker(
+        spec, seed, device, table.columns, table.known, table.sensitive, query, table.values[split.reference]
+    )
     people = table.values[split.targets]
     targets = Targets(query(people), attacker.reveal(people))
     columns, rows, recoveries = [table.columns[column] for column in table.sensitive], [], {}

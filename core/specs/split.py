@@ -35,6 +35,9 @@ class SplitSpec(Spec):
         "constant", "Step size over the run; one_cycle rises, then falls to zero.", "authors' code"
     )
     shift: int = setting(4, "Largest random shift of a training image, in pixels.", "ours", ge=0, le=8)
+    precision: Literal["mixed", "float32"] = setting(
+        "mixed", "Arithmetic of training; mixed uses bfloat16 where the processor has it.", "ours"
+    )
     attackers: Several[Attacker] = setting(
         ("published", "strong"), "The authors' decoder and probe, ours, or both.", "ours", min_length=1
     )
@@ -90,7 +93,14 @@ class CutSpec(SplitSpec):
     presets: ClassVar[dict[str, dict[str, Any]]] = {
         "quick": QUICK | {"repeats": 1, "clients": 3, "rounds": 5, "methods": ("sflv1",), "labelled": (20, 280)},
         "standard": STANDARD
-        | {"repeats": 1, "rounds": 9, "batch_size": 16, "learning_rate": 2e-3, "decoder_epochs": 3, "sflv2_cuts": (2,)},
+        | {
+            "repeats": 1,
+            "rounds": 12,
+            "batch_size": 16,
+            "learning_rate": 2e-3,
+            "decoder_epochs": 3,
+            "sflv2_cuts": (2,),
+        },
         "paper": {},
     }
 

@@ -12,7 +12,7 @@ from ..specs import Findings, Row
 from ..work import Checkpoints, Progress
 from .batches import DeviceImages, inference_batch, pixels, shuffled_batches
 from .decoders import DECODERS, Decoder, StrongDecoder
-from .network import export_weights, import_weights, mixed_precision, seeded
+from .network import export_weights, import_weights, seeded
 from .quality import psnr, ssim
 from .training import Training, step_size
 
@@ -89,7 +89,7 @@ def _train_epoch(
         optimiser.zero_grad()
         for (cut, decoder), group in zip(decoders.items(), optimiser.param_groups, strict=True):
             group["lr"] = step_size(done, decoder.learning_rate, decoder.schedule)
-            with mixed_precision(images.device):
+            with encoder.training.mixed_precision():
                 reconstructions = decoder(sent[cut])
             decoder.loss(reconstructions.float(), originals).backward()
         optimiser.step()

@@ -63,10 +63,11 @@ def new_network(width: int, seed: int, device: torch.device) -> nn.Sequential:
     return seeded(lambda: resnet18(width), device, seed, "network")
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 on GPUs that have it. The CPU stays in float32, so that its numbers do not depend on its model."""
-    enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast("cuda" if enabled else "cpu", torch.bfloat16, enabled=enabled)
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the device computes in bfloat16 itself. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def export_weights(module: nn.Module, prefix: str = "") -> dict[str, np.ndarray]:

@@ -29,7 +29,8 @@ def over_seeds(
     with torch.backends.cudnn.flags(enabled=True, benchmark=True):
         found = {seed: one_seed(spec, data, seed, checkpoints, part) for seed, part in progress.each(spec.seeds)}
     rows = [row.placed(seed=seed) for seed, findings in found.items() for row in findings.rows]
-    details = {"train_images": len(data.y_train), "test_images": len(data.y_test)}
+    arithmetic = "bfloat16" if Training(spec, data, spec.seed, "sl").in_bfloat16 else "float32"
+    details = {"train_images": len(data.y_train), "test_images": len(data.y_test), "arithmetic": arithmetic}
     return Findings(stats.pool(rows) + rows, details, found[spec.seed].images, found[spec.seed].weights)
 
 

@@ -8,7 +8,7 @@ equal to FedAvg, and one undefended training good for all four cuts.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 import torch
 from torch import Tensor, nn
@@ -21,7 +21,7 @@ from ..tensors import generator
 from ..work import Checkpoints, Progress
 from .batches import DeviceImages, augment, deal, inference_batch, pixels, shuffled_batches
 from .defences import Defence
-from .network import export_weights, import_weights, mixed_precision, new_network
+from .network import export_weights, has_bfloat16, import_weights, new_network
 
 WARM_UP = 0.15  # share of a one-cycle schedule spent rising
 
@@ -40,6 +40,13 @@ class Training:
     @property
     def name(self) -> str:
         return f"{self.seed}-{self.method}-cut{self.cut}-{self.defence.name}-{self.defence.strength}"
+
+    @cached_property
+    def in_bfloat16(self) -> bool:
+        return self.spec.precision == "mixed" and has_bfloat16(self.data.device)
+
+    def mixed_precision(self) -> torch.autocast:
+        return torch.autocast(self.data.device.type, torch.bfloat16, enabled=self.in_bfloat16)
 
     def random(self, *labels: object) -> torch.Generator:
         return generator(self.seed, *labels, device=self.data.device)
@@ -69,7 +76,7 @@ def backward(
     """One batch there and back. Leaves the gradients on the weights that ask for them, and returns the loss."""
     defence, x = training.defence, images
     penalty: Tensor | float = 0.0
-    with mixed_precision(images.device):
+    with training.mixed_precision():
         for cut, stage in enumerate(network[:-1], start=1):
             x = stage(x)
             if cut == training.cut and defence.strength:
@@ -130,7 +137,7 @@ def measure_accuracy(training: Training, network: nn.Sequential) -> Row:
     """Accuracy on the test images, with the defence still on."""
     data, noise = training.data, training.random("test noise")
     client, server = network.eval()[: training.cut], network[training.cut :]
-    with mixed_precision(data.device):
+    with training.mixed_precision():
         scores = [
             server(training.defence.send(client(pixels(batch)), noise))
             for batch in data.x_test.split(inference_batch(data.device))
