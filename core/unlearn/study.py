@@ -57,9 +57,8 @@ def run_methods(
         return torch.stack([start, *(next(steps) for _ in part.each(range(rounds)))])
 
     training, unlearning = progress.split(spec.rounds, len(objectives.METHODS) * spec.unlearning_rounds)
-    kept = torch.cat(
-        [clients.present, clients.present & ~forgotten], dim=-1
-    )  # the original, then one retraining a rate
+    # The original, then one retraining a rate.
+    kept = torch.cat([clients.present, clients.present & ~forgotten], dim=-1)
     blank = torch.zeros(spec.repeats, x.shape[1], kept.shape[-1], device=device)
     objective = objectives.training(clients, kept, spec.l2)
     trained = history(objective, blank, spec.rounds, spec.learning_rate, training.named("Training and retraining"))
