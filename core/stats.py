@@ -62,7 +62,7 @@ def mean(metric: str, scores: ArrayLike) -> Row:
 
 def root_mean_square(metric: str, differences: ArrayLike) -> Row:
     squares = mean(metric, np.square(differences))
-    value, low, high = (math.sqrt(max(0, number or 0)) for number in (squares.value, squares.low, squares.high))
+    value, low, high = (math.sqrt(max(0, number)) for number in (squares.value, *squares.bounds))
     return Row(metric, value, low, high, squares.n)
 
 
@@ -75,7 +75,7 @@ def detection(predicted: np.ndarray, positive: np.ndarray) -> list[Row]:
 
     found = int(np.count_nonzero(predicted & positive))
     overlap = rate("f1", predicted | positive)  # Jaccard's index J is a plain share, and F1 = 2J / (1 + J)
-    f1, low, high = (2 * (j or 0) / (1 + (j or 0)) for j in (overlap.value, overlap.low, overlap.high))
+    f1, low, high = (2 * j / (1 + j) for j in (overlap.value, *overlap.bounds))
     return [Row("f1", f1, low, high, overlap.n), rate("tpr", positive), rate("ppv", predicted)]
 
 
@@ -115,9 +115,8 @@ def advantage(score: Row, baseline: Row) -> Row:
 
 
 def _arms(row: Row) -> tuple[float, float]:
-    if row.low is None or row.high is None:
-        return 0.0, 0.0
-    return row.value - row.low, row.high - row.value
+    low, high = row.bounds
+    return row.value - low, high - row.value
 
 
 def pool(rows: Iterable[Row]) -> list[Row]:

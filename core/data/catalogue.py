@@ -11,17 +11,23 @@ from ..errors import LeaklabError
 @dataclass(frozen=True)
 class Dataset:
     title: str
+    rows: int  # or training images
     credit: str
+    groups: str = ""  # the two groups of classes, for images
 
 
 DATASETS = {
-    "adult": Dataset("Adult", "Barry Becker and Ronny Kohavi (1996), CC BY 4.0"),
-    "german": Dataset("German Credit", "Hans Hofmann (1994), CC BY 4.0"),
+    "adult": Dataset("Adult", 48_842, "Barry Becker and Ronny Kohavi (1996), CC BY 4.0"),
+    "german": Dataset("German Credit", 1000, "Hans Hofmann (1994), CC BY 4.0"),
     "heart": Dataset(
-        "Heart Disease", "Andras Janosi, William Steinbrunn, Matthias Pfisterer and Robert Detrano (1989), CC BY 4.0"
+        "Heart Disease",
+        303,
+        "Andras Janosi, William Steinbrunn, Matthias Pfisterer and Robert Detrano (1989), CC BY 4.0",
     ),
-    "cifar10": Dataset("CIFAR-10", "Alex Krizhevsky, Vinod Nair and Geoffrey Hinton (2009)"),
-    "digits": Dataset("Digits", "Ethem Alpaydin and Cenk Kaynak (1998), through scikit-learn"),
+    "cifar10": Dataset(
+        "CIFAR-10", 50_000, "Alex Krizhevsky, Vinod Nair and Geoffrey Hinton (2009)", "vehicle or animal"
+    ),
+    "digits": Dataset("Digits", 1297, "Ethem Alpaydin and Cenk Kaynak (1998), through scikit-learn", "0–4 or 5–9"),
 }
 IMAGE_DATASETS = ("cifar10", "digits")
 # The tabpfn package reads the architecture's version from the file's name.

@@ -4,7 +4,7 @@ from .base import PRESETS, Spec
 from .cliff import CliffSpec
 from .parse import SPECS, make_spec, parse_settings, read_toml, spec_type
 from .result import FORMAT, Findings, Provenance, Result, Row
-from .split import CUTS, IMAGE_DEFENCES, LABEL_DEFENCES, PROBE_SHARE, CutSpec, NoiseSpec, SplitSpec
+from .split import CUTS, IMAGE_DEFENCES, LABEL_DEFENCES, PROBE_SHARE, CutSpec, NoiseSpec, SplitSpec, shrinkage
 from .unlearn import UnlearnSpec
 
 __all__ = [
@@ -28,5 +28,6 @@ __all__ = [
     "make_spec",
     "parse_settings",
     "read_toml",
+    "shrinkage",
     "spec_type",
 ]

@@ -32,6 +32,14 @@ class Row:
     def __getitem__(self, coordinate: str) -> Any:
         return self.at.get(coordinate)
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return (self.value, self.value) if self.low is None or self.high is None else (self.low, self.high)
+
+    def exceeds(self, other: "Row") -> bool:
+        """Whether this number is the larger one beyond both intervals."""
+        return self.bounds[0] > other.bounds[1]
+
     def placed(self, **coordinates: Coordinate) -> "Row":
         """The same number with more coordinates. A null coordinate is an absent one."""
         at = {name: value for name, value in (self.at | coordinates).items() if value is not None}
@@ -110,6 +118,11 @@ class Result(Findings):
         if len(rows) != 1:
             raise LookupError(f"{len(rows)} rows hold {metric} at {where}.")
         return rows[0]
+
+    def series(self, coordinate: str, metric: str, **where: Any) -> list[Row]:
+        """A metric's rows along one coordinate, in order."""
+        rows = self.select(metric, by_round=coordinate == "round", **where)
+        return sorted((row for row in rows if row[coordinate] is not None), key=lambda row: row[coordinate])
 
     def positions(self, coordinate: str, metric: str, **where: Any) -> list[Any]:
         """The measured values of one coordinate, in order."""

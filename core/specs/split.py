@@ -17,6 +17,11 @@ LABEL_DEFENCES = ("gradient_noise", "max_norm", "marvell")
 PROBE_SHARE = 0.7  # of the gradients may be labelled; the rest are scored (authors' code)
 
 
+def shrinkage(cut: int) -> int:
+    """How many times smaller than the image the activations' side is. Their channels are `width` times this."""
+    return (1, 1, 2, 4)[cut - 1]
+
+
 class SplitSpec(Spec):
     """The network, its training and the attackers' budgets."""
 

@@ -15,6 +15,8 @@ from .network import export_weights
 from .study import label_rows, over_seeds
 from .training import Trained, Training, train
 
+LARGE_LAYER = 200_000  # weights; no layer of width 16 has as many
+
 
 def _one_seed(spec: CutSpec, data: DeviceImages, seed: int, checkpoints: Checkpoints, progress: Progress) -> Findings:
     own, images, labels, others = progress.split(3, 2 * len(spec.attackers), 1, 3 * (len(spec.methods) - 1))
@@ -71,9 +73,14 @@ def _invert(encoder: Encoder, attacker: str, checkpoints: Checkpoints, progress:
     weights: dict[str, np.ndarray] = {}
     if attacker == encoder.training.spec.best_attacker:  # all that a user's own photo needs
         kept = {"encoder": encoder.network[: max(CUTS)]} | {f"decoder{cut}": decoders[cut] for cut in CUTS}
-        weights = export_weights(nn.ModuleDict(kept))
+        weights = {name: _compact(array) for name, array in export_weights(nn.ModuleDict(kept)).items()}
     images = gallery.reconstructions(encoder, decoders, f"{attacker}-{{cut}}")
     return Findings([row.placed(attack="inversion") for row in rows], images=images, weights=weights)
+
+
+def _compact(weights: np.ndarray) -> np.ndarray:
+    """The large layers in half precision, which keeps a result of width 64 small enough to bundle."""
+    return weights.astype(np.float16) if weights.size > LARGE_LAYER else weights
 
 
 compute = partial(over_seeds, _one_seed)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pixel_shuffle, pixel_unshuffle, unfold
 
-from .network import shrinkage
+from ..specs import shrinkage
 
 
 class PublishedDecoder(nn.Sequential):

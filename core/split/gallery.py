@@ -2,12 +2,17 @@
 
 import numpy as np
 import torch
+from PIL import Image
 from torch import Tensor
 
 from ..data.images import SIZE
 from ..data.photos import PHOTOS, SIZES, bundled_photo, square, to_png
+from ..specs import CUTS, CutSpec
 from .batches import pixels
+from .decoders import DECODERS
 from .inversion import Decoders, Encoder, reconstruct
+from .network import import_weights, resnet18
+from .quality import psnr
 from .training import Training
 
 DIGITS_SHOWN = 7
@@ -38,3 +43,20 @@ def reconstructions(encoder: Encoder, decoders: Decoders, label: str) -> dict[st
         for cut, recovered in reconstruct(encoder, decoders, image, training.random("gallery", name)).items():
             images[f"{label.format(cut=cut)}/{name}"] = encode_png(recovered)
     return images
+
+
+@torch.no_grad()
+def rebuild_photo(
+    spec: CutSpec, weights: dict[str, np.ndarray], photo: Image.Image
+) -> tuple[dict[str, bytes], dict[str, float]]:
+    """Any photo through a result's stored networks: the pictures and their PSNR, keyed `cut-size`."""
+    encoder = import_weights(resnet18(spec.width)[: max(CUTS)], weights, "encoder.").eval()
+    images, scores = {}, {}
+    for size in SIZES:
+        picture = square(photo, size)
+        images[f"original-{size}"], image = to_png(picture), pixels(torch.tensor(picture[None]))
+        for cut in CUTS:
+            decoder = import_weights(DECODERS[spec.best_attacker](spec.width, cut), weights, f"decoder{cut}.").eval()
+            rebuilt = decoder(encoder[:cut](image)).clamp(0, 1)
+            images[f"{cut}-{size}"], scores[f"{cut}-{size}"] = encode_png(rebuilt), float(psnr(image, rebuilt))
+    return images, scores

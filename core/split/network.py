@@ -46,11 +46,6 @@ def resnet18(width: int) -> nn.Sequential:
     )
 
 
-def shrinkage(cut: int) -> int:
-    """How many times smaller than the image the activations' side is. Their channels are `width` times this."""
-    return (1, 1, 2, 4)[cut - 1]
-
-
 def seeded(build: Callable[[], M], device: torch.device, *labels: object) -> M:
     """A module whose initial weights depend on the labels alone, on the device and channels-last."""
     with torch.random.fork_rng(devices=[]):

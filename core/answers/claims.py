@@ -1,0 +1,56 @@
+"""A paper's claims beside our results. Each verdict is computed from the result on show."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+from .. import paths
+from ..specs import Row, Spec
+from .words import number
+
+Verdict = Literal["Reproduced", "Different", "Not tested at this size", "Not tested"]
+# How near a figure must come to the published one, beyond its own interval.
+TOLERANCE = {"psnr": 1.5, "ssim": 0.02, "accuracy": 0.03, "label_accuracy": 0.03, "label_auc": 0.03}
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    verdict: Verdict
+    evidence: str
+
+
+@cache
+def published(paper: str) -> dict[str, Any]:
+    return tomllib.loads((paths.ASSETS / "published" / f"{paper}.toml").read_text(encoding="utf-8"))
+
+
+def judge(text: str, holds: bool, evidence: str, reason: str = "We do not know why.") -> Claim:
+    """A claim about a direction or an order, which a run of any size can test."""
+    return Claim(text, "Reproduced", evidence) if holds else Claim(text, "Different", f"{evidence} {reason}")
+
+
+def at_paper_size(spec: Spec) -> bool:
+    return spec.preset == "paper" and spec.changes().keys() <= {"seed", "repeats", "precision"}
+
+
+def compare(
+    text: str, spec: Spec, ours: Sequence[Row], theirs: Sequence[float], reason: str = "We do not know why."
+) -> Claim:
+    """A claim about magnitudes, which only a run of the paper's size can test."""
+    if len(ours) != len(theirs):
+        return Claim(text, "Not tested at this size", "This run leaves that measurement out.")
+    evidence = f"Ours: {figures(ours)}."
+    if not at_paper_size(spec):
+        return Claim(text, "Not tested at this size", evidence)
+    near = (
+        row.bounds[0] - TOLERANCE[row.metric] <= figure <= row.bounds[1] + TOLERANCE[row.metric]
+        for row, figure in zip(ours, theirs, strict=True)
+    )
+    return judge(text, all(near), evidence, reason)
+
+
+def figures(rows: Sequence[Row]) -> str:
+    return ", ".join(number(row.metric, row.value) for row in rows)

@@ -1,0 +1,83 @@
+"""Each measured defence as a trade of accuracy for leakage, and the best of those trades."""
+
+from dataclasses import dataclass
+
+from ..specs import IMAGE_DEFENCES, LABEL_DEFENCES, NoiseSpec, Result, Row
+from .cut import label_guess, labelled_counts, mean_image
+from .words import NAMES, value
+
+LEAKS = {"images": "psnr", "labels": "label_accuracy", "groups": "label_auc"}
+STAGE = "training"  # of the two sets of gradients, those that really cross the wire
+
+
+@dataclass(frozen=True)
+class Trade:
+    defence: str | None
+    strength: float | None
+    accuracy: Row
+    leak: Row
+
+    @property
+    def name(self) -> str:
+        return defence_name(self.defence, self.strength)
+
+
+def defence_name(defence: str | None, strength: float | None) -> str:
+    if defence is None:
+        return "No defence"
+    return f"{NAMES[defence]}, {'sigma' if defence in ('noise', 'clipped_noise') else 'strength'} {strength:g}"
+
+
+def trades(result: Result, leak: str) -> list[Trade]:
+    """Every defence against one leak. One attack scores them all, so none is picked by its test score."""
+    assert isinstance(result.spec, NoiseSpec)
+    attack: dict[str, object] = {"attack": "inversion"}
+    if leak != "images":
+        attack = {"attack": "probe", "stage": STAGE, "labelled": labelled_counts(result)[-1]}
+    return [
+        Trade(row["defence"], row["strength"], result.one("accuracy", defence=defence, strength=row["strength"]), row)
+        for defence in (None, *(IMAGE_DEFENCES if leak == "images" else LABEL_DEFENCES))
+        for row in result.select(LEAKS[leak], defence=defence, attacker=result.spec.best_attacker, **attack)
+        if row["strength"] != 0  # sigma 0 repeats the undefended run
+    ]
+
+
+def blind_score(result: Result, leak: str) -> float:
+    """What an attacker who sees nothing scores."""
+    return {"images": mean_image(result).value, "labels": label_guess(result, STAGE).value, "groups": 0.5}[leak]
+
+
+def best_trades(measured: list[Trade]) -> list[Trade]:
+    """Those that no other beats on both counts, from the least leak to the most."""
+    best: list[Trade] = []
+    for trade in sorted(measured, key=lambda trade: (trade.leak.value, -trade.accuracy.value)):
+        if not best or trade.accuracy.value > best[-1].accuracy.value:
+            best.append(trade)
+    return best
+
+
+def best_defence(measured: list[Trade], lowest_accuracy: float) -> Trade | None:
+    return next((trade for trade in best_trades(measured) if trade.accuracy.value >= lowest_accuracy), None)
+
+
+def accuracy_range(result: Result) -> tuple[int, int, int]:
+    """In whole percent: below every run, above every run, and five points below the undefended one."""
+    values = [row.value for row in result.select("accuracy")]
+    least, most = int(100 * min(values)), min(100, int(100 * max(values)) + 1)
+    start = int(100 * result.one("accuracy", defence=None).value) - 5
+    return min(least, most - 1), most, max(least, start)
+
+
+def advice(result: Result, leak: str, lowest_accuracy: float) -> str:
+    measured = trades(result, leak)
+    if len(measured) < 2:
+        return "This run measured no defence against this leak."
+    best, undefended = best_defence(measured, lowest_accuracy), measured[0]
+    if best is None:
+        return "No measured run is that accurate, with or without a defence."
+    if not undefended.leak.exceeds(best.leak):
+        return f"At that accuracy no measured defence leaks clearly less than **none** ({value(undefended.leak)})."
+    return (
+        f"Best measured: **{best.name}**. It is {value(best.accuracy)} accurate, and takes the leak from "
+        f"{value(undefended.leak)} to {value(best.leak)}."
+    )

@@ -1,0 +1,102 @@
+"""One name for each thing, and one way to write each kind of number."""
+
+from collections.abc import Sequence
+
+from ..specs import Row
+
+NAMES = {
+    # attacks and their baselines
+    "guess": "Commonest value",
+    "known_only": "Known attributes alone",
+    "joint": "Joint Probing",
+    "cascade": "Cascade Probing",
+    "mean_image": "Mean image",
+    "untrained": "Untrained network",
+    "norm": "Norm attack",
+    "direction": "Direction attack",
+    # attackers
+    "published": "Paper's attack",
+    "strong": "Our attack",
+    # training methods
+    "centralized": "Centralized",
+    "fl": "FL",
+    "sl": "SL",
+    "sflv1": "SFLV1",
+    "sflv2": "SFLV2",
+    # defences
+    "noise": "Noise",
+    "clipped_noise": "Clipped noise",
+    "nopeek": "NoPeek",
+    "gradient_noise": "Gradient noise",
+    "max_norm": "max_norm",
+    "marvell": "Marvell",
+    # unlearning methods
+    "original": "Doing nothing",
+    "retrain": "Retraining",
+    "gradient_ascent": "Gradient ascent",
+    "gradient_difference": "Gradient difference",
+    "kl": "KL minimisation",
+    "constant": "Always yes",
+}
+# For each metric: the factor, the format and the unit.
+FORMATS = {
+    **dict.fromkeys(
+        ("accuracy", "balanced_accuracy", "label_accuracy", "advantage", "client_share"), (100, ".1f", "%")
+    ),
+    **dict.fromkeys(("residual", "test_residual"), (100, ".2f", " points")),
+    "psnr": (1, ".1f", " dB"),
+    "bytes": (1e-9, ",.2f", " GB"),
+    "epsilon": (1, ",.0f", ""),
+    "snr": (1, ",.3f", ""),
+    "activation_rms": (1, ".2f", ""),
+}
+
+
+def number(metric: str, value: float, unit: bool = True) -> str:
+    factor, form, suffix = FORMATS.get(metric, (1, ".3f", ""))
+    if metric == "epsilon" and value < 100:
+        form = ".3g"
+    return format(value * factor, form).replace("-", "−") + (suffix if unit else "")
+
+
+def value(row: Row) -> str:
+    return number(row.metric, row.value)
+
+
+def interval(row: Row) -> str:
+    low, high = (number(row.metric, bound, unit=False) for bound in row.bounds)
+    return f"{low} to {high}" if "−" in low else f"{low}–{high}"
+
+
+def scored(row: Row) -> str:
+    return f"{value(row)} ({interval(row)})"
+
+
+def headline(row: Row) -> str:
+    """In Markdown, with the value in bold."""
+    return f"**{value(row)}** ({interval(row)})"
+
+
+def points(difference: float) -> str:
+    """A difference between two shares."""
+    return f"{abs(difference) * 100:.1f} points"
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:g}%"
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join([", ".join(items[:-1]), items[-1]] if len(items) > 1 else items)
+
+
+def in_sentence(name: str) -> str:
+    """A name from `NAMES` as it stands in the middle of a sentence."""
+    title = NAMES[name]
+    return title if any(letter.isupper() for letter in title[1:]) or name == "marvell" else title.lower()
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{max(1, round(seconds))} seconds"
+    return f"{seconds / 60:.0f} minutes" if seconds < 100 * 60 else f"{seconds / 3600:.1f} hours"

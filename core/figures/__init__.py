@@ -1,0 +1,1 @@
+"""From a result to a Plotly figure or a piece of HTML."""

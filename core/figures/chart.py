@@ -1,0 +1,121 @@
+"""The one look of every chart. Its colours hold on a light and on a dark page, so a chart needs no theme."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from ..answers.words import NAMES, number, scored
+from ..specs import Row
+
+ORANGE, BLUE, GREEN, PURPLE, AMBER, GREY = "#DB5A28", "#2F82D6", "#169B80", "#A56BCF", "#C08A00", "#878D99"
+SLIDER = "#6673E8"
+COLOURS = {
+    **dict.fromkeys(("cascade", "strong", "sflv1", "noise", "gradient_noise", "gradient_ascent"), ORANGE),
+    **dict.fromkeys(("joint", "published", "sl", "clipped_noise", "marvell", "gradient_difference"), BLUE),
+    **dict.fromkeys(("norm", "centralized", "nopeek", "max_norm", "retrain"), GREEN),
+    **dict.fromkeys(("direction", "sflv2", "kl"), PURPLE),
+}  # anything else is a baseline, and grey
+SYMBOLS = {ORANGE: "circle", BLUE: "square", GREEN: "diamond", PURPLE: "triangle-up", AMBER: "cross", GREY: "circle"}
+SHARES: dict[str, Any] = {"tickformat": ".0%", "range": [0, 1.04]}
+HEIGHT = 320
+
+
+def colour_of(name: str | None) -> str:
+    return COLOURS.get(name or "", GREY)
+
+
+def faint(colour: str, opacity: float = 0.16) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def axis(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "standoff": 8}, "fixedrange": True, "zeroline": False} | options
+
+
+class Chart:
+    """Traces are gathered as plain dictionaries, because Plotly checks a whole figure faster than it adds to one."""
+
+    def __init__(self, x: dict[str, Any], y: dict[str, Any], height: int = HEIGHT, **layout: Any) -> None:
+        self.traces: list[dict[str, Any]] = []
+        self.layout: dict[str, Any] = {
+            "xaxis": x,
+            "yaxis": y,
+            "height": height,
+            "margin": {"l": 0, "r": 8, "t": 8, "b": 0},
+            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
+            "showlegend": True,
+            "shapes": [],
+            "annotations": [],
+        } | layout
+
+    def add(self, **trace: Any) -> None:
+        self.traces.append({"type": "scatter"} | trace)
+
+    def figure(self) -> go.Figure:
+        return go.Figure({"data": self.traces, "layout": self.layout})
+
+
+class LineChart(Chart):
+    """Lines with their 95% bands, over the measured positions of one coordinate, evenly spaced as on a slider."""
+
+    def __init__(
+        self, coordinate: str, ticks: dict[Any, str], title: str, y: dict[str, Any], height: int = HEIGHT, **layout: Any
+    ) -> None:
+        self.coordinate, self.places = coordinate, {position: index for index, position in enumerate(ticks)}
+        every = -(-len(ticks) // 13)
+        places, labels = list(self.places.values())[::every], list(ticks.values())[::every]
+        x = axis(title, tickvals=places, ticktext=labels, range=[-0.3, len(ticks) - 0.7])
+        super().__init__(x, y, height, **layout)
+
+    def line(
+        self, rows: Sequence[Row], key: str, name: str = "", colour: str = "", dash: str = "", yaxis: str = "y"
+    ) -> None:
+        """`key` gives the name and the colour, unless they are given too."""
+        name, colour = name or NAMES[key], colour or colour_of(key)
+        x = [self.places[row[self.coordinate]] for row in rows]
+        edge = [row.bounds[1] for row in rows] + [row.bounds[0] for row in reversed(rows)]
+        shared = {"yaxis": yaxis, "legendgroup": name}
+        band = {"fill": "toself", "fillcolor": faint(colour), "mode": "none", "hoverinfo": "skip", "showlegend": False}
+        self.add(x=x + x[::-1], y=edge, **band, **shared)
+        self.add(
+            x=x,
+            y=[row.value for row in rows],
+            name=name,
+            mode="lines" if len(x) > 1 and (colour == GREY or len(x) > 13) else "lines+markers",
+            line={"color": colour, "width": 2 if colour == GREY else 2.5, "dash": dash or "solid"},
+            marker={"symbol": SYMBOLS[colour], "size": 8},
+            hovertext=[f"{name}: {scored(row)}, n = {row.n:,}" for row in rows],
+            hoverinfo="text",
+            **shared,
+        )
+
+    def level(self, height: float, label: str, yaxis: str = "y", side: str = "left") -> None:
+        """A baseline that is the same at every position."""
+        place = {"xref": "paper", "yref": yaxis}
+        line = {"color": GREY, "width": 1.5, "dash": "dot"}
+        self.layout["shapes"].append(
+            {"type": "line", "x0": 0, "x1": 1, "y0": height, "y1": height, "line": line} | place
+        )
+        note = {"x": int(side == "right"), "y": height, "xanchor": side, "yanchor": "bottom", "showarrow": False}
+        self.layout["annotations"].append({"text": label} | note | place)
+
+    def published(self, metric: str, figures: dict[Any, float], name: str = "Published, at width 64") -> None:
+        shown = {position: figure for position, figure in figures.items() if position in self.places}
+        self.add(
+            x=[self.places[position] for position in shown],
+            y=list(shown.values()),
+            name=name,
+            mode="markers",
+            marker={"symbol": "square-open", "size": 11, "color": BLUE, "line": {"width": 2}},
+            hovertext=[f"{name}: {number(metric, figure)}" for figure in shown.values()],
+            hoverinfo="text",
+        )
+
+    def mark(self, position: Any) -> None:
+        """Where the slider stands."""
+        x = self.places[position]
+        span = {"x0": x - 0.14, "x1": x + 0.14, "yref": "paper", "y0": 0, "y1": 1}
+        look = {"type": "rect", "fillcolor": faint(SLIDER, 0.2), "line": {"width": 0}, "layer": "below"}
+        self.layout["shapes"].append(span | look)

@@ -1,0 +1,87 @@
+"""Who holds what, and what crosses the wire."""
+
+from ..answers.unlearn import people
+from ..data.images import SIZE
+from ..specs import CUTS, NoiseSpec, Result, SplitSpec, UnlearnSpec, shrinkage
+from .html import Html, icon, tag
+
+
+def _item(symbol: str, title: str, note: str, classes: str = "") -> Html:
+    return tag("div", f"ll-item {classes}", icon(symbol), tag("div", "", tag("b", "", title), tag("small", "", note)))
+
+
+def _party(name: str, *items: Html, classes: str = "") -> Html:
+    held = tag("div", "ll-items", *items)
+    return tag("div", f"ll-party {classes}", tag("div", "ll-who", name), held, style=f"flex-grow:{len(items)}")
+
+
+def _wire(there: str, back: str = "") -> Html:
+    arrows = [tag("div", "ll-there", there), *([tag("div", "ll-back", back)] if back else [])]
+    return tag("div", "ll-wire", *arrows)
+
+
+def _diagram(*parts: Html) -> Html:
+    return tag("div", "ll-diagram", *parts, role="group", aria_label="Who holds what")
+
+
+def cliff(result: Result, k: int) -> Html:
+    owner = _party(
+        "Data owner",
+        _item("table_rows", "A person's row", "never sent"),
+        _item("network_intelligence", "Our small TabPFN", "not the official model"),
+    )
+    recipient = _party(
+        "Recipient, who may attack",
+        _item("badge", f"K = {k} attributes", "known already", "ll-moving"),
+        _item("groups", f"{result.details['reference_rows']:,} other rows", "to learn from"),
+        _item("search", "Queries", "to the same model"),
+    )
+    return _diagram(owner, _wire("its embedding"), recipient)
+
+
+def cut(result: Result, at: int) -> Html:
+    assert isinstance(result.spec, SplitSpec)
+    width, titles = result.spec.width, ("Stem", "Group 1", "Group 2", "Group 3")
+    shapes = (f"{width * shrinkage(cut)} × {SIZE // shrinkage(cut)} × {SIZE // shrinkage(cut)}" for cut in CUTS)
+    stages = [
+        _item("image", "Image", f"3 × {SIZE} × {SIZE}"),
+        *(
+            _item("layers", title, shape, "ll-moving" * (cut == at))
+            for cut, title, shape in zip(CUTS, titles, shapes, strict=True)
+        ),
+        _item("layers", "Group 4", "and classifier"),
+        _item("sell", "Label", "1 of 10"),
+    ]
+    client, server = _party("Client", *stages[: at + 1]), _party("Server", *stages[at + 1 :])
+    return _diagram(client, _wire("activations", "gradients"), server)
+
+
+def noise(result: Result, sigma: float) -> Html:
+    assert isinstance(result.spec, NoiseSpec)
+    client = _party(
+        "Client",
+        _item("image", "Image", "never sent"),
+        _item("layers", "First layers", f"up to cut {result.spec.cut}"),
+        _item("blur_on", "Noise", f"sigma {sigma:g}", "ll-moving"),
+    )
+    server = _party(
+        "Server, which may attack",
+        _item("layers", "Last layers", "trained with the noise"),
+        _item("image_search", "Decoder", "trained afresh against it"),
+    )
+    return _diagram(client, _wire("noisy activations"), server)
+
+
+def unlearn(result: Result, rate: float) -> Html:
+    assert isinstance(result.spec, UnlearnSpec)
+    clients = _party(
+        f"{result.spec.clients} organisations",
+        _item("groups", f"{result.details['train_rows']:,} people's rows", "never sent"),
+        _item("person_remove", f"{people(result, rate):,} withdraw", "chosen at random", "ll-moving"),
+    )
+    server = _party(
+        "Server",
+        _item("hub", "Shared model", "adjusted to forget them"),
+        _item("restart_alt", "Retrained model", "never saw them: the yardstick"),
+    )
+    return _diagram(clients, _wire("updates", "averaged model"), server)

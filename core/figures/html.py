@@ -1,0 +1,58 @@
+"""Small pieces of HTML, styled by `style.css`. Every `str` is escaped; only `Html` passes as it is."""
+
+import base64
+from collections.abc import Iterable, Sequence
+from html import escape
+from pathlib import Path
+
+from ..answers.claims import Claim
+from ..answers.words import interval, value
+from ..specs import Row
+
+STYLE = Path(__file__).with_name("style.css")
+
+
+class Html(str):
+    """Text that is markup already."""
+
+
+def tag(name: str, classes: str = "", *children: str, **attributes: str) -> Html:
+    attributes = {"class": classes} | attributes
+    opening = "".join(f' {key.replace("_", "-")}="{escape(text)}"' for key, text in attributes.items() if text)
+    content = "".join(child if isinstance(child, Html) else escape(child) for child in children)
+    return Html(f"<{name}{opening}>" + ("" if name == "img" else f"{content}</{name}>"))
+
+
+def icon(name: str) -> Html:
+    """A Material Symbol, from the font that Streamlit serves."""
+    return tag("span", "ll-icon", name, aria_hidden="true", translate="no")
+
+
+def picture(png: bytes, alt: str) -> Html:
+    return tag("img", "ll-picture", src=f"data:image/png;base64,{base64.b64encode(png).decode()}", alt=alt)
+
+
+def measured(row: Row) -> Html:
+    """A value with its interval beside it, unless it was counted and has none."""
+    note = [" ", tag("small", "", interval(row))] if row.low != row.high else []
+    return tag("span", "ll-number", value(row), *note)
+
+
+def table(headings: Sequence[str], lines: Iterable[Sequence[str | Row | None]], classes: str = "") -> Html:
+    def cell(content: str | Row | None) -> Html:
+        return tag("td", "", measured(content) if isinstance(content, Row) else content or "–")
+
+    head = tag("tr", "", *(tag("th", "", heading, scope="col") for heading in headings))
+    body = (tag("tr", "", *map(cell, line)) for line in lines)
+    return tag("div", "ll-scroll", tag("table", f"ll-table {classes}", tag("thead", "", head), tag("tbody", "", *body)))
+
+
+def claims_table(claims: Sequence[Claim]) -> Html:
+    looks = {"Reproduced": ("ll-good", "check"), "Different": ("ll-bad", "compare_arrows")}
+
+    def badge(verdict: str) -> Html:
+        look, symbol = looks.get(verdict, ("", "remove"))
+        return tag("span", f"ll-badge {look}", icon(symbol), verdict)
+
+    lines = ((claim.text, badge(claim.verdict), claim.evidence) for claim in claims)
+    return table(("The paper says", "Verdict", "In this run"), lines, "ll-claims")

@@ -1,0 +1,136 @@
+"""Figures of a `noise` result."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from ..answers import frontier
+from ..answers.claims import published
+from ..answers.cut import labelled_counts, mean_image
+from ..answers.frontier import Trade
+from ..answers.noise import sigmas
+from ..answers.words import NAMES, scored
+from ..specs import Result, Row
+from .chart import GREEN, GREY, SLIDER, SYMBOLS, Chart, LineChart, axis, colour_of, faint
+from .html import Html, table
+
+LEAK_AXES = {
+    "images": axis("Image leak: PSNR, dB (further right is worse)"),
+    "labels": axis("Labels read, of ten classes (further right is worse)", tickformat=".0%"),
+    "groups": axis("Two groups told apart: AUC (further right is worse)"),
+}
+
+
+def frontier_chart(result: Result, leak: str, sigma: float, lowest_accuracy: float) -> go.Figure:
+    measured, blind = frontier.trades(result, leak), frontier.blind_score(result, leak)
+    chart = Chart(LEAK_AXES[leak], axis("Accuracy (higher is better)", tickformat=".0%"))
+    best = _positions(frontier.best_trades(measured))
+    chart.add(
+        **best,
+        name="Best trade-offs",
+        mode="lines",
+        line={"color": GREY, "width": 1.5},
+        hoverinfo="skip",
+        legendrank=2000,
+    )
+    for defence in dict.fromkeys(trade.defence for trade in measured):
+        _add_defence(chart, defence, [trade for trade in measured if trade.defence == defence])
+    _add_guides(chart, blind, lowest_accuracy)
+    for trade in measured:
+        if (trade.defence, trade.strength) == (("noise", sigma) if sigma else (None, None)):
+            ring = {"symbol": "circle-open", "size": 22, "color": SLIDER, "line": {"width": 3}}
+            label = {"text": [f"sigma {sigma:g}"], "textposition": "top left", "cliponaxis": False}
+            chart.add(
+                **_positions([trade]), mode="markers+text", marker=ring, showlegend=False, hoverinfo="skip", **label
+            )
+    return chart.figure()
+
+
+def _positions(trades: Sequence[Trade]) -> dict[str, Any]:
+    return {"x": [trade.leak.value for trade in trades], "y": [trade.accuracy.value for trade in trades]}
+
+
+def _add_defence(chart: Chart, defence: str | None, trades: Sequence[Trade]) -> None:
+    colour = colour_of(defence)
+
+    def bars(rows: Sequence[Row]) -> dict[str, Any]:
+        above, below = [row.bounds[1] - row.value for row in rows], [row.value - row.bounds[0] for row in rows]
+        return {"array": above, "arrayminus": below, "color": faint(colour, 0.5), "thickness": 1.5, "width": 0}
+
+    chart.add(
+        **_positions(trades),
+        name=NAMES[defence] if defence else "No defence",
+        mode="markers",
+        marker={"color": colour, "symbol": SYMBOLS[colour] if defence else "star", "size": 10 if defence else 13},
+        error_x=bars([trade.leak for trade in trades]),
+        error_y=bars([trade.accuracy for trade in trades]),
+        hovertext=[
+            f"{trade.name}<br>Accuracy {scored(trade.accuracy)}<br>Leak {scored(trade.leak)}" for trade in trades
+        ],
+        hoverinfo="text",
+    )
+
+
+def _add_guides(chart: Chart, blind: float, lowest_accuracy: float) -> None:
+    line = {"type": "line", "layer": "below", "line": {"color": GREY, "width": 1.5, "dash": "dot"}}
+    chart.layout["shapes"] += [
+        line | {"x0": blind, "x1": blind, "yref": "paper", "y0": 0, "y1": 1},
+        line | {"xref": "paper", "x0": 0, "x1": 1, "y0": lowest_accuracy, "y1": lowest_accuracy},
+    ]
+    note = {"showarrow": False, "yanchor": "top"}
+    chart.layout["annotations"] += [
+        note | {"text": "Blind guess", "x": blind, "xanchor": "left", "yref": "paper", "y": 1},
+        note | {"text": "Lowest accuracy I accept", "xref": "paper", "x": 1, "xanchor": "right", "y": lowest_accuracy},
+    ]
+
+
+def sigma_chart(result: Result, metric: str) -> go.Figure:
+    """Accuracy or a measure of the image leak, along the unclipped noise's sigmas."""
+    titles = {"accuracy": "Accuracy (higher is better)", "psnr": "PSNR, dB (higher is worse)"}
+    y = axis(titles[metric], rangemode="tozero", tickformat=".0%" if metric == "accuracy" else "")
+    chart = LineChart("sigma", {sigma: f"{sigma:g}" for sigma in sigmas(result)}, "Noise (sigma)", y)
+    if metric == "accuracy":
+        chart.line(result.series("sigma", metric, defence="noise"), "noise", "This run", GREEN)
+    else:
+        for attacker in result.positions("attacker", metric)[::-1]:
+            chart.line(result.series("sigma", metric, defence="noise", attacker=attacker), attacker)
+        chart.level(mean_image(result, metric).value, NAMES["mean_image"])
+    if result.spec.dataset == "cifar10":
+        theirs = published("split")["noise"]
+        chart.published(metric, dict(zip(theirs["sigma"], theirs[metric], strict=True)))
+    return chart.figure()
+
+
+def _row(result: Result, trade: Trade, metric: str, **where: Any) -> Row | None:
+    return next(iter(result.select(metric, defence=trade.defence, strength=trade.strength, **where)), None)
+
+
+def image_defence_table(result: Result) -> Html:
+    lines = [
+        (
+            trade.name,
+            trade.accuracy,
+            trade.leak,
+            _row(result, trade, "ssim", attacker=trade.leak["attacker"]),
+            *(_row(result, trade, metric) for metric in ("activation_rms", "snr")),
+            _row(result, trade, "epsilon") or "None",
+        )
+        for trade in frontier.trades(result, "images")
+    ]
+    blind = ("Blind guess", None, mean_image(result), mean_image(result, "ssim"), None, None, None)
+    headings = ("Defence", "Accuracy", "PSNR", "SSIM", "Size of activations", "Signal to noise", "Epsilon")
+    return table(headings, [*lines, blind])
+
+
+def label_defence_table(result: Result, stage: str) -> Html:
+    most = result.positions("labelled", "label_accuracy", stage=stage)[-1]
+    lines = []
+    for trade in frontier.trades(result, "labels"):
+        probe = {"attacker": trade.leak["attacker"], "labelled": most, "stage": stage}
+        attacks = (_row(result, trade, "label_auc", attack=attack, stage=stage) for attack in ("norm", "direction"))
+        probes = (_row(result, trade, metric, **probe) for metric in ("label_auc", "label_accuracy"))
+        lines.append((trade.name, trade.accuracy, *attacks, *probes))
+    guess = result.one("label_accuracy", attack="guess", stage=stage, defence=None)
+    headings = ("Defence", "Accuracy", "Norm attack, AUC", "Direction attack, AUC", "Probe, AUC", "Probe, ten classes")
+    return table(headings, [*lines, ("Blind guess", None, "0.5", "0.5", "0.5", guess)])

@@ -1,0 +1,69 @@
+"""Roughly how long a spec takes on two CPU cores, from the work that it asks for.
+
+The constants are fitted to timed runs on the machine that docs/performance.md names. Expect a factor of two either way.
+"""
+
+from itertools import pairwise
+
+from ..data.catalogue import DATASETS
+from ..specs import IMAGE_DEFENCES, CliffSpec, CutSpec, NoiseSpec, Spec, SplitSpec, UnlearnSpec
+
+START = 5  # seconds to import torch and read the data
+
+
+def estimate_seconds(spec: Spec) -> float:
+    match spec:
+        case CliffSpec():
+            each = _cliff(spec)
+        case CutSpec():
+            each = _cut(spec)
+        case NoiseSpec():
+            each = _noise(spec)
+        case UnlearnSpec():
+            each = _unlearn(spec)
+    return START + spec.repeats * each
+
+
+def _cliff(spec: CliffSpec) -> float:
+    rows = DATASETS[spec.dataset].rows
+    reference, targets = min(spec.reference_rows, rows / 2), min(spec.target_rows, rows / 10)
+    weights = sum(before * after for before, after in pairwise((128, *spec.hidden)))
+    passes = 8 * spec.epochs + spec.joint_epochs  # the cascade trains about eight decoders to the joint attack's one
+    embedding = 2e-3 * (reference + targets) * (1 + min(spec.support_rows, rows * 0.4) / 1000)
+    return 3 + embedding + 5e-10 * weights * reference * passes
+
+
+def _image_seconds(spec: SplitSpec) -> float:
+    """One image through one training step."""
+    return 2e-3 * (spec.width / 16) ** 1.4
+
+
+def _training(spec: SplitSpec) -> float:
+    return _image_seconds(spec) * min(spec.train_images, DATASETS[spec.dataset].rows) * spec.rounds
+
+
+def _inversion(spec: SplitSpec) -> float:
+    """One decoder at one cut."""
+    images = min(spec.decoder_images, spec.train_images, DATASETS[spec.dataset].rows)
+    return 0.6 * _image_seconds(spec) * images * spec.decoder_epochs
+
+
+def _labels(spec: SplitSpec) -> float:
+    """Both stages at one cut."""
+    return 3e-4 * spec.width * min(spec.gradients, spec.test_images) * len(spec.attackers)
+
+
+def _cut(spec: CutSpec) -> float:
+    trainings = len(set(spec.methods) - {"fl", "sflv2"}) + ("sflv2" in spec.methods) * len(spec.sflv2_cuts)
+    return trainings * _training(spec) + 4 * ((len(spec.attackers) + 1) * _inversion(spec) + _labels(spec))
+
+
+def _noise(spec: NoiseSpec) -> float:
+    inverting = len(spec.attackers) * _inversion(spec)
+    attacks = [inverting if name in IMAGE_DEFENCES else _labels(spec) for name, _ in spec.defences()]
+    return (len(attacks) + 1) * 1.2 * _training(spec) + sum(attacks) + inverting + _labels(spec)
+
+
+def _unlearn(spec: UnlearnSpec) -> float:
+    steps = (spec.rounds + 3 * spec.unlearning_rounds) * spec.local_steps
+    return len(spec.rates) * (0.05 + 2e-8 * min(spec.rows, DATASETS[spec.dataset].rows) * steps)

@@ -1,0 +1,120 @@
+"""Runs in detached processes, which outlive the page and the server. A job's folder is all of its state."""
+
+import json
+import subprocess
+import threading
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+from filelock import FileLock, Timeout
+
+from .. import paths
+from ..files import write_atomically
+from ..specs import Spec, make_spec
+from .identity import spec_name
+from .processes import module_process
+
+# On Windows, what start_new_session does elsewhere.
+DETACHED = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0) | getattr(subprocess, "CREATE_NO_WINDOW", 0)
+
+
+@dataclass(frozen=True)
+class Status:
+    state: Literal["running", "done", "failed", "cancelled", "interrupted"]
+    done: float = 0
+    message: str = ""
+    key: str | None = None  # of the result, once done
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: Path
+
+    @classmethod
+    def of(cls, spec: Spec) -> Self:
+        """One spec has one folder, and so at most one worker."""
+        return cls(paths.home() / "jobs" / spec_name(spec))
+
+    @property
+    def spec(self) -> Spec:
+        request = json.loads((self.folder / "spec.json").read_bytes())
+        return make_spec(request["study"], request["spec"])
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "log.txt"
+
+    @property
+    def cancel_asked(self) -> bool:
+        return (self.folder / "cancel").exists()
+
+    def alive_lock(self) -> FileLock:
+        """Held by the worker for as long as it lives. The system frees it however the worker ends."""
+        return FileLock(self.folder / "alive.lock")
+
+    def start(self, spec: Spec) -> None:
+        """Start the worker, unless it is at work already."""
+        with self._gate():
+            if self._alive():
+                return
+            (self.folder / "cancel").unlink(missing_ok=True)
+            self.publish(Status("running", message="Starting"))
+            request = {"study": spec.study, "spec": spec.model_dump(mode="json")}
+            write_atomically(self.folder / "spec.json", json.dumps(request).encode())
+            (self.folder / "listed").touch()
+            self._spawn()
+
+    def status(self) -> Status:
+        with self._gate():
+            alive = self._alive()  # asked first: a worker publishes its last status before it lets go
+            status = Status(**json.loads((self.folder / "status.json").read_bytes()))
+        return Status("interrupted", status.done) if status.state == "running" and not alive else status
+
+    def publish(self, status: Status) -> None:
+        write_atomically(self.folder / "status.json", json.dumps(asdict(status)).encode())
+
+    def cancel(self) -> None:
+        (self.folder / "cancel").touch()
+
+    def dismiss(self) -> None:
+        """Take a job that has ended off the list. Its result and its checkpoints stay."""
+        with self._gate():
+            if not self._alive():
+                (self.folder / "listed").unlink(missing_ok=True)
+
+    def _gate(self) -> FileLock:
+        """Without it, two probes of the other lock would take each other for a worker."""
+        return FileLock(self.folder / "gate.lock")
+
+    def _alive(self) -> bool:
+        try:
+            with self.alive_lock().acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+
+    def _spawn(self) -> None:
+        with self.log.open("wb") as log:
+            worker = subprocess.Popen(
+                **module_process("worker", self.folder),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                start_new_session=True,
+                creationflags=DETACHED,
+            )
+        assert worker.stdout is not None
+        with worker.stdout:
+            worker.stdout.readline()  # comes once the worker holds its lock
+        threading.Thread(target=worker.wait, daemon=True).start()  # or the ended worker would stay a zombie
+
+
+def submit(spec: Spec) -> Job:
+    job = Job.of(spec)
+    job.start(spec)
+    return job
+
+
+def list_jobs(study: str) -> list[Job]:
+    return [Job(mark.parent) for mark in sorted((paths.home() / "jobs").glob(f"{study}-*/listed"))]

@@ -1,0 +1,65 @@
+"""The process behind a job: `python -m core.runs.worker FOLDER`."""
+
+import os
+import sys
+import threading
+import traceback
+from pathlib import Path
+
+from filelock import FileLock
+
+from ..errors import LeaklabError
+from .jobs import Job, Status
+from .runner import run
+
+BEAT = 0.25  # seconds between looks at the cancel file
+
+
+class Worker:
+    def __init__(self, job: Job) -> None:
+        self.job, self.ended = job, threading.Event()
+        self.status = Status("running", message="Waiting for an earlier run")
+
+    def work(self) -> None:
+        watcher = threading.Thread(target=self._watch, daemon=True)
+        watcher.start()
+        outcome = self._run()
+        self.ended.set()
+        watcher.join()
+        self.job.publish(outcome)
+
+    def _run(self) -> Status:
+        try:
+            with FileLock(self.job.folder.parent / "slot.lock"):  # one run at a time has the machine
+                return Status("done", 1, key=run(self.job.spec, self._report).key)
+        except LeaklabError as error:
+            return Status("failed", message=str(error))
+        except Exception as error:
+            traceback.print_exc()
+            return Status("failed", message=f"The run ended with {type(error).__name__}; see {self.job.log}.")
+
+    def _report(self, done: float, message: str) -> None:
+        self.status = Status("running", done, message or self.status.message)
+
+    def _watch(self) -> None:
+        """On a thread, so that a cancel does not wait for a long tensor operation."""
+        published = None
+        while not self.ended.wait(BEAT):
+            if self.job.cancel_asked:
+                self.job.publish(Status("cancelled", self.status.done))
+                os._exit(0)
+            if self.status != published:
+                published = self.status
+                self.job.publish(published)
+
+
+def main() -> None:
+    job = Job(Path(sys.argv[1]))
+    with job.alive_lock():
+        print("started", flush=True)
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nobody reads the pipe after that line
+        Worker(job).work()
+
+
+if __name__ == "__main__":
+    main()
