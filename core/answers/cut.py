@@ -7,7 +7,13 @@ from .claims import Claim, compare, figures, judge, published
 from .words import headline, value
 
 LIKENESS = ((35, "almost perfectly"), (26, "clearly"), (18, "recognisably"))  # our words for a PSNR, from so many dB
+USUAL_CUT = 2  # where the paper adds its noise
 SAME_IMAGE = 0.98  # the SSIM from which we take a reconstruction for its original
+
+
+def attackers(result: Result) -> list[str]:
+    """The strongest first."""
+    return result.positions("attacker", "psnr", attack="inversion")[::-1]
 
 
 def inversion(result: Result, attacker: str, metric: str = "psnr") -> list[Row]:
@@ -36,14 +42,20 @@ def likeness(psnr: Row, blind: Row) -> str:
     return next((words for least, words in LIKENESS if psnr.value >= least), "only roughly")
 
 
-def answer(result: Result, cut: int, attacker: str, labelled: int) -> str:
+def image_answer(result: Result, cut: int, attacker: str) -> str:
     image, blind = inversion(result, attacker)[cut - 1], mean_image(result)
-    labels, guess = probe(result, attacker, labelled)[cut - 1], label_guess(result)
-    reading = f"reads {headline(labels)} of" if labels.exceeds(guess) else f"finds nothing, {headline(labels)}, in"
     return (
         f"At **cut {cut}** the server rebuilds images **{likeness(image, blind)}**, at {headline(image)} against "
-        f"{value(blind)} for a blind guess. In a second setting, where the server keeps the labels secret, the client "
-        f"{reading} them from the gradients, against {value(guess)} by guessing."
+        f"{value(blind)} for a blind guess."
+    )
+
+
+def answer(result: Result, cut: int, attacker: str, labelled: int) -> str:
+    labels, guess = probe(result, attacker, labelled)[cut - 1], label_guess(result)
+    reading = f"reads {headline(labels)} of the rest" if labels.exceeds(guess) else f"finds nothing: {headline(labels)}"
+    return (
+        f"{image_answer(result, cut, attacker)} In a second setting the server keeps the labels secret, and a client "
+        f"who knows {labelled:,} of them {reading} from the gradients, against {value(guess)} by guessing."
     )
 
 

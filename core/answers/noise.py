@@ -14,6 +14,11 @@ def sigmas(result: Result) -> list[float]:
     return result.positions("sigma", "accuracy", defence="noise")
 
 
+def usual_sigma(result: Result) -> float:
+    """The measured sigma nearest to the one that the paper recommends."""
+    return min(sigmas(result), key=lambda sigma: abs(sigma - 4))
+
+
 def accuracy(result: Result, sigma: float) -> Row:
     return result.one("accuracy", defence="noise", sigma=sigma)
 
@@ -28,7 +33,10 @@ def answer(result: Result, sigma: float) -> str:
     image, blind = inversion(result, sigma), mean_image(result)
     seen = f"rebuilds images **{likeness(image, blind)}**, at {headline(image)}"
     if not sigma:
-        return f"With **no noise** the model is {headline(clean)} accurate, and the server {seen} against {value(blind)} for a blind guess."
+        return (
+            f"With **no noise** the model is {headline(clean)} accurate, and the server {seen} against "
+            f"{value(blind)} for a blind guess."
+        )
     cost = (
         f"**{points(clean.value - noisy.value)}** of accuracy"
         if clean.exceeds(noisy)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..specs import Row
+from ..specs import Row, Spec
 
 NAMES = {
     # attacks and their baselines
@@ -38,6 +38,7 @@ NAMES = {
     "kl": "KL minimisation",
     "constant": "Always yes",
 }
+STAGES = {"finished": "From the finished model", "training": "During training"}
 # For each metric: the factor, the format and the unit.
 FORMATS = {
     **dict.fromkeys(
@@ -86,6 +87,10 @@ def percent(share: float) -> str:
     return f"{share * 100:g}%"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def listed(items: Sequence[str]) -> str:
     return " and ".join([", ".join(items[:-1]), items[-1]] if len(items) > 1 else items)
 
@@ -100,3 +105,16 @@ def duration(seconds: float) -> str:
     if seconds < 100:
         return f"{max(1, round(seconds))} seconds"
     return f"{seconds / 60:.0f} minutes" if seconds < 100 * 60 else f"{seconds / 3600:.1f} hours"
+
+
+def setting_text(chosen: object, separator: str = ", ") -> str:
+    """A setting's value as `--set` reads it."""
+    if isinstance(chosen, list | tuple):
+        return separator.join(map(setting_text, chosen))
+    return str(chosen).removesuffix(".0") if isinstance(chosen, float) else str(chosen).lower()
+
+
+def command(spec: Spec) -> str:
+    """The command line that runs the spec."""
+    changes = (f" --set {name}={setting_text(chosen, ',') or '[]'}" for name, chosen in spec.changes().items())
+    return f"leaklab run {spec.study} --preset {spec.preset}{''.join(changes)}"

@@ -5,7 +5,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from ..answers.claims import published
-from ..answers.cut import inversion, label_guess, labelled_counts, mean_image, probe
+from ..answers.cut import attackers, inversion, label_guess, mean_image, probe
 from ..answers.words import NAMES
 from ..specs import CUTS, Result
 from .chart import BLUE, ORANGE, SHARES, LineChart, axis
@@ -20,10 +20,6 @@ METHODS = {
     "sflv1": "Split; both halves are averaged",
     "sflv2": "Split; only the clients' half is averaged",
 }
-
-
-def _attackers(result: Result) -> list[str]:
-    return result.positions("attacker", "psnr", attack="inversion")[::-1]
 
 
 def _coloured(title: str, colour: str, **options: Any) -> dict[str, Any]:
@@ -50,7 +46,7 @@ def both_leaks_chart(result: Result, cut: int, attacker: str, labelled: int) -> 
 def image_chart(result: Result, metric: str) -> go.Figure:
     title = {"psnr": "PSNR, dB (higher is worse)", "ssim": "SSIM (higher is worse)"}[metric]
     chart = LineChart("cut", TICKS, CUT_AXIS, axis(title, rangemode="tozero"), 360)
-    for attacker in _attackers(result):
+    for attacker in attackers(result):
         chart.line(inversion(result, attacker, metric), attacker)
     chart.line(result.series("cut", metric, attack="untrained"), "untrained", dash="dash")
     chart.level(mean_image(result, metric).value, NAMES["mean_image"])
@@ -63,7 +59,7 @@ def probe_chart(result: Result, cut: int, stage: str) -> go.Figure:
     where: dict[str, Any] = {"attack": "probe", "cut": cut, "stage": stage}
     ticks = {count: f"{count:,}" for count in result.positions("labelled", "label_accuracy", **where)}
     chart = LineChart("labelled", ticks, "Labels known beforehand", axis("Labels read (higher is worse)", **SHARES))
-    for attacker in _attackers(result):
+    for attacker in attackers(result):
         chart.line(result.series("labelled", "label_accuracy", attacker=attacker, **where), attacker)
     chart.level(label_guess(result, stage).value, "Guessing")
     if result.spec.dataset == "cifar10" and stage == "finished" and published("split")["labelled"] in ticks:
@@ -76,7 +72,7 @@ def group_table(result: Result, stage: str) -> Html:
     """The two-group AUC of every label attack."""
     most = result.positions("labelled", "label_accuracy", stage=stage)[-1]
     attacks: dict[str, dict[str, Any]] = {NAMES[attack]: {"attack": attack} for attack in ("norm", "direction")}
-    for attacker in _attackers(result)[::-1]:
+    for attacker in attackers(result)[::-1]:
         attacks[f"{NAMES[attacker].replace('attack', 'probe')}, {most:,} known"] = {
             "attacker": attacker,
             "labelled": most,

@@ -6,8 +6,8 @@ from html import escape
 from pathlib import Path
 
 from ..answers.claims import Claim
-from ..answers.words import interval, value
-from ..specs import Row
+from ..answers.words import interval, setting_text, value
+from ..specs import Row, Spec
 
 STYLE = Path(__file__).with_name("style.css")
 
@@ -56,3 +56,12 @@ def claims_table(claims: Sequence[Claim]) -> Html:
 
     lines = ((claim.text, badge(claim.verdict), claim.evidence) for claim in claims)
     return table(("The paper says", "Verdict", "In this run"), lines, "ll-claims")
+
+
+def settings_table(spec: Spec) -> Html:
+    fields = type(spec).model_fields
+    lines = (
+        (tag("code", "", name), setting_text(chosen), fields[name].description)
+        for name, chosen in spec.identity().items()
+    )
+    return table(("Setting", "In this run", "Meaning"), lines)

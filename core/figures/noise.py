@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from ..answers import frontier
 from ..answers.claims import published
-from ..answers.cut import labelled_counts, mean_image
+from ..answers.cut import attackers, mean_image
 from ..answers.frontier import Trade
 from ..answers.noise import sigmas
 from ..answers.words import NAMES, scored
@@ -93,7 +93,7 @@ def sigma_chart(result: Result, metric: str) -> go.Figure:
     if metric == "accuracy":
         chart.line(result.series("sigma", metric, defence="noise"), "noise", "This run", GREEN)
     else:
-        for attacker in result.positions("attacker", metric)[::-1]:
+        for attacker in attackers(result):
             chart.line(result.series("sigma", metric, defence="noise", attacker=attacker), attacker)
         chart.level(mean_image(result, metric).value, NAMES["mean_image"])
     if result.spec.dataset == "cifar10":

@@ -6,6 +6,8 @@ from ..data.photos import PHOTOS, SIZES
 from ..specs import CUTS, Result
 from .html import Html, picture, tag
 
+ACROSS = 4
+
 
 def sizes(result: Result) -> list[int]:
     """The sizes at which the result holds pictures, largest first."""
@@ -17,19 +19,30 @@ def _grid(rows: Mapping[str, Sequence[Html]]) -> Html:
     return tag("div", "ll-gallery", *cells, style=f"--across:{len(next(iter(rows.values())))}")
 
 
-def gallery(result: Result, label: str, size: int, count: int = 4) -> Html:
-    """The result's first pictures, over their reconstructions of that label."""
-    names = [name.removeprefix("original/") for name in result.images if name.startswith("original/")]
-    names = [name for name in names if name.endswith(f"-{size}")][:count]
+def _pairs(result: Result, label: str, size: int) -> list[tuple[Html, Html]]:
+    """Each of the result's pictures, and its reconstruction of that label."""
+    pairs = []
+    for key, original in result.images.items():
+        folder, _, name = key.partition("/")
+        if folder == "original" and name.endswith(f"-{size}"):
+            title, rebuilt = PHOTOS.get(name.rpartition("-")[0], "A digit"), result.images[f"{label}/{name}"]
+            pairs.append((picture(original, f"{title}, original"), picture(rebuilt, f"{title}, as rebuilt")))
+    return pairs
 
-    def row(folder: str, state: str) -> list[Html]:
-        titles = (PHOTOS.get(name.rpartition("-")[0], "A digit") for name in names)
-        return [
-            picture(result.images[f"{folder}/{name}"], f"{title}, {state}")
-            for name, title in zip(names, titles, strict=True)
-        ]
 
-    return _grid({"Original": row("original", "original"), "Rebuilt": row(label, "as the server rebuilt it")})
+def gallery(result: Result, label: str, size: int) -> Html:
+    originals, rebuilt = zip(*_pairs(result, label, size)[:ACROSS], strict=True)
+    return _grid({"Original": originals, "Rebuilt": rebuilt})
+
+
+def strip(result: Result, label: str, first: int = 0) -> Html:
+    """Two pictures in one row, each beside its reconstruction."""
+    cells = (
+        tag("figure", "", image, tag("figcaption", "", caption))
+        for pair in _pairs(result, label, sizes(result)[0])[first : first + 2]
+        for image, caption in zip(pair, ("Original", "Rebuilt"), strict=True)
+    )
+    return tag("div", "ll-gallery ll-strip", *cells)
 
 
 def own_photo(images: Mapping[str, bytes], psnr: Mapping[str, float], cut: int) -> Html:

@@ -39,16 +39,16 @@ def crowd(rate: float) -> Html:
     return tag("div", "ll-crowd", *dots, role="img", aria_label=f"{percent(rate)} of people withdraw")
 
 
-def scorecard(result: Result, rate: float, with_quality: bool = True) -> Html:
+def scorecard(result: Result, rate: float, brief: bool = False) -> Html:
     """Each answer to the request: how far it is from retraining, and how good the model still is."""
     longest = max(row.value for row in result.select("residual")) or 1
     lines = []
-    for method in ("retrain", "original", *METHODS):
+    for method in ("original", *METHODS) if brief else ("retrain", "original", *METHODS):
         gap = score(result, "residual", method, rate)
         bar = tag("span", "ll-bar", style=f"width:{gap.value / longest:.1%};background:{colour_of(method)}")
-        quality = [score(result, "f1", method, rate)] if with_quality else []
+        quality = [] if brief else [score(result, "f1", method, rate)]
         lines.append((NAMES[method], tag("div", "", measured(gap), bar), *quality))
-    return table(("Response", "Gap to retraining", *(["Quality (F1)"] if with_quality else [])), lines, "ll-scorecard")
+    return table(("Response", "Gap to retraining", *([] if brief else ["Quality (F1)"])), lines, "ll-scorecard")
 
 
 def quality_table(result: Result, rate: float) -> Html:

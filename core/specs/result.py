@@ -139,6 +139,9 @@ class Result(Findings):
 
         return pd.DataFrame(self.records())
 
+    def to_csv(self) -> str:
+        return str(self.table.to_csv(index=False))
+
     def to_json(self) -> dict[str, Any]:
         return {
             "key": self.key,

@@ -1,0 +1,35 @@
+"""Where a result came from, and how large a run it was."""
+
+from ..data.catalogue import DATASETS
+from ..specs import CliffSpec, Result, SplitSpec, UnlearnSpec
+from .claims import at_paper_size
+from .words import counted, duration
+
+
+def size(result: Result) -> str:
+    spec, details = result.spec, result.details
+    repeats = counted(spec.repeats, "seed")
+    match spec:
+        case CliffSpec():
+            targets = result.select("accuracy")[0].n
+            return (
+                f"our small TabPFN with {details['support_rows']:,} support rows, {details['reference_rows']:,} "
+                f"reference rows, {targets:,} people attacked, {repeats}"
+            )
+        case SplitSpec():
+            return (
+                f"ResNet-18 of width {spec.width}, {details['train_images']:,} training and "
+                f"{details['test_images']:,} test images, {counted(spec.rounds, 'round')}, {repeats}"
+            )
+    assert isinstance(spec, UnlearnSpec)
+    return f"{details['train_rows']:,} training rows, {counted(spec.clients, 'client')}, {repeats}"
+
+
+def line(result: Result) -> str:
+    made = result.provenance
+    reduced = "" if at_paper_size(result.spec) else " That is not the paper's size."
+    return (
+        f"{DATASETS[result.spec.dataset].title}: {size(result)}.{reduced} Ranges and bands are 95% intervals. "
+        f"Computed by Leaklab {made.code_version} on {made.created[:10]}, in {duration(made.seconds)} on the "
+        f"{made.device.replace('cpu', 'CPU')}. Result `{result.key}`."
+    )

@@ -1,0 +1,95 @@
+import streamlit as st
+
+from core.answers import cut as answers
+from core.answers.words import NAMES, STAGES
+from core.data.catalogue import DATASETS
+from core.figures import cut as figures
+from core.figures import diagrams, photos
+from core.specs import CUTS
+from pages.widgets import controls, evidence
+from pages.widgets.frame import close_page, open_page
+from pages.widgets.own_photo import own_photo
+
+METHOD = """
+In **split learning** a client runs a network's first layers and a server the rest. The client sends **activations**,
+the output of its last layer, and gets **gradients** back. Here five ways of training are compared, and the network
+that SFLV1 trains is attacked.
+
+**Image leak.** The server trains a decoder from activations to pixels on training images, and is scored on test
+images. **PSNR** is closeness pixel by pixel: each 6 dB halves the error. **SSIM** is likeness of structure, where 1 is
+identical. The paper's decoder is a plain convolutional network; ours solves a linear filter exactly and learns only
+what that misses. The pictures are free photos that no network here trained on.
+
+**Label leak.** A different setting: the server keeps the labels secret, and the client attacks. The norm and direction
+attacks tell two groups of classes apart. A probe learns from gradients whose label is known, and names the class. The
+paper's probe is logistic regression; ours is kernel ridge regression on the gradients' directions.
+"""
+
+
+def image_leak() -> None:
+    st.caption(
+        "The mean image is what a server that sees nothing would answer. The untrained network has random weights: "
+        "where it leaks as much, the leak comes from the architecture and not from what was learned."
+    )
+    for metric, column in zip(("psnr", "ssim"), st.columns(2, gap="large"), strict=True):
+        with column:
+            controls.chart(figures.image_chart(result, metric), metric, f"{metric.upper()} by cut and attacker")
+
+
+def label_leak() -> None:
+    st.info(
+        "**A second setting, with a different attacker.** Here the server holds the labels and keeps them secret. The "
+        "attacker is the party that holds the images, and it reads the labels from the gradients that come back.",
+        icon=":material/swap_horiz:",
+    )
+    stage = controls.switch("Gradients", STAGES, "stage")
+    classes, groups = st.columns(2, gap="large")
+    with classes.card(f"Ten classes, at cut {cut}", caption="Share of labels that a probe names exactly", border=False):
+        controls.chart(figures.probe_chart(result, cut, stage), "probe", "Labels read, by labels known beforehand")
+    about = "AUC: 0.5 is chance, and 1 tells the groups apart every time"
+    with groups.card(f"Two groups: {DATASETS[result.spec.dataset].groups}", caption=about, border=False):
+        st.html(figures.group_table(result, stage))
+
+
+def training_methods() -> None:
+    curves, costs = st.columns([2, 3], gap="large")
+    with curves:
+        controls.chart(figures.training_chart(result, cut), "training", "Test accuracy by round and method")
+    costs.html(figures.method_table(result, cut))
+    costs.caption("Bytes are counted over all clients and rounds, in both directions, at 32 bits a number.")
+
+
+result = open_page("cut")
+diagram = st.empty()
+control, answer = controls.slider_and_answer()
+with control:
+    about = "Where the network is split. A deeper cut leaves more layers with the client."
+    cut = controls.slider("Cut layer", CUTS, answers.USUAL_CUT, "cut", about)
+diagram.html(diagrams.cut(result, cut))
+
+left, right = st.columns(2)
+with left.card("What the server sees", icon=":material/image_search:") as card:
+    attacker = controls.header_switch(
+        card, "Attacker", {name: NAMES[name] for name in answers.attackers(result)}, "attacker"
+    )
+    size = controls.header_switch(card, "Size", {side: f"{side} px" for side in photos.sizes(result)}, "size")
+    st.html(photos.gallery(result, f"{attacker}-{cut}", size))
+with right.card("Both leaks", icon=":material/show_chart:") as card:
+    card.header_extras.caption("Labels known")
+    counts = {count: f"{count:,}" for count in answers.labelled_counts(result)}
+    labelled = controls.header_switch(card, "Labels known beforehand", counts, "labelled")
+    figure = figures.both_leaks_chart(result, cut, attacker, labelled)
+    controls.chart(figure, "main", "The image leak and the label leak, by cut")
+answer.markdown(answers.answer(result, cut, attacker, labelled))
+
+controls.tabs(
+    {
+        "Image leak": image_leak,
+        "Label leak": label_leak,
+        "Training methods": training_methods,
+        "Try your own photo": lambda: own_photo(result, cut),
+        "Paper and ours": lambda: evidence.paper_and_ours(result, answers.claims(result)),
+        "Method and data": lambda: evidence.method_and_data(result, METHOD),
+    }
+)
+close_page(result)
