@@ -1,6 +1,7 @@
 """The command line."""
 
 import json
+import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -35,7 +36,10 @@ def dashboard(
     """See how much privacy-preserving machine learning still gives away. Without a command, open the dashboard."""
     if context.invoked_subcommand is None:
         command = [sys.executable, "-m", "streamlit", "run", str(paths.ROOT / "app.py")]
-        raise typer.Exit(subprocess.call(command + (["--server.port", str(port)] if port else [])))
+        server = subprocess.Popen(command + (["--server.port", str(port)] if port else []))
+        for stop in (signal.SIGINT, signal.SIGTERM):  # or the server would outlive this process
+            signal.signal(stop, lambda *_: server.terminate())
+        raise typer.Exit(server.wait())
 
 
 @app.command()

@@ -49,10 +49,11 @@ answer.markdown(unlearn.answer(result, rate))
 
 left, right = st.columns(2)
 about = "The gap is how far a model's probabilities for the withdrawn people are from a retrained model's."
-with left.card("Five responses to the request", icon=":material/person_remove:", help=about):
+with left.card("Five responses to the request", icon=":material/person_remove:", help=about) as card:
+    card.header_extras.caption(f"{percent(rate)} of people withdraw")
     st.html(figures.crowd(rate))
     st.html(figures.scorecard(result, rate))
-with right.card("Distance from real forgetting", icon=":material/show_chart:"):
+with right.card("Gap to retraining, at every rate", icon=":material/show_chart:"):
     controls.chart(figures.residual_chart(result, rate), "main", "Gap to retraining, by method and rate")
 
 controls.tabs(

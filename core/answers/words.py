@@ -44,9 +44,9 @@ FORMATS = {
     **dict.fromkeys(
         ("accuracy", "balanced_accuracy", "label_accuracy", "advantage", "client_share"), (100, ".1f", "%")
     ),
-    **dict.fromkeys(("residual", "test_residual"), (100, ".2f", " points")),
-    "psnr": (1, ".1f", " dB"),
-    "bytes": (1e-9, ",.2f", " GB"),
+    **dict.fromkeys(("residual", "test_residual"), (100, ".2f", "\u00a0points")),
+    "psnr": (1, ".1f", "\u00a0dB"),
+    "bytes": (1e-9, ",.2f", "\u00a0GB"),
     "epsilon": (1, ",.0f", ""),
     "snr": (1, ",.3f", ""),
     "activation_rms": (1, ".2f", ""),
@@ -80,7 +80,7 @@ def headline(row: Row) -> str:
 
 def points(difference: float) -> str:
     """A difference between two shares."""
-    return f"{abs(difference) * 100:.1f} points"
+    return f"{abs(difference) * 100:.1f}\u00a0points"
 
 
 def percent(share: float) -> str:

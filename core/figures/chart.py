@@ -31,7 +31,7 @@ def faint(colour: str, opacity: float = 0.16) -> str:
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
-    return {"title": {"text": title, "standoff": 8}, "fixedrange": True, "zeroline": False} | options
+    return {"title": {"text": title, "standoff": 10}, "fixedrange": True, "zeroline": False} | options
 
 
 class Chart:
@@ -43,7 +43,7 @@ class Chart:
             "xaxis": x,
             "yaxis": y,
             "height": height,
-            "margin": {"l": 0, "r": 8, "t": 8, "b": 0},
+            "margin": {"l": 64, "r": 8, "t": 8, "b": 0},
             "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
             "showlegend": True,
             "shapes": [],
@@ -61,13 +61,14 @@ class LineChart(Chart):
     """Lines with their 95% bands, over the measured positions of one coordinate, evenly spaced as on a slider."""
 
     def __init__(
-        self, coordinate: str, ticks: dict[Any, str], title: str, y: dict[str, Any], height: int = HEIGHT, **layout: Any
+        self, coordinate: str, ticks: dict[Any, str], title: str, y: dict[str, Any], factor: float = 1, **layout: Any
     ) -> None:
+        self.factor = factor  # from a line's values to the axis's unit
         self.coordinate, self.places = coordinate, {position: index for index, position in enumerate(ticks)}
         every = -(-len(ticks) // 13)
         places, labels = list(self.places.values())[::every], list(ticks.values())[::every]
         x = axis(title, tickvals=places, ticktext=labels, range=[-0.3, len(ticks) - 0.7])
-        super().__init__(x, y, height, **layout)
+        super().__init__(x, y, **layout)
 
     def line(
         self, rows: Sequence[Row], key: str, name: str = "", colour: str = "", dash: str = "", yaxis: str = "y"
@@ -78,10 +79,10 @@ class LineChart(Chart):
         edge = [row.bounds[1] for row in rows] + [row.bounds[0] for row in reversed(rows)]
         shared = {"yaxis": yaxis, "legendgroup": name}
         band = {"fill": "toself", "fillcolor": faint(colour), "mode": "none", "hoverinfo": "skip", "showlegend": False}
-        self.add(x=x + x[::-1], y=edge, **band, **shared)
+        self.add(x=x + x[::-1], y=[self.factor * bound for bound in edge], **band, **shared)
         self.add(
             x=x,
-            y=[row.value for row in rows],
+            y=[self.factor * row.value for row in rows],
             name=name,
             mode="lines" if len(x) > 1 and (colour == GREY or len(x) > 13) else "lines+markers",
             line={"color": colour, "width": 2 if colour == GREY else 2.5, "dash": dash or "solid"},

@@ -23,7 +23,7 @@ METHODS = {
 
 
 def _coloured(title: str, colour: str, **options: Any) -> dict[str, Any]:
-    return axis(title, **options) | {"title": {"text": title, "standoff": 8, "font": {"color": colour}}}
+    return axis(title, **options) | {"title": {"text": title, "standoff": 10, "font": {"color": colour}}}
 
 
 def both_leaks_chart(result: Result, cut: int, attacker: str, labelled: int) -> go.Figure:
@@ -33,7 +33,7 @@ def both_leaks_chart(result: Result, cut: int, attacker: str, labelled: int) -> 
     bottom = blind - (top - blind) * guess / (SHARES["range"][1] - guess)
     images = _coloured("Image leak (PSNR, dB)", ORANGE, range=[bottom, top])
     labels = _coloured("Labels read", BLUE, overlaying="y", side="right", showgrid=False, dtick=0.25, **SHARES)
-    chart = LineChart("cut", TICKS, CUT_AXIS, images, yaxis2=labels)
+    chart = LineChart("cut", TICKS, CUT_AXIS, images, yaxis2=labels, margin={"l": 56, "r": 64, "t": 8, "b": 0})
     chart.line(inversion(result, attacker), attacker, "Images, by the server", ORANGE)
     chart.line(
         probe(result, attacker, labelled), attacker, f"Labels, by a client who knows {labelled:,}", BLUE, yaxis="y2"
@@ -45,7 +45,7 @@ def both_leaks_chart(result: Result, cut: int, attacker: str, labelled: int) -> 
 
 def image_chart(result: Result, metric: str) -> go.Figure:
     title = {"psnr": "PSNR, dB (higher is worse)", "ssim": "SSIM (higher is worse)"}[metric]
-    chart = LineChart("cut", TICKS, CUT_AXIS, axis(title, rangemode="tozero"), 360)
+    chart = LineChart("cut", TICKS, CUT_AXIS, axis(title, rangemode="tozero"), height=360)
     for attacker in attackers(result):
         chart.line(inversion(result, attacker, metric), attacker)
     chart.line(result.series("cut", metric, attack="untrained"), "untrained", dash="dash")

@@ -11,8 +11,8 @@ from .html import Html, measured, table, tag
 
 
 def residual_chart(result: Result, rate: float) -> go.Figure:
-    y = axis("Gap to retraining (higher is worse)", tickformat=".0%", rangemode="tozero")
-    chart = LineChart("rate", {each: percent(each) for each in rates(result)}, "Share of people who withdraw", y)
+    y = axis("Gap in points (higher is worse)", rangemode="tozero")
+    chart = LineChart("rate", {each: percent(each) for each in rates(result)}, "Share of people who withdraw", y, 100)
     for method in (*METHODS, "original"):
         chart.line(result.series("rate", "residual", method=method), method, dash="dash" * (method == "original"))
     chart.mark(rate)
@@ -20,12 +20,9 @@ def residual_chart(result: Result, rate: float) -> go.Figure:
 
 
 def round_chart(result: Result, rate: float, metric: str) -> go.Figure:
-    y = {
-        "f1": axis("F1 (higher is better)"),
-        "test_residual": axis("Gap to retraining, on test rows", tickformat=".0%"),
-    }
+    title, factor = {"f1": ("F1 (higher is better)", 1), "test_residual": ("Gap on test rows, in points", 100)}[metric]
     ticks = {round_: str(round_) for round_ in result.positions("round", metric, by_round=True, rate=rate)}
-    chart = LineChart("round", ticks, "Round", y[metric] | {"rangemode": "tozero"})
+    chart = LineChart("round", ticks, "Round", axis(title, rangemode="tozero"), factor)
     for method in (*METHODS, "retrain"):
         chart.line(result.series("round", metric, method=method, rate=rate), method)
     if metric == "f1":

@@ -21,8 +21,9 @@ DIGITS_SHOWN = 7
 def _pictures(training: Training) -> dict[str, np.ndarray]:
     """CIFAR-10's pictures may not be passed on, so a network trained on them is shown the bundled photos."""
     if training.spec.dataset == "digits":
-        images = training.data.x_test[:DIGITS_SHOWN].cpu().numpy()
-        return {f"digit_{number}-{SIZE}": image for number, image in enumerate(images, start=1)}
+        digits, first = np.unique(training.data.y_test.cpu().numpy(), return_index=True)
+        images = training.data.x_test.cpu().numpy()[first]
+        return {f"digit_{digit}-{SIZE}": image for digit, image in zip(digits[:DIGITS_SHOWN], images, strict=False)}
     return {f"{name}-{size}": square(bundled_photo(name), size) for name in PHOTOS for size in SIZES}
 
 

@@ -1,0 +1,1 @@
+"""Timings beside their baselines. Run each with `python -m benchmarks.NAME`."""

@@ -1,0 +1,74 @@
+"""Wording and verdicts follow the numbers: each test plants them."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core import CutSpec, Row
+from core.answers import cliff, cut, frontier, unlearn
+from core.answers.claims import compare
+from core.figures.html import table
+
+
+def planted(result, metric, value, **where):
+    def plant(row):
+        hit = row.metric == metric and all(row[name] == wanted for name, wanted in where.items())
+        return replace(row, value=value, low=value - 0.001, high=value + 0.001) if hit else row
+
+    return replace(result, rows=[plant(row) for row in result.rows])
+
+
+def test_a_failed_attack_found_nothing_and_is_never_called_safe(tiny):
+    result = planted(tiny("cliff"), "accuracy", 0.4)
+    assert "found nothing" in cliff.answer(result, 2)
+    assert "safe" not in cliff.answer(result, 2)
+    assert cliff.claims(result)[0].verdict == "Different"
+    result = planted(result, "accuracy", 0.9, attack="cascade")
+    assert "reads **90.0%**" in cliff.answer(result, 2)
+    assert cliff.claims(result)[0].verdict == "Reproduced"
+
+
+def test_a_cliff_is_named_only_where_there_is_one(tiny):
+    flat = planted(tiny("cliff"), "accuracy", 0.5)
+    assert cliff.first_step(flat).startswith("No cliff")
+    assert cliff.first_step(planted(flat, "accuracy", 0.9, k=1)).startswith("A cliff")
+
+
+@pytest.mark.parametrize(("psnr", "words"), [(45, "almost perfectly"), (20, "recognisably"), (12, "no better than")])
+def test_the_words_for_an_image_follow_its_psnr(tiny, psnr, words):
+    result = planted(planted(tiny("cut"), "psnr", 12), "psnr", psnr, attack="inversion")
+    assert words in cut.image_answer(result, 1, "strong")
+
+
+@pytest.mark.parametrize(("gap", "words"), [(0.01, "is closer"), (0.05, "about as close"), (0.2, "further off")])
+def test_doing_nothing_is_compared_with_the_closest_method(tiny, gap, words):
+    result = planted(planted(tiny("unlearn"), "residual", 0.05), "residual", gap, method="original")
+    assert words in unlearn.answer(result, 0.05)
+
+
+@pytest.mark.parametrize(
+    ("settings", "ours", "verdict"),
+    [
+        ({"preset": "paper"}, 41, "Reproduced"),
+        ({"preset": "paper"}, 30, "Different"),
+        ({"preset": "paper", "width": 16}, 41.8, "Not tested at this size"),
+        ({"preset": "standard"}, 41.8, "Not tested at this size"),
+    ],
+)
+def test_a_magnitude_is_judged_at_the_papers_size_only(settings, ours, verdict):
+    assert compare("", CutSpec(**settings), [Row("psnr", ours)], [41.8]).verdict == verdict
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1), st.integers(0, 10))
+def test_the_best_defence_is_the_least_leaky_of_those_accurate_enough(points, lowest):
+    trades = [frontier.Trade("noise", 1, Row("accuracy", accuracy), Row("psnr", leak)) for accuracy, leak in points]
+    best = frontier.best_defence(trades, lowest)
+    least = min((leak for accuracy, leak in points if accuracy >= lowest), default=None)
+    assert (best and best.leak.value) == least
+    assert best is None or best.accuracy.value >= lowest
+
+
+def test_text_in_a_table_stays_text():
+    assert "<img" not in table(["<img src=x>"], [["<img src=y>"]])

@@ -1,0 +1,71 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from core import paths
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def page(browser):
+    """A laptop's screen. A request to any other host is stopped, and fails the test."""
+    context, foreign = browser.new_context(viewport={"width": 1366, "height": 768}), []
+
+    def stop(route):
+        foreign.append(route.request.url)
+        route.abort()
+
+    context.route(lambda url: urlsplit(url).hostname != "127.0.0.1", stop)
+    context.set_default_timeout(60_000)
+    yield context.new_page()
+    context.close()
+    assert not foreign
+
+
+@contextmanager
+def serving(command, folder):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+    process = subprocess.Popen([*command, "--port", str(port)], cwd=folder, env=environment)
+    try:
+        while not listening(port):
+            assert process.poll() is None
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.terminate()
+        process.wait(30)
+    assert not listening(port)
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.fixture
+def server():
+    """The address of a dashboard that nobody has visited."""
+    with serving([sys.executable, "-m", "core"], paths.ROOT) as address:
+        yield address

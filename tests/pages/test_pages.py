@@ -1,0 +1,121 @@
+import re
+import subprocess
+import sys
+
+import pytest
+from streamlit import config
+from streamlit.testing.v1 import AppTest
+
+from core import paths
+from core.runs import store
+from pages.widgets.studies import STUDIES
+
+SLIDERS = {"cliff": "Known attributes (K)", "cut": "Cut layer", "noise": "Noise (sigma)", "unlearn": "Unlearning rate"}
+
+
+def opened(study, **query):
+    app = AppTest.from_file(paths.ROOT / "pages" / "_shell.py", default_timeout=60)
+    app.query_params.update(query)
+    if study:
+        app.switch_page(STUDIES[study].file)
+    app.run()
+    assert not app.exception
+    return app
+
+
+def text(app):
+    return " ".join([element.value for element in (*app.markdown, *app.caption, *app.info, *app.text)] + html(app))
+
+
+def html(app):
+    return [element.proto.body for element in app.get("html")]
+
+
+def test_the_overview_gives_four_findings():
+    app = opened(None)
+    assert [header.value for header in app.subheader] == [study.question for study in STUDIES.values()]
+    assert "no result" not in " ".join(caption.value for caption in app.caption)
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_each_slider_position_has_its_own_sentence(study):
+    app = opened(study)
+    slider = app.select_slider[0]
+    assert slider.label == SLIDERS[study]
+    pages = [opened(study, **{slider.key: position}) for position in slider.options]
+    assert len({page.markdown[0].value for page in pages}) == len(slider.options) >= 4
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_every_tab_draws_for_every_result(tiny, study):
+    store.Store().save(tiny(study))
+    for entry in store.Store().find(study):
+        tabs = [tab.label for tab in opened(study).tabs]
+        drawn = {text(opened(study, result=entry.key, tab=tab)) for tab in tabs}
+        assert len(drawn) == len(tabs) >= 3
+        assert all(entry.key in page for page in drawn)
+
+
+@pytest.mark.parametrize("study", ["cut", "noise"])
+def test_the_bundled_run_names_its_size_and_judges_every_claim(study):
+    page = text(opened(study, tab="Paper and ours"))
+    assert re.search(r"CIFAR-10: ResNet-18 of width \d+", page)
+    verdicts = re.findall(r'class="ll-badge[^"]*"><span[^>]*>\w+</span>([^<]+)', page)
+    assert len(verdicts) >= 8
+    assert set(verdicts) <= {"Reproduced", "Different", "Not tested at this size"}
+
+
+@pytest.mark.parametrize("leak", ["Images", "Labels", "Two groups"])
+def test_the_lowest_accuracy_accepted_decides_the_advice(leak):
+    app = opened("noise", leak=leak)
+    lowest = app.slider(key="lowest")
+    assert "Best measured" in text(lowest.set_value(int(lowest.min)).run())
+    assert "No measured run is that accurate" in text(app.slider(key="lowest").set_value(int(lowest.max)).run())
+
+
+def test_wrong_values_in_the_url_fall_back_to_the_defaults():
+    assert text(opened("cut", cut="9", attacker="x", result="../x", tab="x", labelled="-1")) == text(opened("cut"))
+
+
+def test_a_page_without_results_offers_to_compute_one(monkeypatch, tmp_path):
+    monkeypatch.setattr(store, "BUNDLED", tmp_path)
+    app = opened("cliff")
+    assert "no result" in text(app)
+    assert [button.label for button in app.button] == ["Run"]
+
+
+def test_a_wrong_setting_in_the_form_is_named_as_plain_text(monkeypatch, tmp_path):
+    monkeypatch.setattr(store, "BUNDLED", tmp_path)
+    app = opened("unlearn").toggle[0].set_value(True).run()
+    app.text_input(key="unlearn-quick-rates").set_value("![x](y)").run()
+    assert "'rates'" in app.text[0].value
+    assert not app.button
+
+
+def test_beyond_localhost_there_are_no_jobs_uploads_or_private_results(tiny):
+    store.Store().save(tiny("cut"))
+    config.set_option("server.address", "0.0.0.0")
+    try:
+        app = opened("cut", result=tiny("cut").key, tab="Try your own photo")
+    finally:
+        config.set_option("server.address", "127.0.0.1")
+    assert "read-only" in text(app)
+    assert tiny("cut").key not in text(app)
+    assert not app.file_uploader
+    assert not app.expander
+
+
+def test_opening_every_page_and_tab_imports_no_torch():
+    code = """
+import sys
+from tests.pages.test_pages import STUDIES, opened
+opened(None)
+for study in STUDIES:
+    for tab in opened(study).tabs:
+        app = opened(study, tab=tab.label)
+    app.session_state[f"run-{study}"] = True
+    assert "Run" in [button.label for button in app.run().button]
+print(sorted({"torch", "tabpfn", "sklearn"} & set(sys.modules)))
+"""
+    done = subprocess.run([sys.executable, "-c", code], cwd=paths.ROOT, capture_output=True, text=True)
+    assert done.stdout.strip() == "[]", done.stderr

@@ -1,0 +1,71 @@
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from core import NoiseSpec, load, paths
+from core.runs import jobs
+from core.specs import make_spec
+
+from ..sizes import TINY
+
+LONG = NoiseSpec(rounds=500)
+
+
+def wait_for(job, reached=lambda status: status.state != "running"):
+    deadline = time.monotonic() + 180
+    while not reached(status := job.status()):
+        assert time.monotonic() < deadline, status
+        time.sleep(0.1)
+    return status
+
+
+@pytest.fixture
+def workers(monkeypatch):
+    """Every process that a job starts. None outlives the test."""
+    started, popen = [], subprocess.Popen
+
+    def recorded(*arguments, **options):
+        started.append(popen(*arguments, **options))
+        return started[-1]
+
+    monkeypatch.setattr(jobs.subprocess, "Popen", recorded)
+    yield started
+    for worker in started:
+        worker.kill()
+
+
+def test_a_job_outlives_the_process_that_started_it(tiny):
+    code = f"from core import UnlearnSpec; from core.runs import jobs; jobs.submit(UnlearnSpec(**{TINY['unlearn']}))"
+    subprocess.run([sys.executable, "-c", code], cwd=paths.ROOT, check=True)
+    (job,) = jobs.list_jobs("unlearn")
+    assert job.spec == make_spec("unlearn", TINY["unlearn"])
+    assert load(wait_for(job).key).select("f1")[0].value == pytest.approx(tiny("unlearn").select("f1")[0].value)
+    job.dismiss()
+    assert not jobs.list_jobs("unlearn")
+
+
+def test_one_spec_gets_one_worker_which_shows_progress_and_can_be_cancelled(workers):
+    with ThreadPoolExecutor(6) as pool:
+        (job,) = set(pool.map(jobs.submit, [LONG] * 6))
+    assert len(workers) == 1
+    assert "Training" in wait_for(job, lambda status: status.done > 0).message
+    job.cancel()
+    assert wait_for(job).state == "cancelled"
+    assert workers[0].wait(30) == 0
+
+
+def test_a_killed_worker_shows_as_interrupted_and_can_start_again(workers):
+    job = jobs.submit(LONG)
+    workers[0].kill()
+    assert wait_for(job).state == "interrupted"
+    assert jobs.submit(LONG).status().state == "running"
+    assert len(workers) == 2
+
+
+def test_a_failed_job_says_why(workers):
+    status = wait_for(jobs.submit(NoiseSpec(clients=50, skew=100, train_images=100)))
+    assert status.state == "failed"
+    assert "'skew'" in status.message

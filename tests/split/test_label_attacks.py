@@ -1,0 +1,75 @@
+import math
+
+import pytest
+import torch
+from torch.nn.functional import cross_entropy
+
+from core.specs import CUTS
+from core.split.batches import pixels
+from core.split.gradients import collect
+from core.split.label_attacks import read_labels
+from core.split.training import play_round, train
+from core.tensors import generator
+from core.work import Checkpoints, Progress
+
+from .reference import assert_same
+
+COUNT = 1000
+IN_GROUP = torch.arange(10) >= 5
+
+
+@pytest.fixture(scope="module")
+def planted():
+    """Each class has a direction. The second group's gradients share one more, which also makes them longer."""
+    random = generator("planted")
+    labels = torch.randint(10, (COUNT,), generator=random)
+    directions = torch.randn(11, 4, 8, 8, generator=random)
+    noise = torch.randn(COUNT, 4, 8, 8, generator=random)
+    return noise + directions[labels] + 2 * directions[10] * IN_GROUP[labels][:, None, None, None], labels
+
+
+def every_attack(gradients, labels):
+    rows = read_labels(gradients, labels, IN_GROUP, ("published", "strong"), (100, 700))
+    assert {row["attack"] for row in rows} == {"guess", "norm", "direction", "probe"}
+    return [row for row in rows if row["attack"] != "guess"]
+
+
+def test_every_attack_finds_a_planted_leak(planted):
+    for row in every_attack(*planted):
+        assert row.value > 0.9, row
+
+
+def test_every_attack_falls_to_chance_on_shuffled_labels(planted):
+    gradients, labels = planted
+    for row in every_attack(gradients, labels[torch.randperm(COUNT, generator=generator("shuffle"))]):
+        chance, deviation = (0.1, 0.3) if row.metric == "label_accuracy" else (0.5, math.sqrt(1 / 3))
+        assert abs(row.value - chance) < 3.5 * deviation / math.sqrt(row.n), row
+
+
+def test_real_gradients_leak_their_labels_and_not_shuffled_ones(training):
+    run = training()
+    gradients = collect(run, train(run, Checkpoints(), Progress()), "training", (4,), Progress())
+
+    def read(labels):
+        rows = read_labels(gradients.at[4], labels, IN_GROUP, ("strong",), (84,))
+        return next(row for row in rows if row["attack"] == "probe" and row.metric == "label_accuracy")
+
+    assert read(gradients.labels).low > 0.5
+    assert read(gradients.labels[torch.randperm(120, generator=generator("shuffle"))]).low < 0.1
+
+
+def test_one_pass_collects_the_gradient_that_each_cut_would_send(training, digits):
+    run = training()
+    trained = train(run, Checkpoints(), Progress())
+    gradients = collect(run, trained, "finished", CUTS, Progress())
+    for cut in CUTS:
+        received = trained.network[:cut](pixels(digits.x_test)).detach().requires_grad_()
+        cross_entropy(trained.network[cut:](received), digits.y_test, reduction="sum").backward()
+        torch.testing.assert_close(gradients.at[cut], received.grad, rtol=1e-3, atol=1e-6)
+
+
+def test_a_replayed_round_is_the_round_that_was_trained(training):
+    run = training("sflv1")
+    trained = train(run, Checkpoints(), Progress())
+    assert sum(map(len, play_round(run, trained.midway, 1))) == 120
+    assert_same(trained.midway, trained.network)

@@ -1,0 +1,108 @@
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core import LeaklabError
+from core.specs import CUTS, CutSpec
+from core.split.batches import augment, deal
+from core.split.costs import cost_rows
+from core.split.network import resnet18
+from core.split.training import step_size, train
+from core.tensors import generator
+from core.work import Checkpoints, Progress
+
+from . import reference
+from .reference import assert_same
+
+PLAIN = {"schedule": "constant", "skew": 0.5}  # skewed, so that the clients' weights in the average differ
+
+
+def trained(training):
+    return train(training, Checkpoints(), Progress()).network
+
+
+@pytest.mark.parametrize("cut", CUTS)
+def test_split_training_equals_unsplit_training(training, cut):
+    run = training("sl", cut, **PLAIN)
+    two_halves = reference.train(run, cut, averaged=())
+    assert_same(two_halves, reference.train(run, None, averaged=()))
+    assert_same(two_halves, trained(run))
+
+
+@pytest.mark.parametrize("cut", CUTS)
+def test_sflv1_equals_fedavg(training, cut):
+    run = training("sflv1", cut, **PLAIN)
+    fedavg = reference.train(run, None, averaged=("client", "server"))
+    assert_same(fedavg, reference.train(run, cut, averaged=("client", "server")))
+    assert_same(fedavg, trained(run))
+
+
+def test_sflv2_averages_the_clients_half_only(training):
+    def turns(round_):
+        return torch.randperm(3, generator=generator(0, "turns", round_)).tolist()
+
+    run = training("sflv2", 3, **PLAIN)
+    assert_same(reference.train(run, 3, averaged=("client",), turns=turns), trained(run))
+
+
+def test_one_client_fedavg_equals_central_training(training):
+    assert_same(trained(training("fl", clients=1)), trained(training("centralized")))
+
+
+def test_the_comparison_tells_methods_apart(training):
+    with pytest.raises(AssertionError):
+        assert_same(trained(training("fl")), trained(training("sl")))
+
+
+def test_a_learning_rate_of_one_cycle_rises_then_falls_to_zero():
+    assert [step_size(done, 2, "one_cycle") for done in (0, 0.15, 1)] == [0, 2, 0]
+
+
+@given(clients=st.integers(1, 8), skew=st.sampled_from([0, 0.1, 1]), seed=st.integers(0, 99))
+def test_every_image_goes_to_one_client(clients, skew, seed):
+    shares = deal(torch.arange(1000) % 10, clients, skew, seed)
+    assert len(shares) == clients
+    assert torch.cat(shares).sort().values.tolist() == list(range(1000))
+
+
+def test_skew_concentrates_each_clients_classes():
+    labels = torch.arange(5000) % 10
+
+    def top_share(skew):
+        return sum(labels[share].bincount().max() for share in deal(labels, 5, skew, 0)) / len(labels)
+
+    assert top_share(0) < 0.15 < 0.3 < top_share(10)
+
+
+def test_a_client_without_images_is_refused():
+    with pytest.raises(LeaklabError, match="skew"):
+        deal(torch.arange(100) % 10, 50, 100, 0)
+
+
+def test_batch_augmentation_equals_padding_and_cropping_each_image():
+    images = torch.randint(256, (40, 32, 32, 3), dtype=torch.uint8, generator=generator("images"))
+    padded = torch.nn.functional.pad(images.permute(0, 3, 1, 2).float(), (2,) * 4, "replicate").permute(0, 2, 3, 1)
+    seen = set()
+    for image, wide in zip(augment(images, 2, True, generator("shifts")), padded.byte(), strict=True):
+        crops = {(y, x, False): wide[y : y + 32, x : x + 32] for y in range(5) for x in range(5)}
+        crops |= {(y, x, True): crop.flip(1) for (y, x, _), crop in crops.items()}
+        (match,) = (place for place, crop in crops.items() if torch.equal(crop, image))
+        seen.add(match)
+    assert len(seen) > 15
+
+
+def test_width_64_is_the_usual_cifar_resnet18():
+    assert sum(parameter.numel() for parameter in resnet18(64).parameters()) == 11_173_962
+
+
+def test_bytes_on_the_wire_follow_from_the_shapes():
+    spec = CutSpec(width=8, clients=2, rounds=3)
+    stem = 8 * 3 * 9 + 4 * 8  # a convolution, and batch normalisation with its two statistics
+    sent, _ = cost_rows(spec, 100, "sflv1", 1)
+    assert sent.value == 3 * 100 * (2 * 4 * 8 * 32 * 32 + 1) + 3 * 2 * 2 * 4 * stem
+
+
+def test_a_deeper_cut_leaves_more_work_on_the_client():
+    shares = [cost_rows(CutSpec(), 100, "sl", cut)[1].value for cut in CUTS]
+    assert 0 < shares[0] < shares[1] < shares[2] < shares[3] < 1

@@ -1,0 +1,95 @@
+import json
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from core import cli, paths
+from core.answers.words import command
+from core.specs import PRESETS, SPECS, make_spec, parse_settings
+
+from .sizes import TINY
+
+SMALL = "--set dataset=heart --set repeats=1 --set rounds=2 --set rates=0.1,0.2"
+
+
+@pytest.fixture
+def leaklab(monkeypatch, capsys):
+    def call(line):
+        monkeypatch.setattr(sys, "argv", ["leaklab", *shlex.split(line)])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return stop.value.code, *capsys.readouterr()
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("run cliff --set datset=adult", "'datset'; did you mean 'dataset'"),
+        ("run cliff --set dataset=iris", "'dataset'"),
+        ("run cut --set width=12", "'width'"),
+        ("run cut --set methods=fl", "'methods'"),
+        ("run noise --set sigmas=1,-2", "'sigmas'"),
+        ("run noise --set sigmas=nan", "'sigmas'"),
+        ("run unlearn --set rates=2", "'rates'"),
+        ("run unlearn --set seed", "'seed'"),
+        ("run unlearn --preset huge", "'preset'"),
+        ("run unlearn --device tpu", "'device'"),
+        ("run unlern", "'unlern'"),
+        ("run cut --spec missing.toml", "missing.toml"),
+        ("results cut --where widht=16", "'widht'"),
+        ("sweep missing.toml", "missing.toml"),
+    ],
+)
+def test_a_wrong_setting_exits_2_with_one_sentence_that_names_it(leaklab, line, named):
+    status, out, error = leaklab(line)
+    assert (status, out) == (2, "")
+    assert named in error
+    assert error.count("\n") == 1
+    assert ". " not in error
+
+
+def test_the_real_process_exits_2_without_a_traceback():
+    line = [sys.executable, "-m", "core", "run", "cut", "--set", "width=0"]
+    done = subprocess.run(line, cwd=paths.ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+
+
+def test_run_prints_json_that_results_finds_again(leaklab):
+    status, out, error = leaklab(f"run unlearn {SMALL} --json")
+    (result,) = json.loads(out)
+    assert status == 0
+    assert "Unlearning" in error
+    assert list(result) == ["key", "study", "spec", "provenance", "rows"]
+    assert {"metric", "value", "low", "high", "n", "seed", "method", "rate", "round"} == set(result["rows"][0])
+    assert json.loads(leaklab("results unlearn --where dataset=heart --where rounds=2 --json")[1]) == [result]
+    assert result["key"] in leaklab("results")[1]
+
+
+def test_a_spec_file_saved_on_windows_is_read_and_set_overrides_it(leaklab, tmp_path):
+    file = tmp_path / "spec.toml"
+    file.write_bytes(b"\xef\xbb\xbfclients = 2\r\nrounds = 9\r\n")
+    spec = json.loads(leaklab(f"run unlearn --spec {file} {SMALL} --json")[1])[0]["spec"]
+    assert (spec["clients"], spec["rounds"]) == (2, 2)
+
+
+def test_a_sweep_stops_at_its_budget_and_skips_what_is_finished(leaklab, tmp_path):
+    file = tmp_path / "sweep.toml"
+    file.write_text('[[run]]\nstudy = "unlearn"\ngrid = { clients = [1, 2] }\n')
+    assert leaklab(f"sweep {file} {SMALL} --budget 0")[0] == cli.OUT_OF_TIME
+    status, keys, _ = leaklab(f"sweep {file} {SMALL}")
+    assert (status, len(set(keys.split()))) == (0, 2)
+    _, again, progress = leaklab(f"sweep {file} {SMALL}")
+    assert again == keys
+    assert "Training" not in progress
+
+
+@pytest.mark.parametrize("study", SPECS)
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_command_that_a_page_shows_gives_the_same_spec(study, preset):
+    spec = make_spec(study, TINY[study] | {"preset": preset} | ({"nopeek": []} if study == "noise" else {}))
+    words = shlex.split(command(spec))
+    assert make_spec(words[2], {"preset": words[4]} | parse_settings(words[6::2])).identity() == spec.identity()
