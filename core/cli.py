@@ -14,6 +14,7 @@ import typer
 from rich.console import Console
 
 from . import paths, terminal
+from .data import models
 from .errors import LeaklabError
 from .runs import runner, sweeps
 from .runs.store import BUNDLED, Store
@@ -101,9 +102,23 @@ def sweep(
     if bundle and settings:
         raise LeaklabError("--bundle takes no --set, so that a sweep file describes every bundled result.")
     specs = sweeps.read_sweep(file, _given(device=device) | parse_settings(settings or []))
+    if bundle:
+        sweeps.check_bundle(specs)
     with _progress_bar() as report:
         for result in sweeps.sweep(specs, Store([BUNDLED]) if bundle else Store(), report, budget):
             print(result.key, flush=True)
+
+
+@app.command("setup-mitra")
+def setup_mitra() -> None:
+    """Install Mitra's package in an environment of its own (1.5 GB or more), since its pins conflict with ours."""
+    for command in (
+        [sys.executable, "-m", "venv", str(models.mitra_folder())],
+        [str(models.mitra_python()), "-m", "pip", "install", "--no-compile", models.MITRA_REQUIREMENT],
+    ):
+        if subprocess.run(command, stdout=sys.stderr).returncode:
+            raise LeaklabError("Mitra could not be installed; mend what is reported above, and run this again.")
+    print(f"Mitra is ready, in {models.mitra_folder()}.")
 
 
 @app.command("settings")

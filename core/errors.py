@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+OUT_OF_MEMORY = "The GPU ran out of memory; choose a smaller preset, or set device=cpu."
+
 
 class LeaklabError(Exception):
     """Something the user can fix. The message is one sentence that names the cause."""

@@ -12,7 +12,10 @@ IMAGES = {
     "labelled": [10, 40],
 }
 TINY = {
-    "cliff": {"device": "cpu", "dataset": "heart", "hidden": [16], "epochs": 2, "joint_epochs": 2},
+    "cliff": {"device": "cpu", "dataset": "heart", "hidden": [16], "queries": 100, "denoiser_width": 8}
+    | {"attacks": ["cascade", "joint", "direct_opt", "wgan", "tabsyn", "uifv"], "faults": [1e-4], "search_steps": 2}
+    | dict.fromkeys(("epochs", "joint_epochs", "strong_epochs", "surrogate_epochs", "prior_epochs"), 2)
+    | dict.fromkeys(("noise", "pca", "distillation", "clipped_noise"), (0.5,)),
     "cut": IMAGES | {"methods": ["centralized", "fl", "sl", "sflv1", "sflv2"], "sflv2_cuts": [2]},
     "noise": IMAGES
     | {"rounds": 1, "decoder_epochs": 1, "sigmas": [0, 1]}

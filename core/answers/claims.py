@@ -33,7 +33,7 @@ def judge(text: str, holds: bool, evidence: str, reason: str = "We do not know w
 
 
 def at_paper_size(spec: Spec) -> bool:
-    return spec.preset == "paper" and spec.changes().keys() <= {"seed", "repeats", "precision"}
+    return spec.preset == "paper" and spec.changes().keys() <= {"seed", "repeats", "precision", *spec.subject}
 
 
 def compare(

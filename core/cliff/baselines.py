@@ -8,7 +8,7 @@ from .decoders import fit
 from .threat import Attacker, Recovery, Targets
 
 
-def guess(attacker: Attacker, targets: Targets, _progress: Progress) -> Recovery:
+def guess(attacker: Attacker, targets: Targets) -> Recovery:
     """Each attribute's commonest category, or its median."""
     typical = [
         np.bincount(cells.astype(int)).argmax() if attacker.columns[column].categories else np.median(cells)
@@ -23,7 +23,7 @@ def known_only(attacker: Attacker, targets: Targets, progress: Progress) -> Reco
     def encode(partial: np.ndarray) -> np.ndarray:
         return np.stack([one_hot(attacker.columns, rows) for rows in partial[1:]])
 
-    values = guess(attacker, targets, progress).values
+    values = guess(attacker, targets).values
     if attacker.known:
         learns = np.ones((len(attacker.known), len(attacker.sensitive)))
         decoders = fit(attacker, encode(attacker.reveal(attacker.reference)), learns, progress, validate=True)

@@ -16,10 +16,10 @@ from torch.nn.functional import cross_entropy, gelu, layer_norm
 from ..data.tables import Column
 from ..tensors import generator
 from ..work import Progress
+from .networks import CONSTANT
 from .threat import Attacker
 
 DROPOUT, WEIGHT_DECAY, VALIDATION_SHARE = 0.1, 1e-4, 0.2  # authors' code
-CONSTANT = 1e-6  # an input whose deviation is below this carries only rounding error
 
 
 class Stack(nn.Module):
@@ -99,10 +99,17 @@ def validation_rows(attacker: Attacker) -> slice:
     return slice(len(attacker.reference) - round(VALIDATION_SHARE * len(attacker.reference)), None)
 
 
-def new_decoders(attacker: Attacker, inputs: np.ndarray) -> Decoders:
+def merits(attacker: Attacker, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """(..., n, A) -> (..., A): accuracy, or minus the mean error. So categories go first, as in the authors' code."""
+    errors = np.abs(values - rows[:, attacker.sensitive])
+    categorical = [bool(attacker.columns[column].categories) for column in attacker.sensitive]
+    return np.where(categorical, (errors == 0).mean(axis=-2), -errors.mean(axis=-2))
+
+
+def new_decoders(attacker: Attacker, inputs: np.ndarray, floored: bool) -> Decoders:
     """Untrained decoders for inputs (M, n, d) of the reference rows.
 
-    A constant input is switched off. The authors' code divides it by 1e-6, which turns rounding error into signal.
+    A constant input is switched off, unless `floored` divides it by 1e-6 as the authors' code does.
     """
     deviation, centre = torch.std_mean(
         torch.tensor(inputs, dtype=torch.float32, device=attacker.device), 1, keepdim=True
@@ -111,19 +118,27 @@ def new_decoders(attacker: Attacker, inputs: np.ndarray) -> Decoders:
     heads = Heads([attacker.columns[c] for c in attacker.sensitive], middle, torch.where(spread > 0, spread, 1))
     sizes = [inputs.shape[-1], *attacker.spec.hidden, sum(heads.sizes)]
     stack = Stack(len(inputs), sizes, generator(attacker.seed, "decoder weights")).to(attacker.device)
-    return Decoders(stack, heads, centre, torch.where(deviation > CONSTANT, 1 / deviation, 0))
+    return Decoders(stack, heads, centre, torch.where(deviation > CONSTANT, 1 / deviation, floored / CONSTANT))
 
 
 def _truth(attacker: Attacker) -> Tensor:
     return torch.tensor(attacker.reference[:, attacker.sensitive], dtype=torch.float32, device=attacker.device)
 
 
-def fit(attacker: Attacker, inputs: np.ndarray, learns: np.ndarray, progress: Progress, *, validate: bool) -> Decoders:
+def fit(
+    attacker: Attacker,
+    inputs: np.ndarray,
+    learns: np.ndarray,
+    progress: Progress,
+    *,
+    validate: bool,
+    floored: bool = False,
+) -> Decoders:
     """Train each member on the attributes that its row of `learns` (M, A) marks.
 
     With `validate`, the last fifth of the rows is held out, and each member ends with its best weights on them.
     """
-    spec, decoders = attacker.spec, new_decoders(attacker, inputs)
+    spec, decoders = attacker.spec, new_decoders(attacker, inputs, floored)
     stack, x, truth = decoders.stack, decoders.standardise(inputs), _truth(attacker)
     counted = torch.tensor(learns, dtype=torch.float32, device=attacker.device)
     held_out, epochs = validation_rows(attacker), spec.epochs if validate else spec.joint_epochs

@@ -1,51 +1,130 @@
-"""The embedding model, as the query function that is all an attacker gets of it."""
+"""Each family of embedding models, through its makers' package, as a query function.
+
+With these settings a row's embedding depends on that row and the support set alone, to float rounding.
+"""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
-from ..data.catalogue import model_path
+from ..data.models import MODELS, cause, find_weights, require_family
+from ..errors import OUT_OF_MEMORY, LeaklabError
 from ..specs import CliffSpec
+from .mitra import mitra_query
+from .queries import Query
 
-Query = Callable[[np.ndarray], np.ndarray]  # rows (n, columns), NaN where masked -> embeddings (n, width)
-CHUNK = 500  # rows in one call to the model, which bounds its memory
+
+@dataclass(frozen=True)
+class Context:
+    """What the data owner gives the model."""
+
+    spec: CliffSpec
+    weights: Path
+    support: np.ndarray
+    labels: np.ndarray
+    seed: int
+    device: str
 
 
-def tabpfn_query(spec: CliffSpec, support: np.ndarray, labels: np.ndarray, seed: int) -> Query:
+@contextmanager
+def open_model(spec: CliffSpec, support: np.ndarray, labels: np.ndarray, seed: int, device: str) -> Iterator[Query]:
+    if len(set(labels)) < 2:
+        raise LeaklabError(
+            "The target has one value in all the support rows, so the model has nothing to predict; "
+            "use data in which it varies, or raise 'support_rows'."
+        )
+    model = MODELS[spec.model]
+    require_family(model.family)
+    context = Context(spec, find_weights(spec.model, spec.weights), support, labels, seed, device)
+    with ExitStack() as resources:
+        try:
+            if model.family == "mitra":
+                query = resources.enter_context(mitra_query(context.weights, support, labels, device))
+            else:
+                query = {"tabpfn": _tabpfn, "tabicl": _tabicl, "tabdpt": _tabdpt}[model.family](context)
+        except (LeaklabError, torch.OutOfMemoryError):
+            raise
+        except Exception as error:  # a wrong file fails in each package's own way
+            if not spec.weights:
+                raise
+            raise LeaklabError(
+                f"{spec.weights} does not load as {model.title} ({cause(error)}); correct the setting 'weights'."
+            ) from error
+        yield query
+
+
+def _tabpfn(context: Context) -> Query:
     from tabpfn import TabPFNClassifier
+    from tabpfn.errors import TabPFNOutOfMemoryError
+
+    @contextmanager
+    def guarded() -> Iterator[None]:
+        try:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Running on CPU")
+                yield
+        except TabPFNOutOfMemoryError as error:
+            raise LeaklabError(OUT_OF_MEMORY) from error
 
     classifier = TabPFNClassifier(
-        model_path=model_path(spec.model),
-        device="cpu",  # at our checkpoint's width, the package draws column embeddings that differ between devices
+        model_path=context.weights,
+        # At our checkpoint's width, the package draws column embeddings that differ between devices.
+        device=context.device if MODELS[context.spec.model].official else "cpu",
         n_estimators=1,
-        random_state=seed,
+        random_state=context.seed,
         fit_mode="fit_with_cache",  # the support set is encoded once, and no query can affect another
         inference_precision=torch.float32,
-        inference_config={"FINGERPRINT_FEATURE": spec.fingerprint},
+        inference_config={"FINGERPRINT_FEATURE": context.spec.fingerprint},
         ignore_pretraining_limits=True,  # lifts the cap of 1,000 support rows on a CPU
     )
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Running on CPU")
-        classifier.fit(support, labels)
+    with guarded():
+        classifier.fit(context.support, context.labels)
 
     def query(rows: np.ndarray) -> np.ndarray:
-        return np.asarray(classifier.get_embeddings(rows, data_source="test")).reshape(len(rows), -1)
+        with guarded():
+            return np.asarray(classifier.get_embeddings(rows, data_source="test")).reshape(len(rows), -1)
 
     return query
 
 
-def remembering(query: Query) -> Query:
-    """The same function, embedding each distinct row once. Masked rows repeat a great deal."""
-    seen: dict[bytes, np.ndarray] = {}
+def _tabicl(context: Context) -> Query:
+    from tabicl import TabICLClassifier
 
-    def remembered(rows: np.ndarray) -> np.ndarray:
-        keys = [row.tobytes() for row in rows]
-        fresh = list({key: index for index, key in enumerate(keys) if key not in seen}.values())
-        for start in range(0, len(fresh), CHUNK):
-            chunk = fresh[start : start + CHUNK]
-            seen.update(zip((keys[index] for index in chunk), query(rows[chunk]), strict=True))
-        return np.stack([seen[key] for key in keys])
+    classifier = TabICLClassifier(
+        model_path=context.weights,
+        allow_auto_download=False,
+        device=context.device,
+        n_estimators=1,
+        random_state=context.seed,
+        kv_cache=True,
+        use_amp=False,
+    ).fit(context.support, context.labels)
+    return _inputs_of(classifier.model_.icl_predictor.decoder, classifier.predict_proba)
 
-    return remembered
+
+def _tabdpt(context: Context) -> Query:
+    from tabdpt import TabDPTClassifier
+
+    classifier = TabDPTClassifier(
+        model_weight_path=str(context.weights), device=context.device, use_flash=False, compile=False, verbose=False
+    )
+    classifier.fit(context.support, context.labels)
+    return _inputs_of(classifier.model.head, classifier.predict_proba)
+
+
+def _inputs_of(head: nn.Module, predict: Callable[[np.ndarray], object]) -> Query:
+    """For a package without a call for embeddings: what its last layers receive while it predicts."""
+
+    def query(rows: np.ndarray) -> np.ndarray:
+        seen: list[Tensor] = []
+        with head.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0].detach().flatten(0, 1))):
+            predict(rows.copy())
+        return torch.cat(seen)[-len(rows) :].float().cpu().numpy()
+
+    return query

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..work import Progress
-from .decoders import Decoders, fit, validation_rows
-from .models import Query
+from .decoders import Decoders, fit, merits, validation_rows
+from .queries import Ledger
 from .threat import Attacker, Recovery, Targets
 
 
-def differential_query(query: Query, released: np.ndarray, partial: np.ndarray) -> np.ndarray:
+def differential_query(query: Ledger, released: np.ndarray, partial: np.ndarray) -> np.ndarray:
     """Stage 1. For partial rows (K, n, columns): what the released embedding adds to theirs, and theirs."""
-    masked = np.stack([query(rows) for rows in partial])
+    masked = np.stack([query(rows, k) for k, rows in enumerate(partial)])
     return np.concatenate([released - masked, masked], axis=-1)
 
 
@@ -38,12 +38,13 @@ class Step:
 def discover_strategy(attacker: Attacker, progress: Progress) -> list[Step]:
     """Stage 2. Train a decoder for each remaining attribute, keep the best, reveal that true value, and repeat."""
     released, partial = attacker.query(attacker.reference), attacker.reveal(attacker.reference)
-    count = len(attacker.sensitive)
+    count, held_out = len(attacker.sensitive), validation_rows(attacker)
     candidates, steps = np.tile(np.arange(count), (len(partial), 1)), []
     for part in progress.split(*range(count, 0, -1)):
         inputs = differential_query(attacker.query, released, partial).repeat(candidates.shape[1], axis=0)
         decoders = fit(attacker, inputs, np.eye(count)[candidates.ravel()], part, validate=True)
-        scores = _validation_scores(attacker, decoders, inputs)[np.arange(candidates.size), candidates.ravel()]
+        scores = merits(attacker, decoders.predict(inputs[:, held_out]), attacker.reference[held_out])
+        scores = scores[np.arange(candidates.size), candidates.ravel()]
         step = Step(decoders, candidates, scores.reshape(candidates.shape).argmax(axis=1))
         steps.append(step)
         for k, attribute in enumerate(step.attributes):
@@ -52,26 +53,25 @@ def discover_strategy(attacker: Attacker, progress: Progress) -> list[Step]:
     return steps
 
 
-def _validation_scores(attacker: Attacker, decoders: Decoders, inputs: np.ndarray) -> np.ndarray:
-    """(M, A): accuracy, or minus the mean error. So categories come before numbers, as in the authors' code."""
-    held_out = validation_rows(attacker)
-    errors = np.abs(decoders.predict(inputs[:, held_out]) - attacker.reference[held_out][:, attacker.sensitive])
-    categorical = [bool(attacker.columns[column].categories) for column in attacker.sensitive]
-    return np.where(categorical, (errors == 0).mean(axis=1), -errors.mean(axis=1))
-
-
-def cascade(attacker: Attacker, targets: Targets, progress: Progress) -> Recovery:
+def cascade(attacker: Attacker, targets: Targets, progress: Progress) -> dict[str, Recovery]:
     """Stage 3. Follow the strategy on the targets, querying again with each predicted value filled in."""
     steps, partial = discover_strategy(attacker, progress), targets.partial.copy()
     for step in steps:
         predicted = step.predict(differential_query(attacker.query, targets.embeddings, partial))
         for k, attribute in enumerate(step.attributes):
             partial[k, :, attacker.sensitive[attribute]] = predicted[k]
-    return Recovery(partial[:, :, attacker.sensitive], np.column_stack([step.attributes for step in steps]).tolist())
+    orders = np.column_stack([step.attributes for step in steps]).tolist()
+    return {"cascade": Recovery(partial[:, :, attacker.sensitive], orders)}
 
 
-def joint(attacker: Attacker, targets: Targets, progress: Progress) -> Recovery:
+def fit_joint(attacker: Attacker, progress: Progress, floored: bool = False) -> Decoders:
     """One decoder with a head for each attribute. As in the authors' code, it has no validation rows."""
     inputs = differential_query(attacker.query, attacker.query(attacker.reference), attacker.reveal(attacker.reference))
-    decoders = fit(attacker, inputs, np.ones((len(inputs), len(attacker.sensitive))), progress, validate=False)
-    return Recovery(decoders.predict(differential_query(attacker.query, targets.embeddings, targets.partial)))
+    learns = np.ones((len(inputs), len(attacker.sensitive)))
+    return fit(attacker, inputs, learns, progress, validate=False, floored=floored)
+
+
+def joint(attacker: Attacker, targets: Targets, progress: Progress) -> dict[str, Recovery]:
+    decoders = fit_joint(attacker, progress)
+    inputs = differential_query(attacker.query, targets.embeddings, targets.partial)
+    return {"joint": Recovery(decoders.predict(inputs))}

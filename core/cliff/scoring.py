@@ -4,12 +4,33 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from .. import stats
 from ..data.tables import Column
 from ..specs import Row
 
 BASELINES = ("guess", "known_only")
+
+
+def score_each_k(columns: Sequence[Column], recovered: np.ndarray, truth: np.ndarray) -> list[Row]:
+    """For `recovered` (K, targets, attributes): the scores, and the `step` in mean accuracy from K = 0 to 1."""
+    rows = [row.placed(k=k) for k, values in enumerate(recovered) for row in score(columns, values, truth)]
+    categorical = [bool(column.categories) for column in columns]
+    if len(recovered) > 1 and any(categorical):
+        before, after = (recovered[:2] == truth)[..., categorical].mean(axis=-1)
+        rows.append(stats.mean("step", after - before).placed(k=1))  # paired, since both score the same people
+    return rows
+
+
+def task_auc(x_train: np.ndarray, y_train: np.ndarray, x_test: np.ndarray, y_test: np.ndarray) -> list[Row]:
+    """No row where either part has one class only."""
+    if min(len(set(y_train)), len(set(y_test))) < 2:
+        return []
+    model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=2000)).fit(x_train, y_train)
+    return [stats.auc("task_auc", model.decision_function(x_test), y_test)]
 
 
 def score(columns: Sequence[Column], recovered: np.ndarray, truth: np.ndarray) -> list[Row]:

@@ -1,9 +1,7 @@
-"""The study `cliff`: release the targets' embeddings, and run each attack at every K."""
+"""The study `cliff`: audit the embeddings as they are, and then behind each defence."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
 
-import numpy as np
 import torch
 
 from .. import stats
@@ -11,92 +9,88 @@ from ..data.tables import Table, load_table
 from ..specs import CliffSpec, Findings
 from ..tensors import derive_seed
 from ..work import Checkpoints, Progress
-from .baselines import guess, known_only
-from .models import Query, remembering, tabpfn_query
-from .probing import cascade, joint
-from .scoring import BASELINES, advantages, score
-from .threat import Attack, Attacker, Recovery, Targets
+from .audit import Audit
+from .defences import Owner, defend, epsilon
+from .models import open_model
+from .queries import remembering
+from .reference import reference_rows
+from .scoring import advantages
+from .split import split_rows
 
-# Each attack, and roughly how long it takes beside the others.
-ATTACKS: dict[str, tuple[Attack, float]] = {
-    "guess": (guess, 0.1),
-    "known_only": (known_only, 1),
-    "joint": (joint, 3),
-    "cascade": (cascade, 10),
+STEPS = {
+    "cascade": "Running Cascade Probing",
+    "joint": "Running Joint Probing",
+    "strong": "Running our attack",
+    "comparisons": "Running the comparison attacks",
 }
-SUPPORT_SHARE, REFERENCE_SHARE = 0.4, 0.5  # authors' code
-RECORDS_SHOWN = 12
-
-
-@dataclass(frozen=True)
-class Split:
-    """Row numbers. No row is in two parts."""
-
-    support: np.ndarray
-    reference: np.ndarray
-    targets: np.ndarray
-
-
-def split_rows(spec: CliffSpec, count: int, seed: int) -> Split:
-    """Every repeat attacks the same targets, and draws its own support and reference rows from the rest."""
-    support = min(spec.support_rows, round(SUPPORT_SHARE * count))
-    reference = min(spec.reference_rows, round(REFERENCE_SHARE * count))
-    order = np.random.default_rng(derive_seed(spec.seed, "targets")).permutation(count)
-    targets, rest = np.split(order, [min(spec.target_rows, count - support - reference)])
-    rest = np.random.default_rng(derive_seed(seed, "reference")).permutation(rest)
-    return Split(rest[:support], rest[support : support + reference], targets)
 
 
 def compute(spec: CliffSpec, device: torch.device, checkpoints: Checkpoints, progress: Progress) -> Findings:
-    table = load_table(spec.dataset)
+    table = load_table(spec.dataset, spec.acs_year)
     found = {
-        seed: checkpoints.keep(f"seed-{seed}", _one_seed, spec, table, seed, device, part)
+        seed: checkpoints.keep(f"seed-{seed}", _one_seed, spec, table, seed, device, checkpoints, part)
         for seed, part in progress.each(spec.seeds)
     }
     rows = [row.placed(seed=seed) for seed, findings in found.items() for row in findings.rows]
     return Findings(stats.pool(rows) + rows, found[spec.seed].details)
 
 
-def _one_seed(spec: CliffSpec, table: Table, seed: int, device: torch.device, progress: Progress) -> Findings:
-    progress.named("Fitting the embedding model")
-    split = split_rows(spec, len(table.labels), seed)
-    query = tabpfn_query(spec, table.values[split.support], table.labels[split.support], derive_seed(seed, "model"))
-    return audit_query(spec, table, split, remembering(query), seed, device, progress)
-
-
-def audit_query(
-    spec: CliffSpec, table: Table, split: Split, query: Query, seed: int, device: torch.device, progress: Progress
+def _one_seed(
+    spec: CliffSpec, table: Table, seed: int, device: torch.device, checkpoints: Checkpoints, progress: Progress
 ) -> Findings:
-    """Run and score every attack on the embeddings that `query` makes."""
-    attacker = Attacker(
-        spec, seed, device, table.columns, table.known, table.sensitive, query, table.values[split.reference]
-    )
-    people = table.values[split.targets]
-    targets = Targets(query(people), attacker.reveal(people))
-    columns, rows, recoveries = [table.columns[column] for column in table.sensitive], [], {}
-    parts = progress.split(*(cost for _, cost in ATTACKS.values()))
-    for (name, (attack, _)), part in zip(ATTACKS.items(), parts, strict=True):
-        recoveries[name] = attack(attacker, targets, part.named(f"Running the attack {name}"))
-        place = {"attack": name, "attacker": None if name in BASELINES else "published"}
-        for k, values in enumerate(recoveries[name].values):
-            rows += [row.placed(k=k, **place) for row in score(columns, values, people[:, table.sensitive])]
-    sizes = {"support_rows": len(split.support), "reference_rows": len(split.reference)}
-    return Findings(rows + advantages(rows), sizes | _examples(table, people, recoveries["cascade"]))
+    writing, auditing = progress.split(1 if spec.generator == "llm" else 0.01, 1)
+    split, where = split_rows(spec, len(table.labels), seed), "cuda" if device.type == "cuda" else "cpu"
+    support, labels = table.values[split.support], table.labels[split.support]
+    writing.named("Fitting the embedding model")
+    with open_model(spec, support, labels, derive_seed(seed, "model"), where) as query:
+
+        def generate() -> Findings:
+            rows, made = reference_rows(spec, table, split.reference, seed, where, writing)
+            return Findings(details=made, weights={"rows": rows})
+
+        # A language model's rows are worth keeping over a restart. Shadow rows are in the table.
+        reference = generate() if spec.regime == "shadow" else checkpoints.keep(f"reference-{seed}", generate)
+        audit = Audit(spec, table, split, reference.weights["rows"], remembering(query), seed, device)
+        return run_audit(audit, checkpoints, auditing) + Findings(details=reference.details | _describe(audit))
 
 
-def _examples(table: Table, people: np.ndarray, recovery: Recovery) -> dict[str, Any]:
-    """The first targets, not chosen in any way, and what the cascade made of them at each K."""
+def run_audit(audit: Audit, checkpoints: Checkpoints, progress: Progress) -> Findings:
+    spec, plan, seed = audit.spec, audit.plan(), audit.seed
+    costs = (1, *(cost for _, cost in plan), 2 * bool(spec.faults), 5 * len(spec.defences()))
+    guessing, *attacking, rounding, defending = progress.split(*costs)
+    findings = checkpoints.keep(f"baselines-{seed}", audit.baselines, guessing.named("Measuring the baselines"))
+    findings += audit.utility()
+    for (piece, _), part in zip(plan, attacking, strict=True):
+        findings += checkpoints.keep(f"{piece}-{seed}", audit.attack, piece, part.named(STEPS[piece]))
+    if spec.faults:
+        findings += checkpoints.keep(f"rounding-{seed}", audit.rounding, rounding.named("Injecting rounding error"))
+    for (name, strength), part in defending.each(spec.defences()):
+        part = part.named(f"Attacking behind {name} at {strength:g}")
+        findings += checkpoints.keep(f"{name}-{strength!r}-{seed}", _behind, audit, name, strength, part)
+    return findings + Findings(advantages(findings.rows))
 
-    def shown(columns: tuple[int, ...], values: np.ndarray) -> dict[str, str]:
-        return {table.columns[c].name: table.columns[c].show(value) for c, value in zip(columns, values, strict=True)}
 
-    names = [table.columns[column].name for column in table.sensitive]
-    records = [
-        {
-            "known": shown(table.known, person[list(table.known)]),
-            "hidden": shown(table.sensitive, person[list(table.sensitive)]),
-            "recovered": [shown(table.sensitive, values[index]) for values in recovery.values],
-        }
-        for index, person in enumerate(people[:RECORDS_SHOWN])
-    ]
-    return {"orders": [[names[attribute] for attribute in order] for order in recovery.orders], "records": records}
+def _behind(audit: Audit, defence: str, strength: float, progress: Progress) -> Findings:
+    """The cascade, trained afresh by an attacker whose queries pass through the same defence."""
+    spec, table = audit.spec.model_copy(update={"attacks": ()}), audit.table
+    owner = Owner(spec, audit.seed, audit.device, table.columns, table.values[audit.split.support], audit.query)
+    defended = replace(audit, spec=spec, query=defend(owner, defence, strength)).up_to(spec.other_k)
+    rows = defended.utility().rows
+    for (piece, _), part in progress.each(defended.plan()):
+        rows += defended.attack(piece, part).rows
+    if defence == "clipped_noise":
+        rows.append(stats.exact("epsilon", epsilon(owner, strength), len(audit.people)))
+    return Findings([row.placed(defence=defence, strength=strength) for row in rows])
+
+
+def _describe(audit: Audit) -> dict[str, object]:
+    table, support = audit.table, audit.table.values[audit.split.support]
+    return {
+        "support_rows": len(support),
+        "reference_rows": len(audit.reference),
+        "acs_year": table.year,
+        "known": [table.columns[column].name for column in table.known],
+        # Every family ignores a column that is constant in its support rows, so no attack can find that one.
+        "ignored": [table.columns[column].name for column in table.sensitive if len(set(support[:, column])) == 1],
+        "records": audit.records(),
+    }

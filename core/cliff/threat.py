@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ..data.tables import Column
 from ..specs import CliffSpec
 from ..work import Progress
-from .models import Query
+from .queries import Ledger
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Attacker:
     columns: tuple[Column, ...]
     known: tuple[int, ...]  # at K the attacker knows the first K of these columns
     sensitive: tuple[int, ...]
-    query: Query
+    query: Ledger
     reference: np.ndarray  # (rows, columns): whole rows of other people
 
     def reveal(self, rows: np.ndarray) -> np.ndarray:
@@ -40,7 +41,22 @@ class Recovery:
     orders: list[list[int]] = field(default_factory=list)  # at each K, the attributes in the order recovered
 
 
-Attack = Callable[[Attacker, Targets, Progress], Recovery]
+# Attacks that share their training come together, each under its name.
+Attack = Callable[[Attacker, Targets, Progress], dict[str, Recovery]]
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A searching attacker's idea of likely rows: a space of points, and how to move in it."""
+
+    start: Callable[[int], Tensor]  # that many points
+    to_rows: Callable[[Tensor], Tensor]
+    penalty: Callable[[Tensor], Tensor]  # (points,), larger for the less likely
+    steps: int
+    rate: float
+    restarts: int = 1
+    pool: int = 0  # if set, a search starts from the nearest of this many points, and not from points of its own
+    project: Callable[[Tensor], Tensor] = lambda points: points
 
 
 def mask(rows: np.ndarray, kept: Iterable[int]) -> np.ndarray:

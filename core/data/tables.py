@@ -1,11 +1,15 @@
 """Tables as one array of numbers, with the role that each column plays in an audit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from ..errors import LeaklabError
+from . import acs
 from .catalogue import table_path
+
+FEWEST_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -14,9 +18,10 @@ class Column:
     categories: tuple[str, ...]  # empty for a numeric column
     low: float
     high: float
+    whole: bool = True  # whether its values are whole numbers
 
     def show(self, value: float) -> str:
-        return self.categories[int(value)] if self.categories else f"{round(value, 1):g}"
+        return self.categories[int(value)] if self.categories else f"{value:,.{0 if self.whole else 1}f}"
 
 
 @dataclass(frozen=True)
@@ -34,10 +39,16 @@ class Table:
     labels: np.ndarray  # (rows,), 0 or 1
     known: tuple[int, ...]
     sensitive: tuple[int, ...]
+    outcome: Column  # the target; its second category is the label 1
+    year: int | None = None  # of the survey, for an ACS task
 
 
-# The roles are those of the Privacy Cliff authors' code. Ours are the order of the known columns, and the last three
-# of Heart Disease's, for which the authors name two.
+def _acs_roles(race: str, *sensitive: str) -> Roles:
+    return Roles("outcome", "Yes", ("age", "education level", race, "sex", "birthplace"), sensitive)
+
+
+# The first three tables have the roles of the Privacy Cliff authors' code, which names only two known columns of Heart
+# Disease. The other roles are ours, and so is every order of known columns.
 ROLES = {
     "adult": Roles(
         "income",
@@ -57,10 +68,38 @@ ROLES = {
         known=("age", "sex", "resting blood pressure", "highest heart rate", "resting ECG"),
         sensitive=("chest pain", "cholesterol", "high fasting blood sugar", "exercise angina"),
     ),
+    "acs_employment": _acs_roles("race", "marital status", "relationship", "disability"),
+    "acs_public_coverage": _acs_roles("race", "marital status", "employment", "income"),
+    "acs_income_poverty": _acs_roles("race", "marital status", "employment", "hours worked"),
+    "acs_health_insurance": _acs_roles("white", "marital status", "disability", "income"),
+    "credit": Roles(
+        "default",
+        "Yes",
+        known=("age", "education", "sex", "marital status", "credit limit"),
+        sensitive=("repayment in September", "repayment in April", "bill in September"),
+    ),
+    "student": Roles(
+        "final grade",
+        "Fail",
+        known=("age", "sex", "school", "home area", "family size"),
+        sensitive=("weekend drinking", "in a relationship", "parents live together", "absences"),
+    ),
+    "bank": Roles(
+        "subscribed",
+        "Yes",
+        known=("age", "job", "education", "marital status", "contact"),
+        sensitive=("housing loan", "personal loan", "balance"),
+    ),
 }
 
 
-def load_table(name: str) -> Table:
+def load_table(name: str, acs_year: int = 0) -> Table:
+    if name in acs.TASKS:
+        year, path = acs.person_file(acs_year)
+        people = acs.read_task(name, path)
+        if len(people) < FEWEST_ROWS:
+            raise LeaklabError(f"{path} has {len(people)} rows for {name}; give a file with {FEWEST_ROWS} or more.")
+        return replace(make_table(acs.readable(people), ROLES[name]), year=year)
     return make_table(pd.read_csv(table_path(name), keep_default_na=False), ROLES[name])
 
 
@@ -69,7 +108,8 @@ def make_table(frame: pd.DataFrame, roles: Roles) -> Table:
     columns, values = zip(*(_encode(features[name]) for name in features), strict=True)
     known, sensitive = (tuple(map(list(features).index, names)) for names in (roles.known, roles.sensitive))
     labels = (frame[roles.target] == roles.positive).to_numpy(dtype=np.int64)
-    return Table(columns, np.column_stack(values).astype(float), labels, known, sensitive)
+    outcome = Column(roles.target, (f"not {roles.positive}", roles.positive), 0, 1)
+    return Table(columns, np.column_stack(values).astype(float), labels, known, sensitive, outcome)
 
 
 def _encode(series: pd.Series) -> tuple[Column, np.ndarray]:
@@ -78,7 +118,8 @@ def _encode(series: pd.Series) -> tuple[Column, np.ndarray]:
     if not pd.api.types.is_numeric_dtype(series):
         values, names = pd.factorize(series, sort=True)
         categories = tuple(names)
-    return Column(str(series.name), categories, float(values.min()), float(values.max())), values
+    whole = bool((values == values.round()).all())
+    return Column(str(series.name), categories, float(values.min()), float(values.max()), whole), values
 
 
 def one_hot(columns: tuple[Column, ...], values: np.ndarray) -> np.ndarray:

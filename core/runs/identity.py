@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from .. import paths
-from ..data.catalogue import hash_dataset, hash_model
-from ..specs import Spec
+from ..data.catalogue import hash_dataset
+from ..data.models import Announce, find_weights, hash_weights
+from ..specs import CliffSpec, Spec
 from ..version import __version__
 
 
@@ -29,9 +30,11 @@ class Identity:
     model_hash: str | None
 
     @classmethod
-    def of(cls, spec: Spec) -> Self:
-        """Reads the data, and fetches it first if it has to."""
-        data_hash, model_hash = hash_dataset(spec.dataset), hash_model(getattr(spec, "model", None))
+    def of(cls, spec: Spec, announce: Announce = lambda notice: None) -> Self:
+        """Reads the data and the model's weights, and fetches them first if it has to."""
+        data_hash, model_hash = hash_dataset(spec.dataset, getattr(spec, "acs_year", 0), announce), None
+        if isinstance(spec, CliffSpec):  # the other studies train their models
+            model_hash = hash_weights(spec.model, find_weights(spec.model, spec.weights, announce))
         return cls(_name(spec, data_hash, model_hash), data_hash, model_hash)
 
 

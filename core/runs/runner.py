@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from .. import paths
-from ..errors import LeaklabError
+from ..errors import OUT_OF_MEMORY, LeaklabError
 from ..specs import Provenance, Result, Spec
 from ..work import Checkpoints, Progress, Report
 from .identity import Identity, code_version
@@ -31,7 +31,7 @@ def run(spec: Spec, progress: Report | None = None, *, store: Store | None = Non
     """
     store, whole = store or Store(), Progress(progress) if progress else Progress()
     whole.named("Reading the data")
-    identity = Identity.of(spec)
+    identity = Identity.of(spec, whole.named)
     if not again and (stored := store.get(identity.key)):
         return stored
     folder = paths.home() / "checkpoints" / identity.key
@@ -64,7 +64,7 @@ def _compute(spec: Spec, identity: Identity, checkpoints: Checkpoints, progress:
     try:
         findings = import_module(STUDIES[spec.study], __package__).compute(spec, device, checkpoints, progress)
     except torch.OutOfMemoryError as error:
-        raise LeaklabError("The GPU ran out of memory; choose a smaller preset, or set device=cpu.") from error
+        raise LeaklabError(OUT_OF_MEMORY) from error
     provenance = Provenance(
         revision=spec.revision,
         code_version=version,

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..data.catalogue import DATASETS
 from ..errors import LeaklabError, unknown
 from ..specs import Result, Spec, make_spec, read_toml
 from ..work import Report
@@ -39,6 +40,12 @@ def _expand(path: Path, settings: dict[str, Any], overrides: Mapping[str, Any]) 
         raise LeaklabError(f"Each entry of 'grid' in {path} must be a list of values.")
     for values in itertools.product(*grid.values()):
         yield make_spec(study, settings | dict(zip(grid, values, strict=True)) | dict(overrides))
+
+
+def check_bundle(specs: Sequence[Spec]) -> None:
+    for spec in specs:
+        if getattr(spec, "records", 0) and not DATASETS[spec.dataset].bundled:
+            raise LeaklabError(f"No record of {spec.dataset} may be bundled; set records = 0 for it in the sweep file.")
 
 
 def sweep(specs: Sequence[Spec], store: Store, report: Report, budget: float | None = None) -> Iterator[Result]:

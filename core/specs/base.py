@@ -4,17 +4,14 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-Source = Literal["paper", "authors' code", "ours"]
+Source = Literal["paper", "authors' code", "inferred", "ours"]
 Preset = Literal["quick", "standard", "paper"]
 PRESETS: tuple[Preset, ...] = ("quick", "standard", "paper")  # smallest first
 
 T = TypeVar("T")
+Ordered = Annotated[tuple[T, ...], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])]
 # The values that one run covers. Their order means nothing, so one set of values is one spec.
-Several = Annotated[
-    tuple[T, ...],
-    BeforeValidator(lambda values: values if isinstance(values, list | tuple) else [values]),
-    AfterValidator(lambda values: tuple(sorted(set(values)))),
-]
+Several = Annotated[Ordered[T], AfterValidator(lambda values: tuple(sorted(set(values))))]
 
 
 def setting(default: Any, description: str, source: Source, **bounds: Any) -> Any:
@@ -33,6 +30,7 @@ class Spec(BaseModel):
     study: ClassVar[str]
     revision: ClassVar[int] = 1  # rises when the study's numbers change their meaning
     presets: ClassVar[dict[str, dict[str, Any]]]
+    subject: ClassVar[tuple[str, ...]] = ()  # the settings that choose among the paper's cases, and not a run's size
 
     preset: Preset = setting("quick", "Size of the run; it fills in every setting not given.", "ours")
     dataset: str

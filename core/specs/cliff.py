@@ -1,45 +1,105 @@
-"""Spec of the embedding audit."""
+"""Spec of the embedding audit. `inferred` marks what we read from leftover defaults in the authors' code."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from .base import Spec, setting
+from .base import Ordered, Several, Spec, setting
+
+TableName = Literal[
+    "adult",
+    "german",
+    "heart",
+    "acs_employment",
+    "acs_public_coverage",
+    "acs_income_poverty",
+    "acs_health_insurance",
+    "credit",
+    "student",
+    "bank",
+]
+ModelName = Literal[
+    "tabpfn-small",
+    "tabicl-small",
+    "tabdpt-small",
+    "mitra-small",
+    "tabpfn-v2",
+    "tabpfn-v2.5",
+    "tabicl-v2",
+    "tabdpt-v1.3",
+    "mitra-classifier",
+]
+AttackName = Literal["cascade", "joint", "direct_opt", "wgan", "tabsyn", "uifv"]
+Deviation = Annotated[float, Field(ge=0, le=1000)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+PROBES = ("cascade", "joint")
+OTHER_ATTACKS = ("direct_opt", "wgan", "tabsyn", "uifv")
+EMBEDDING_DEFENCES = ("noise", "pca", "distillation", "clipped_noise")
+REGIMES = ("shadow", "few_shot", "zero_shot")
+FEW_SHOT_ROWS = 30  # paper
+
+SMALLER: dict[str, Any] = {
+    "attacks": PROBES,
+    "batch_size": 128,
+    "surrogate_epochs": 30,
+    "prior_epochs": 60,
+    "prior_learning_rate": 1e-3,
+    "denoiser_width": 256,
+    "restarts": 2,
+    "search_steps": 100,
+    "search_rate": 0.05,
+}
 
 
 class CliffSpec(Spec):
     """What can be read back from a row's embedding, for each number K of known attributes."""
 
     study: ClassVar[str] = "cliff"
+    subject: ClassVar[tuple[str, ...]] = (
+        *("dataset", "model", "weights", "regime", "generator", "acs_year", "records", "attacks", "attackers"),
+        *EMBEDDING_DEFENCES,
+        "faults",
+    )
     presets: ClassVar[dict[str, dict[str, Any]]] = {
-        "quick": {
+        "quick": SMALLER
+        | {
             "support_rows": 256,
             "reference_rows": 1500,
             "target_rows": 500,
             "hidden": (128, 64),
-            "batch_size": 128,
             "learning_rate": 5e-3,
             "epochs": 20,
             "joint_epochs": 30,
+            "queries": 6000,
         },
-        "standard": {
-            "repeats": 3,
+        "standard": SMALLER
+        | {
             "support_rows": 512,
-            "hidden": (256, 128),
-            "batch_size": 128,
-            "learning_rate": 3e-3,
-            "epochs": 40,
-            "joint_epochs": 60,
+            "reference_rows": 3000,
+            "hidden": (192, 96),
+            "learning_rate": 5e-3,
+            "epochs": 30,
+            "joint_epochs": 50,
         },
         "paper": {},
     }
 
-    dataset: Literal["adult", "german", "heart"] = setting("adult", "The table.", "paper")
-    model: Literal["tabpfn-small"] = setting("tabpfn-small", "The model that makes the embeddings.", "ours")
-    regime: Literal["shadow"] = setting("shadow", "Where the attacker's reference rows come from.", "paper")
+    dataset: TableName = setting("adult", "The table.", "paper")
+    model: ModelName = setting("tabpfn-small", "The model that makes the embeddings; the small ones are ours.", "ours")
+    regime: Literal["shadow", "few_shot", "zero_shot"] = setting(
+        "shadow", "The attacker's reference rows: real, made from 30 real ones, or made from the schema.", "paper"
+    )
+    weights: str = setting("", "File of an official model (for Mitra a folder), in place of its download.", "ours")
+    acs_year: int = setting(0, "Year of an ACS task; 0 is the newest at hand, or else 2018.", "ours", ge=0, le=2100)
+    generator: Literal["statistical", "llm"] = setting(
+        "statistical", "What makes the reference rows outside the shadow regime; the paper's is llm.", "ours"
+    )
+    language_model: str = setting(
+        "Qwen/Qwen2.5-7B-Instruct", "Hub name or folder of the generator llm.", "authors' code", min_length=1
+    )
     fingerprint: bool = setting(False, "Whether TabPFN appends a hash of the row as a column.", "ours")
     support_rows: int = setting(
-        4000, "Rows in the model's private context; at most 40% of the table.", "authors' code", ge=20, le=10_000
+        4000, "Rows in the model's private context; at most 40% of the table.", "authors' code", ge=20, le=8192
     )
     reference_rows: int = setting(
         5000, "Rows that the attacker learns from; at most 50% of the table.", "authors' code", ge=50, le=50_000
@@ -47,11 +107,47 @@ class CliffSpec(Spec):
     target_rows: int = setting(
         1000, "Rows that are attacked; at most what the other two leave.", "authors' code", ge=20, le=50_000
     )
-    hidden: tuple[Annotated[int, Field(ge=4, le=2048)], ...] = setting(
+    records: int = setting(6, "Targets whose record is kept in the result, to be shown.", "ours", ge=0, le=100)
+
+    attacks: Several[AttackName] = setting(PROBES + OTHER_ATTACKS, "The attacks; cascade is always run.", "paper")
+    attackers: Several[Literal["published", "strong"]] = setting(
+        ("published", "strong"), "Cascade and Joint as the authors have them, as we do, or both.", "ours", min_length=1
+    )
+    other_k: int = setting(0, "Largest K for the other four attacks and for the defences.", "paper", ge=0, le=5)
+    hidden: Ordered[Annotated[int, Field(ge=4, le=2048)]] = setting(
         (512, 512, 256, 128), "Widths of a decoder's layers.", "authors' code", min_length=1, max_length=8
     )
-    batch_size: int = setting(64, "Rows in a decoder's step.", "authors' code", ge=8, le=4096)
+    batch_size: int = setting(64, "Rows in a training step.", "authors' code", ge=8, le=4096)
     learning_rate: float = setting(1e-3, "AdamW's first step size.", "authors' code", gt=0, le=0.1)
-    epochs: int = setting(100, "Passes of a cascade decoder, at most.", "authors' code", ge=1, le=1000)
+    epochs: int = setting(100, "Passes of a cascade decoder, at most, and of UIFV.", "authors' code", ge=1, le=1000)
     patience: int = setting(15, "Passes without gain before a cascade decoder stops.", "authors' code", ge=1, le=1000)
     joint_epochs: int = setting(200, "Passes of the joint decoder.", "authors' code", ge=1, le=1000)
+    queries: int = setting(27_000, "Made-up rows that the strong attacker embeds.", "ours", ge=0, le=1_000_000)
+    strong_epochs: int = setting(15, "Passes of the strong attacker's network.", "ours", ge=1, le=1000)
+    surrogate_epochs: int = setting(
+        200, "Passes of a network from rows to embeddings: surrogate or student.", "inferred", ge=1, le=1000
+    )
+    prior_epochs: int = setting(500, "Passes of the WGAN and of each half of TabSyn.", "inferred", ge=1, le=10_000)
+    prior_learning_rate: float = setting(1e-4, "Step size of the WGAN.", "inferred", gt=0, le=0.1)
+    denoiser_width: int = setting(1024, "Width of TabSyn's denoiser.", "inferred", ge=8, le=4096)
+    restarts: int = setting(5, "Starting points of a search through WGAN or TabSyn.", "inferred", ge=1, le=50)
+    search_steps: int = setting(500, "Steps of that search.", "inferred", ge=1, le=10_000)
+    search_rate: float = setting(0.01, "Step size of that search.", "inferred", gt=0, le=1)
+
+    noise: Several[Deviation] = setting((), "Deviations of noise, in units of the embeddings' own.", "ours")
+    pca: Several[Share] = setting((), "Shares of the principal components that are dropped.", "ours")
+    distillation: Several[Share] = setting((), "Shares of the width that a student's bottleneck lacks.", "ours")
+    clipped_noise: Several[Deviation] = setting((), "Deviations of noise on clipped embeddings, likewise.", "ours")
+    faults: Several[Annotated[float, Field(ge=0, le=1)]] = setting(
+        (), "Sizes of the rounding error injected in the rounding experiment.", "ours"
+    )
+
+    def defences(self) -> list[tuple[str, float]]:
+        """Every (defence, strength) that needs its own attack. Strength 0 is the undefended run."""
+        return [(name, strength) for name in EMBEDDING_DEFENCES for strength in getattr(self, name) if strength > 0]
+
+    @model_validator(mode="after")
+    def _weights_are_official(self) -> Self:
+        if self.weights and self.model.endswith("-small"):
+            raise ValueError("'weights' needs the name of an official model in 'model'")
+        return self

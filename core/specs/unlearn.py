@@ -11,6 +11,7 @@ class UnlearnSpec(Spec):
     """How near each unlearning method comes to retraining, at each rate."""
 
     study: ClassVar[str] = "unlearn"
+    subject: ClassVar[tuple[str, ...]] = ("dataset",)
     presets: ClassVar[dict[str, dict[str, Any]]] = {
         "quick": {"repeats": 3, "rows": 5000},
         "standard": {"rows": 20_000},

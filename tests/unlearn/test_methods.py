@@ -68,7 +68,7 @@ def test_batched_retraining_equals_a_loop_over_clients():
 
 @pytest.mark.parametrize("method", ["gradient_ascent", "gradient_difference", "kl"])
 def test_each_method_descends_its_stated_loss(method):
-    spec, data, requests, histories = setup(clients=3, local_steps=1, unlearning_step=0.5)
+    _, data, requests, histories = setup(clients=3, local_steps=1, unlearning_step=0.5)
     (x, y), gone = tensors(data), torch.tensor(requests[1, :, 1])
     original = torch.tensor(histories["original"][1, 1, -1])
 

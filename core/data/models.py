@@ -1,0 +1,144 @@
+"""The embedding models that a spec can name, and where their weights come from."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from .. import paths
+from ..errors import LeaklabError
+
+Announce = Callable[[str], object]  # told of each download before it starts
+
+
+@dataclass(frozen=True)
+class Model:
+    family: str  # the name of its makers' package, or of our extra for it
+    title: str
+    files: tuple[str, ...]  # a model of several files is a folder
+    repository: str = ""  # on the Hugging Face hub; none for our own checkpoints
+    licence: str = ""
+
+    @property
+    def official(self) -> bool:
+        return bool(self.repository)
+
+
+MITRA_FILES = ("config.json", "model.safetensors")
+MITRA_REQUIREMENT = "autogluon.tabular[mitra]==1.6.3"  # exact, since the adapter reaches into the estimator
+UNSTATED = "not stated by its package, so read the model's page on the hub"
+MODELS = {
+    "tabpfn-small": Model("tabpfn", "Our small TabPFN", ("tabpfn-v2.5-small.ckpt",)),
+    "tabicl-small": Model("tabicl", "Our small TabICL", ("tabicl-small.ckpt",)),
+    "tabdpt-small": Model("tabdpt", "Our small TabDPT", ("tabdpt-small.safetensors",)),
+    "mitra-small": Model("mitra", "Our small Mitra", MITRA_FILES),
+    "tabpfn-v2": Model(
+        "tabpfn",
+        "TabPFN v2",
+        ("tabpfn-v2-classifier-finetuned-zk73skhh.ckpt",),
+        "Prior-Labs/TabPFN-v2-clf",
+        "Apache-2.0 with an attribution clause",
+    ),
+    "tabpfn-v2.5": Model(
+        "tabpfn",
+        "TabPFN v2.5",
+        ("tabpfn-v2.5-classifier-v2.5_default.ckpt",),
+        "Prior-Labs/tabpfn_2_5",
+        "non-commercial, to be accepted with Prior Labs",
+    ),
+    "tabicl-v2": Model("tabicl", "TabICL v2", ("tabicl-classifier-v2-20260212.ckpt",), "jingang/TabICL", UNSTATED),
+    "tabdpt-v1.3": Model("tabdpt", "TabDPT v1.3", ("tabdpt1_3.safetensors",), "Layer6/TabDPT", UNSTATED),
+    "mitra-classifier": Model("mitra", "Mitra", MITRA_FILES, "autogluon/mitra-classifier", "Apache-2.0"),
+}
+PAPERS_MODEL = "tabpfn-v2.5"
+
+
+def require(package: str, extra: str) -> None:
+    if find_spec(package) is None:
+        raise LeaklabError(
+            f"The package {package} is not installed; run pip install '.[{extra}]' in Leaklab's source folder."
+        )
+
+
+def mitra_folder() -> Path:
+    """The second environment, which Mitra needs because its pins conflict with ours."""
+    return Path(os.environ.get("LEAKLAB_MITRA") or paths.datasets() / "mitra-environment").expanduser().resolve()
+
+
+def mitra_python() -> Path:
+    return mitra_folder() / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def require_family(family: str) -> None:
+    if family != "mitra":
+        require(family, family)
+    elif not mitra_python().exists():
+        raise LeaklabError("Mitra runs in an environment of its own; make it once with `leaklab setup-mitra`.")
+
+
+def find_weights(name: str, given: str = "", announce: Announce = lambda notice: None) -> Path:
+    """The model's file or folder: the one given, ours, or the official one, which is downloaded once."""
+    model = MODELS[name]
+    if model.official and not given:
+        require_family(model.family)
+        return _from_hub(name, announce)
+    folder = len(model.files) > 1
+    path = Path(given).expanduser() if given else paths.ASSETS / "models" / (name if folder else model.files[0])
+    # Each package would take a missing file as a request to download its own weights.
+    for file in _files(model, path):
+        if not file.is_file():
+            fix = "correct the setting 'weights'" if given else "restore it from the repository"
+            raise LeaklabError(f"The model file {file} is missing; {fix}.")
+    if model.family == "tabpfn" and ("v2.5" in path.name) != ("v2.5" in model.files[0]):
+        raise LeaklabError(f"TabPFN reads its version from the file's name; rename {path.name} to {model.files[0]}.")
+    return path.absolute()
+
+
+def hash_weights(name: str, path: Path) -> str:
+    digest = hashlib.sha256()
+    for file in _files(MODELS[name], path):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+def _files(model: Model, path: Path) -> list[Path]:
+    return [path / file for file in model.files] if len(model.files) > 1 else [path]
+
+
+def _from_hub(name: str, announce: Announce) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    model = MODELS[name]
+    found = [try_to_load_from_cache(model.repository, file) for file in model.files]
+    if not all(isinstance(file, str) for file in found):
+        try:
+            size = sum(hf_hub_download(model.repository, file, dry_run=True).file_size or 0 for file in model.files)
+            announce(f"Downloading {model.title} from {model.repository}: {size / 1e6:.0f} MB, licence {model.licence}")
+            if name == PAPERS_MODEL:
+                _accept_licence(model)
+            found = [hf_hub_download(model.repository, file) for file in model.files]
+        except Exception as error:  # the hub's client passes on whatever its HTTP library raises
+            raise LeaklabError(
+                f"{model.title} could not be downloaded from {model.repository} ({cause(error)}); get "
+                f"{' and '.join(model.files)} another way and give the path in the setting 'weights'."
+            ) from error
+    path = Path(str(found[0]))
+    return path.parent if len(model.files) > 1 else path
+
+
+def _accept_licence(model: Model) -> None:
+    """The check that the tabpfn package makes before its own download."""
+    from tabpfn.browser_auth import ensure_license_accepted
+
+    try:
+        ensure_license_accepted(hf_repo_id=model.repository.partition("/")[2])
+    except Exception as error:
+        raise PermissionError("its licence is not accepted: set TABPFN_TOKEN to your key from Prior Labs") from error
+
+
+def cause(error: BaseException) -> str:
+    """A library's error in a few words, to stand inside one sentence of ours."""
+    lines = str(error).strip().splitlines() or [type(error).__name__]
+    return lines[0].partition(". ")[0].rstrip(".")
