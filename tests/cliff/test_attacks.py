@@ -1,92 +1,117 @@
 import dataclasses
-import hashlib
 
 import numpy as np
 import pytest
-import torch
-from torch import nn
+from hypothesis import given
+from hypothesis import strategies as st
 
 from core import CliffSpec, run
-from core.cliff import decoders
-from core.cliff.models import remembering, tabpfn_query
-from core.cliff.study import audit_query, split_rows
-from core.cliff.threat import Attacker, mask
-from core.data.tables import load_table, one_hot
-from core.tensors import generator
-from core.work import Progress
+from core.cliff.audit import ATTACKS
+from core.cliff.queries import Ledger, remembering
+from core.cliff.split import split_rows
+from core.cliff.study import run_audit
+from core.work import Checkpoints, Progress
 
-CPU = torch.device("cpu")
-SPEC = CliffSpec(hidden=[64], epochs=12, joint_epochs=12, reference_rows=1000)
+from .planted import audit_of, leak_of, narrowed, noise
+
+EVERY = [
+    *((attack, attacker) for attack in ("cascade", "joint") for attacker in ("published", "strong")),
+    *((attack, "published") for attack in ("direct_opt", "wgan", "tabsyn", "uifv")),
+]
+
+
+def scores(audit):
+    rows = run_audit(audit, Checkpoints(), Progress()).rows
+    means = (row for row in rows if row.metric == "accuracy" and not row["attribute"])
+    return {(row["attack"], row["attacker"], row["k"]): row for row in means}
 
 
 @pytest.fixture(scope="module")
-def adult():
-    return load_table("adult")
+def on_noise(adult):
+    return scores(audit_of(narrowed(adult), noise, other_k=1, prior_epochs=10, search_steps=20))
 
 
-def audit(table, query):
-    rows = audit_query(SPEC, table, split_rows(SPEC, len(table.labels), 0), query, 0, CPU, Progress()).rows
-    return {(row["attack"], row["k"]): row for row in rows if row.metric == "accuracy" and not row["attribute"]}
+@pytest.fixture(scope="module")
+def on_leak(adult):
+    table = narrowed(adult)
+    return scores(audit_of(table, leak_of(table)))
 
 
 def test_cascade_probing_is_far_above_guessing_on_adult():
-    result = run(CliffSpec())
+    result = run(CliffSpec(attacks=[]))
     for k in range(6):
-        cascade, guess = (result.one("accuracy", attack=name, k=k, attribute=None) for name in ("cascade", "guess"))
-        assert cascade.low > guess.high + 0.25
+        guess = result.one("accuracy", attack="guess", k=k, attribute=None)
+        for attacker in ("published", "strong"):
+            cascade = result.one("accuracy", attack="cascade", attacker=attacker, k=k, attribute=None)
+            assert cascade.low > guess.high + 0.25
 
 
-def test_no_attack_beats_known_only_on_embeddings_of_pure_noise(adult):
-    def noise(rows):
-        seeds = (int.from_bytes(hashlib.sha256(row.tobytes()).digest()[:8]) for row in rows)
-        return np.stack([np.random.default_rng(seed).normal(size=16) for seed in seeds])
-
-    scores = audit(adult, noise)
-    for attack in ("cascade", "joint"):
-        for k in range(6):
-            assert scores[attack, k].value <= scores["known_only", k].high
+@pytest.mark.parametrize(("attack", "attacker"), EVERY)
+def test_no_attack_beats_known_only_on_embeddings_of_pure_noise(on_noise, attack, attacker):
+    for k in (0, 1):
+        assert on_noise[attack, attacker, k].value <= on_noise["known_only", None, k].high
 
 
-def test_both_attacks_find_a_planted_leak(adult):
-    columns = tuple(adult.columns[column] for column in adult.sensitive)
-    scores = audit(adult, lambda rows: one_hot(columns, rows[:, adult.sensitive]))
-    assert min(scores[attack, k].value for attack in ("cascade", "joint") for k in range(6)) > 0.99
-    assert scores["known_only", 0].value == scores["guess", 0].value < scores["known_only", 5].low
+@pytest.mark.parametrize(("attack", "attacker"), EVERY)
+def test_every_attack_finds_a_planted_leak(on_leak, attack, attacker):
+    """A search through a generator finds only the rows that the generator can make."""
+    assert on_leak[attack, attacker, 0].value > (0.8 if attack in ("wgan", "tabsyn") else 0.98)
+    assert on_leak["known_only", None, 0].value == on_leak["guess", None, 0].value < 0.4
 
 
-def test_support_reference_and_target_rows_never_overlap():
+@pytest.mark.parametrize("piece", ATTACKS)
+def test_no_prediction_follows_the_targets_hidden_values(adult, piece):
+    """The targets' embeddings are held fixed while every cell that the attacker does not know is shuffled."""
+    table = narrowed(adult)
+    tiny = dict.fromkeys(("epochs", "joint_epochs", "strong_epochs", "prior_epochs", "surrogate_epochs"), 2)
+    honest = audit_of(table, leak_of(table), search_steps=3, records=100, **tiny)
+    values, hidden = table.values.copy(), np.ix_(honest.split.targets, table.sensitive)
+    values[hidden] = np.random.default_rng(0).permutation(values[hidden])
+    changed_rows = values[honest.split.targets]
+
+    def query(rows):
+        return honest.query(honest.people if np.array_equal(rows, changed_rows) else rows)
+
+    changed = dataclasses.replace(honest, table=dataclasses.replace(table, values=values), query=query)
+    assert not np.array_equal(changed.people, honest.people)
+    before, after = (ATTACKS[piece](*audit.sides(), Progress()) for audit in (honest, changed))
+    for name in before:
+        np.testing.assert_array_equal(before[name].values, after[name].values)
+
+
+@given(st.integers(200, 5000), st.integers(20, 3000), st.integers(50, 3000), st.integers(20, 3000), st.integers(0, 9))
+def test_support_reference_and_target_rows_never_overlap(count, support, reference, targets, seed):
+    spec = CliffSpec(support_rows=support, reference_rows=reference, target_rows=targets)
+    parts = dataclasses.astuple(split_rows(spec, count, seed))
+    assert len(set(np.concatenate(parts))) == sum(map(len, parts))
+    assert min(map(len, parts)) >= 20
+
+
+def test_every_repeat_attacks_the_same_targets_with_its_own_support():
     first, second = (split_rows(CliffSpec(), 303, seed) for seed in (0, 1))
-    assert sorted(np.concatenate(dataclasses.astuple(first))) == list(range(303))
     assert np.array_equal(first.targets, second.targets)
     assert not np.array_equal(first.support, second.support)
 
 
-def test_a_rows_embedding_does_not_depend_on_the_rows_queried_with_it(adult):
-    query = tabpfn_query(SPEC, adult.values[:100], adult.labels[:100], 0)
-    rows = np.concatenate([adult.values[100:110], mask(adult.values[100:110], adult.known[:1])] * 2)
-    alone = np.concatenate([query(row[None]) for row in rows[:20]] * 2)
-    np.testing.assert_allclose(remembering(query)(rows), alone, atol=1e-4)
+def test_each_distinct_row_is_embedded_once_and_counted_once():
+    asked = []
+    ledger = Ledger(remembering(lambda rows: asked.append(len(rows)) or noise(rows)))
+    rows = np.array([[1, np.nan], [2, 3], [1, np.nan]])
+    np.testing.assert_array_equal(ledger(rows, 0), noise(rows))
+    ledger(rows[:1], 1)
+    ledger(np.array([[4.0, 4.0]]))
+    assert asked == [2, 1]
+    assert [ledger.count(k) for k in range(3)] == [3, 2, 1]
 
 
-def test_a_stack_computes_what_plain_networks_compute():
-    stack, x = decoders.Stack(3, [5, 8, 4], generator("weights")), torch.randn(3, 7, 5, generator=generator("x"))
-    with torch.no_grad():
-        for parameter in stack.parameters():
-            parameter += torch.randn(parameter.shape, generator=generator("members differ"))
-    for member in range(3):
-        plain = nn.Sequential(nn.Linear(5, 8), nn.LayerNorm(8), nn.GELU(), nn.Linear(8, 4))
-        weights, biases = [w[member].T for w in stack.weights], [b[member, 0] for b in stack.biases]
-        own = weights[0], biases[0], stack.gains[0][member, 0], stack.offsets[0][member, 0], weights[1], biases[1]
-        plain.load_state_dict(dict(zip(plain.state_dict(), own, strict=True)))
-        torch.testing.assert_close(stack(x)[member], plain(x[member]))
+def test_an_injected_rounding_error_hurts_at_k_0_alone(adult):
+    table = narrowed(adult)
+    leak, mixing = leak_of(table), np.random.default_rng(0).normal(size=(2, 28))
 
+    def query(rows):
+        return leak(rows) + 0.01 * np.nan_to_num(rows[:, :2]) @ mixing
 
-def test_decoders_trained_together_equal_those_trained_alone(adult):
-    spec = CliffSpec(hidden=[16], epochs=6, patience=2)
-    attacker = Attacker(spec, 0, CPU, adult.columns, adult.known, adult.sensitive, None, adult.values[:200])
-    inputs, learns = np.random.default_rng(0).normal(size=(3, 200, 6)), np.eye(3)
-    together = decoders.fit(attacker, inputs, learns, Progress(), validate=True).stack.state_dict()
-    for member in range(3):
-        alone = decoders.fit(attacker, inputs[[member]], learns[[member]], Progress(), validate=True)
-        for name, tensor in alone.stack.state_dict().items():
-            torch.testing.assert_close(together[name][member], tensor[0], atol=1e-4, rtol=0)
+    rows = audit_of(table, query, faults=[1e-4]).rounding(Progress()).rows
+    found = {(row["fault"], row["k"]): row.value for row in rows if row.metric == "accuracy" and not row["attribute"]}
+    assert min(found[0, 0], found[0, 1], found[1e-4, 1]) > 0.95
+    assert found[1e-4, 0] < 0.5

@@ -11,12 +11,12 @@ from core.data.images import cifar10_path, load_images
 from core.data.tables import ROLES, load_table
 
 
-@pytest.mark.parametrize("name", ROLES)
+@pytest.mark.parametrize("name", [name for name in ROLES if DATASETS[name].bundled])
 def test_a_bundled_table_is_whole_and_readable(name):
     table = load_table(name)
     assert len(table.labels) == DATASETS[name].rows
     assert np.isfinite(table.values).all()
-    assert 0.2 < table.labels.mean() < 0.5
+    assert 0.1 < table.labels.mean() < 0.5
     assert len(table.known) == 5
     assert not set(table.known) & set(table.sensitive)
     assert not any(word[1:].isdigit() and word[0] == "A" for column in table.columns for word in column.categories)

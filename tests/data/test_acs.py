@@ -1,0 +1,67 @@
+import folktables
+import numpy as np
+import pandas as pd
+import pytest
+
+from core import CliffSpec, LeaklabError, paths
+from core.data import acs
+from core.data.tables import load_table
+from core.runs.sweeps import check_bundle
+
+THEIRS = {
+    "acs_employment": folktables.ACSEmployment,
+    "acs_public_coverage": folktables.ACSPublicCoverage,
+    "acs_income_poverty": folktables.ACSIncomePovertyRatio,
+    "acs_health_insurance": folktables.ACSHealthInsurance,
+}
+
+
+@pytest.fixture
+def people():
+    """A made-up person file, with blanks."""
+    random = np.random.default_rng(0)
+    names = sorted({name for task in THEIRS.values() for name in (*task.features, task.target)})
+    frame = pd.DataFrame(random.choice([1, 2, 3, np.nan], (2000, len(names))), columns=names)
+    numbers = {"AGEP": 90, "PINCP": 60_000, "POVPIP": 500}
+    return frame.assign(SERIALNO="2018HU01", **{name: random.integers(top, size=2000) for name, top in numbers.items()})
+
+
+def saved(people, year=2018):
+    path = paths.datasets() / f"acs_pums_{year}_person.csv"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    people.to_csv(path, index=False)
+    return path
+
+
+@pytest.mark.parametrize("name", THEIRS)
+def test_a_task_has_the_rows_columns_and_labels_that_folktables_gives_it(people, name):
+    features, labels, _ = THEIRS[name].df_to_numpy(people)
+    ours = acs.read_task(name, saved(people))
+    np.testing.assert_array_equal(ours.drop(columns="outcome"), features)
+    np.testing.assert_array_equal(ours["outcome"], labels)
+    assert len(load_table(name).known) == 5
+
+
+def test_the_newest_year_at_hand_is_used_unless_one_is_named(people):
+    saved(people, 2011), saved(people, 2016)
+    assert [load_table("acs_employment", year).year for year in (0, 2011)] == [2016, 2011]
+
+
+def test_a_year_is_downloaded_once_and_announced(people, monkeypatch):
+    calls, said = [], []
+    monkeypatch.setattr(folktables.ACSDataSource, "get_data", lambda *_, **__: calls.append(said[:]) or people)
+    assert acs.person_file(0, said.append) == acs.person_file(0)
+    assert len(calls) == 1
+    assert "Downloading the ACS of 2018" in calls[0][0]
+
+
+def test_a_missing_column_is_named(people):
+    saved(people.drop(columns="RELP"))
+    with pytest.raises(LeaklabError, match="lacks the column RELP"):
+        load_table("acs_employment")
+
+
+def test_no_census_record_can_be_bundled():
+    check_bundle([CliffSpec(dataset="acs_employment", records=0), CliffSpec()])
+    with pytest.raises(LeaklabError, match="records = 0"):
+        check_bundle([CliffSpec(dataset="acs_employment")])
