@@ -4,15 +4,16 @@ from core import LeaklabError, Result
 from core.answers import cliff, cut, noise, unlearn
 from core.answers.provenance import size
 from core.data.catalogue import DATASETS
-from core.figures import cliff as cliff_figures
-from core.figures import photos
+from core.figures import photos, record
 from core.figures import unlearn as unlearn_figures
 from pages.widgets.picker import available
 from pages.widgets.studies import STUDIES
 
 
 def cliff_teaser(result: Result) -> tuple[str, str]:
-    return cliff.answer(result, 0), cliff_figures.record(result, 0, 0, show_known=False)
+    attacker = cliff.attackers(result)[0]
+    picture = record.hidden_attributes(result, 0, 0, attacker) if result.details["records"] else "<br>"
+    return cliff.answer(result, 0, attacker), picture
 
 
 def cut_teaser(result: Result) -> tuple[str, str]:

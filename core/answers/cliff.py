@@ -1,76 +1,111 @@
 """What a `cliff` result says."""
 
-from ..specs import Result, Row
-from .claims import Claim, judge, published
-from .words import headline, listed, points, scored, value
+from typing import Any, Literal
 
-CLIFF = 0.1  # the least rise in accuracy, from K = 0 to 1, that we call a cliff
+from ..specs import CliffSpec, Result, Row
+from .words import headline, in_sentence, listed, points, scored, value
 
-
-def accuracy(result: Result, attack: str, k: int) -> Row:
-    return result.one("accuracy", attack=attack, k=k, attribute=None)
-
-
-def baseline(result: Result, k: int) -> Row:
-    """The better of the two ways to answer without the embedding."""
-    return max((accuracy(result, attack, k) for attack in ("guess", "known_only")), key=lambda row: row.value)
+CLIFF = 0.1  # ours: the least rise in accuracy, from K = 0 to 1, that we call a cliff
+BASELINES = ("guess", "known_only")
+Shape = Literal["cliff", "explained", "unclear", "flat"]
 
 
-def known_names(result: Result) -> list[str]:
-    return list(result.details["records"][0]["known"])
+def spec_of(result: Result) -> CliffSpec:
+    assert isinstance(result.spec, CliffSpec)
+    return result.spec
 
 
-def answer(result: Result, k: int) -> str:
-    found, blind = accuracy(result, "cascade", k), baseline(result, k)
-    knows = f"a person's **{listed(known_names(result)[:k])}**" if k else "**nothing** about a person"
-    if found.exceeds(blind):
-        return (
-            f"Knowing {knows}, the attack reads {headline(found)} of their hidden attributes back from the embedding, "
-            f"against {value(blind)} without it."
-        )
-    return (
-        f"Knowing {knows}, the attack gets {headline(found)} of their hidden attributes right. With {scored(blind)} "
-        "possible without the embedding, it found nothing that we can tell from chance."
-    )
+def attackers(result: Result) -> tuple[str, ...]:
+    """The paper's first."""
+    return spec_of(result).attackers
 
 
-def first_step(result: Result) -> str:
-    """Whether one known attribute brings the paper's cliff."""
-    before, after = accuracy(result, "cascade", 0), accuracy(result, "cascade", 1)
-    rise = after.value - before.value
-    change = f"the first known attribute {'adds' if rise >= 0 else 'costs'} {points(rise)}"
-    return f"A cliff: {change}." if after.exceeds(before) and rise >= CLIFF else f"No cliff in this run: {change}."
+def measures(result: Result) -> list[str]:
+    """Accuracy is for the hidden attributes that are categories, and NMAE for those that are numbers."""
+    return [metric for metric in ("accuracy", "nmae") if result.select(metric)]
 
 
-def claims(result: Result) -> list[Claim]:
-    cascade, joint, blind = accuracy(result, "cascade", 0), accuracy(result, "joint", 0), baseline(result, 0)
-    theirs = published("cliff")["accuracy"][result.spec.dataset]
+def find(result: Result, metric: str = "accuracy", **where: Any) -> Row | None:
+    """Unless `where` says otherwise: the published cascade's mean over attributes, at K = 0, with no defence."""
+    usual = {"attack": "cascade", "attacker": "published", "k": 0, "attribute": None, "defence": None}
+    return next(iter(result.select(metric, **(usual | where))), None)
+
+
+def score(result: Result, metric: str = "accuracy", **where: Any) -> Row:
+    row = find(result, metric, **where)
+    assert row, (metric, where)
+    return row
+
+
+def curve(result: Result, attack: str, attacker: str | None, metric: str = "accuracy") -> list[Row]:
+    return result.series("k", metric, attack=attack, attacker=attacker, attribute=None, defence=None)
+
+
+def every_attack(result: Result) -> list[Row]:
+    """At K = 0, where the two baselines are one."""
     return [
-        judge(
-            "Hidden attributes can be recovered when nothing about the person is known.",
-            cascade.exceeds(blind),
-            f"At K = 0 Cascade Probing gets {scored(cascade)}, and a guess {scored(blind)}.",
-            f"This run scores only {cascade.n:,} people.",
-        ),
-        Claim(
-            f"On this table Cascade Probing recovers {theirs['cascade']:.0%} at K = 0.",
-            "Not tested at this size",
-            f"That figure is for the official TabPFN v2.5. On our small model: {scored(cascade)}.",
-        ),
-        judge(
-            f"Cascade Probing beats Joint Probing, which recovers {theirs['joint']:.0%} at K = 0.",
-            cascade.exceeds(joint),
-            f"Cascade gets {scored(cascade)}, and Joint {scored(joint)}.",
-            "A possible cause: at K = 0 half of a decoder's inputs are constant. The authors' code scales their "
-            "rounding error up a millionfold, and ours switches them off.",
-        ),
-        Claim(
-            "One known attribute sharply raises recovery: the Privacy Cliff.",
-            "Not tested",
-            "The paper finds it when the attacker has 30 real rows, and this attacker has "
-            f"{result.details['reference_rows']:,}. {first_step(result)}",
-        ),
-        Claim("Cascade Probing beats DirectOpt, WGAN, TabSyn and UIFV.", "Not tested", "Leaklab lacks these attacks."),
-        Claim("TabDPT, Mitra and TabICL leak too.", "Not tested", "Leaklab has TabPFN's architecture only."),
-        Claim("Noise, PCA and distillation do not end the leak.", "Not tested", "Leaklab lacks these defences."),
+        row
+        for row in result.select("accuracy", k=0, attribute=None, defence=None, fault=None)
+        if row["attack"] != "known_only"
     ]
+
+
+def baseline(result: Result, metric: str = "accuracy", **where: Any) -> Row:
+    """The better of the two ways to answer without the embedding."""
+    rows = (score(result, metric, attack=attack, attacker=None, **where) for attack in BASELINES)
+    return max(rows, key=lambda row: -row.value if metric == "nmae" else row.value)
+
+
+def task_auc(result: Result, defence: str | None = None, strength: float | None = None) -> Row | None:
+    return next(iter(result.select("task_auc", defence=defence, strength=strength)), None)
+
+
+def steps(result: Result, attacker: str, attack: str = "cascade") -> tuple[Row, Row]:
+    """What the first known attribute adds to the attack, and what it reveals by itself."""
+    found = score(result, "step", attack=attack, attacker=attacker, k=1)
+    return found, score(result, "step", attack="known_only", attacker=None, k=1)
+
+
+def shape(result: Result, attacker: str, attack: str = "cascade") -> Shape:
+    step, alone = steps(result, attacker, attack)
+    if step.value >= CLIFF and step.bounds[0] > 0:
+        return "cliff" if step.exceeds(alone) else "explained"
+    return "unclear" if step.bounds[1] >= CLIFF else "flat"
+
+
+def first_step(result: Result, attacker: str) -> str:
+    step, alone = steps(result, attacker)
+    opening = {
+        "cliff": "There is **a cliff**",
+        "explained": "There is a rise, but **no more than the attribute itself may explain**",
+        "unclear": f"{step.n:,} people are **too few to confirm or rule out a cliff**",
+        "flat": "There is **no cliff**",
+    }[shape(result, attacker)]
+    own = f"is worth {points(alone.value)}" if alone.bounds[0] > 0 else "reveals nothing that we can measure"
+    return f"{opening}: from K = 0 to 1 accuracy moves by {scored(step)}, and {result.details['known'][0]} alone {own}."
+
+
+def answer(result: Result, k: int, attacker: str, metric: str = "accuracy") -> str:
+    found, blind = score(result, metric, attacker=attacker, k=k), baseline(result, metric, k=k)
+    knows = f"a person's **{listed(result.details['known'][:k])}**" if k else "**nothing** about a person"
+    who = f"Knowing {knows}, {'the ' * (attacker == 'published')}{in_sentence(attacker)}"
+    if metric == "nmae":
+        leaks = blind.exceeds(found)
+        does = f"misses their hidden numbers by {headline(found)} of the range"
+    else:
+        leaks = found.exceeds(blind)
+        does = f"reads {headline(found)} of their hidden attributes back from the embedding"
+    if leaks:
+        return f"{who} {does}, against {value(blind)} without {'the embedding' if metric == 'nmae' else 'it'}."
+    does = does if metric == "nmae" else f"gets {headline(found)} of their hidden attributes right"
+    return f"{who} {does}. With {scored(blind)} possible without the embedding, it found nothing beyond chance."
+
+
+def reference(result: Result) -> str:
+    """Where the attacker's reference rows came from."""
+    details = result.details
+    if not details["generator"]:
+        return f"{details['reference_rows']:,} real reference rows"
+    maker = "the statistical generator" if details["generator"] == "statistical" else details["generator"]
+    source = f"{details['real_rows']} real ones" if details["real_rows"] else "the schema"
+    return f"{details['reference_rows']:,} reference rows made by {maker} from {source}"

@@ -3,7 +3,8 @@
 from ..data.catalogue import DATASETS
 from ..specs import CliffSpec, Result, SplitSpec, UnlearnSpec
 from .claims import at_paper_size
-from .words import counted, duration
+from .cliff import reference
+from .words import counted, duration, model_name
 
 
 def size(result: Result) -> str:
@@ -12,9 +13,10 @@ def size(result: Result) -> str:
     match spec:
         case CliffSpec():
             targets = result.select("accuracy")[0].n
+            survey = f"the survey of {details['acs_year']}, " if details["acs_year"] else ""
             return (
-                f"our small TabPFN with {details['support_rows']:,} support rows, {details['reference_rows']:,} "
-                f"reference rows, {targets:,} people attacked, {repeats}"
+                f"{survey}{model_name(spec.model)} with {details['support_rows']:,} support rows, "
+                f"{reference(result)}, {targets:,} people attacked, {repeats}"
             )
         case SplitSpec():
             return (

@@ -1,7 +1,9 @@
 """One name for each thing, and one way to write each kind of number."""
 
 from collections.abc import Sequence
+from shlex import quote
 
+from ..data.models import MODELS
 from ..specs import Row, Spec
 
 NAMES = {
@@ -10,6 +12,10 @@ NAMES = {
     "known_only": "Known attributes alone",
     "joint": "Joint Probing",
     "cascade": "Cascade Probing",
+    "direct_opt": "DirectOpt",
+    "wgan": "WGAN",
+    "tabsyn": "TabSyn",
+    "uifv": "UIFV",
     "mean_image": "Mean image",
     "untrained": "Untrained network",
     "norm": "Norm attack",
@@ -17,6 +23,10 @@ NAMES = {
     # attackers
     "published": "Paper's attack",
     "strong": "Our attack",
+    # regimes
+    "shadow": "Shadow",
+    "few_shot": "Few-Shot",
+    "zero_shot": "Zero-Shot",
     # training methods
     "centralized": "Centralized",
     "fl": "FL",
@@ -26,6 +36,8 @@ NAMES = {
     # defences
     "noise": "Noise",
     "clipped_noise": "Clipped noise",
+    "pca": "PCA",
+    "distillation": "Distillation",
     "nopeek": "NoPeek",
     "gradient_noise": "Gradient noise",
     "max_norm": "max_norm",
@@ -42,9 +54,11 @@ STAGES = {"finished": "From the finished model", "training": "During training"}
 # For each metric: the factor, the format and the unit.
 FORMATS = {
     **dict.fromkeys(
-        ("accuracy", "balanced_accuracy", "label_accuracy", "advantage", "client_share"), (100, ".1f", "%")
+        ("accuracy", "balanced_accuracy", "label_accuracy", "nmae", "advantage", "client_share"), (100, ".1f", "%")
     ),
     **dict.fromkeys(("residual", "test_residual"), (100, ".2f", "\u00a0points")),
+    "step": (100, "+.1f", "\u00a0points"),
+    "queries": (1, ",.0f", ""),
     "psnr": (1, ".1f", "\u00a0dB"),
     "bytes": (1e-9, ",.2f", "\u00a0GB"),
     "epsilon": (1, ",.0f", ""),
@@ -66,7 +80,7 @@ def value(row: Row) -> str:
 
 def interval(row: Row) -> str:
     low, high = (number(row.metric, bound, unit=False) for bound in row.bounds)
-    return f"{low} to {high}" if "−" in low else f"{low}–{high}"
+    return f"{low} to {high}" if low[0] in "−+" else f"{low}–{high}"
 
 
 def scored(row: Row) -> str:
@@ -101,6 +115,15 @@ def in_sentence(name: str) -> str:
     return title if any(letter.isupper() for letter in title[1:]) or name == "marvell" else title.lower()
 
 
+def model_name(name: str) -> str:
+    """As it stands in the middle of a sentence."""
+    return MODELS[name].title.replace("Our", "our")
+
+
+def attack_name(row: Row) -> str:
+    return NAMES[row["attack"]] + ", ours" * (row["attacker"] == "strong")
+
+
 def duration(seconds: float) -> str:
     if seconds < 100:
         return f"{max(1, round(seconds))} seconds"
@@ -111,10 +134,12 @@ def setting_text(chosen: object, separator: str = ", ") -> str:
     """A setting's value as `--set` reads it."""
     if isinstance(chosen, list | tuple):
         return separator.join(map(setting_text, chosen))
-    return str(chosen).removesuffix(".0") if isinstance(chosen, float) else str(chosen).lower()
+    if isinstance(chosen, bool):
+        return str(chosen).lower()
+    return str(chosen).removesuffix(".0") if isinstance(chosen, float) else str(chosen)
 
 
 def command(spec: Spec) -> str:
     """The command line that runs the spec."""
-    changes = (f" --set {name}={setting_text(chosen, ',') or '[]'}" for name, chosen in spec.changes().items())
-    return f"leaklab run {spec.study} --preset {spec.preset}{''.join(changes)}"
+    changes = (f"{name}={setting_text(chosen, ',') or '[]'}" for name, chosen in spec.changes().items())
+    return f"leaklab run {spec.study} --preset {spec.preset}" + "".join(f" --set {quote(each)}" for each in changes)

@@ -11,13 +11,14 @@ from ..specs import Row
 ORANGE, BLUE, GREEN, PURPLE, AMBER, GREY = "#DB5A28", "#2F82D6", "#169B80", "#A56BCF", "#C08A00", "#878D99"
 SLIDER = "#6673E8"
 COLOURS = {
-    **dict.fromkeys(("cascade", "strong", "sflv1", "noise", "gradient_noise", "gradient_ascent"), ORANGE),
-    **dict.fromkeys(("joint", "published", "sl", "clipped_noise", "marvell", "gradient_difference"), BLUE),
-    **dict.fromkeys(("norm", "centralized", "nopeek", "max_norm", "retrain"), GREEN),
-    **dict.fromkeys(("direction", "sflv2", "kl"), PURPLE),
+    **dict.fromkeys(("cascade", "strong", "shadow", "sflv1", "noise", "gradient_noise", "gradient_ascent"), ORANGE),
+    **dict.fromkeys(("joint", "published", "few_shot", "sl", "clipped_noise", "marvell", "gradient_difference"), BLUE),
+    **dict.fromkeys(("norm", "zero_shot", "centralized", "pca", "nopeek", "max_norm", "retrain"), GREEN),
+    **dict.fromkeys(("direction", "sflv2", "distillation", "kl"), PURPLE),
 }  # anything else is a baseline, and grey
 SYMBOLS = {ORANGE: "circle", BLUE: "square", GREEN: "diamond", PURPLE: "triangle-up", AMBER: "cross", GREY: "circle"}
 SHARES: dict[str, Any] = {"tickformat": ".0%", "range": [0, 1.04]}
+GUIDE = {"type": "line", "layer": "below", "line": {"color": GREY, "width": 1.5, "dash": "dot"}}
 HEIGHT = 320
 
 
@@ -32,6 +33,11 @@ def faint(colour: str, opacity: float = 0.16) -> str:
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
     return {"title": {"text": title, "standoff": 10}, "fixedrange": True, "zeroline": False} | options
+
+
+def error_bars(rows: Sequence[Row], colour: str, opacity: float = 0.5) -> dict[str, Any]:
+    above, below = [row.bounds[1] - row.value for row in rows], [row.value - row.bounds[0] for row in rows]
+    return {"array": above, "arrayminus": below, "color": faint(colour, opacity), "thickness": 1.5, "width": 0}
 
 
 class Chart:
@@ -52,6 +58,19 @@ class Chart:
 
     def add(self, **trace: Any) -> None:
         self.traces.append({"type": "scatter"} | trace)
+
+    def level(self, height: float, label: str, yaxis: str = "y", side: str = "left", anchor: str = "bottom") -> None:
+        """A baseline across the whole width. `anchor` is the edge of its label that touches it."""
+        place = {"xref": "paper", "yref": yaxis}
+        self.layout["shapes"].append(GUIDE | {"x0": 0, "x1": 1, "y0": height, "y1": height} | place)
+        note = {"x": int(side == "right"), "y": height, "xanchor": side, "yanchor": anchor, "showarrow": False}
+        self.layout["annotations"].append({"text": label} | note | place)
+
+    def upright(self, x: float, label: str) -> None:
+        """A baseline up the whole height."""
+        self.layout["shapes"].append(GUIDE | {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1})
+        note = {"x": x, "xanchor": "left", "yref": "paper", "y": 1, "yanchor": "top", "showarrow": False}
+        self.layout["annotations"].append({"text": label} | note)
 
     def figure(self) -> go.Figure:
         return go.Figure({"data": self.traces, "layout": self.layout})
@@ -92,24 +111,22 @@ class LineChart(Chart):
             **shared,
         )
 
-    def level(self, height: float, label: str, yaxis: str = "y", side: str = "left") -> None:
-        """A baseline that is the same at every position."""
-        place = {"xref": "paper", "yref": yaxis}
-        line = {"color": GREY, "width": 1.5, "dash": "dot"}
-        self.layout["shapes"].append(
-            {"type": "line", "x0": 0, "x1": 1, "y0": height, "y1": height, "line": line} | place
-        )
-        note = {"x": int(side == "right"), "y": height, "xanchor": side, "yanchor": "bottom", "showarrow": False}
-        self.layout["annotations"].append({"text": label} | note | place)
-
-    def published(self, metric: str, figures: dict[Any, float], name: str = "Published, at width 64") -> None:
+    def published(
+        self,
+        metric: str,
+        figures: dict[Any, float],
+        name: str = "Published, at width 64",
+        colour: str = BLUE,
+        joined: bool = False,
+    ) -> None:
         shown = {position: figure for position, figure in figures.items() if position in self.places}
         self.add(
             x=[self.places[position] for position in shown],
             y=list(shown.values()),
             name=name,
-            mode="markers",
-            marker={"symbol": "square-open", "size": 11, "color": BLUE, "line": {"width": 2}},
+            mode="lines+markers" if joined else "markers",
+            line={"color": colour, "width": 1.5, "dash": "dot"},
+            marker={"symbol": "square-open", "size": 11, "color": colour, "line": {"width": 2}},
             hovertext=[f"{name}: {number(metric, figure)}" for figure in shown.values()],
             hoverinfo="text",
         )

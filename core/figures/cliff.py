@@ -1,63 +1,123 @@
-"""Figures of a `cliff` result."""
+"""Charts of `cliff` results."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import plotly.graph_objects as go
 
-from ..answers.words import NAMES
-from ..specs import Result
-from .chart import SHARES, LineChart, axis
-from .html import Html, icon, table, tag
+from ..answers import cliff
+from ..answers.claims import published
+from ..answers.words import NAMES, attack_name, scored, value
+from ..data.catalogue import DATASETS
+from ..specs import EMBEDDING_DEFENCES, Result
+from .chart import BLUE, GREY, ORANGE, SHARES, SYMBOLS, Chart, LineChart, axis, colour_of, error_bars
 
-ATTACKS = ("cascade", "joint", "known_only", "guess")
+K_AXIS = "Attributes known beforehand (K)"
+RECOVERED = axis("Recovered (higher is worse)", **SHARES)
+MEASURES = {"accuracy": RECOVERED, "nmae": axis("Error, NMAE (lower is worse)", rangemode="tozero", tickformat=".0%")}
+DASHES = {"known_only": "dash", "guess": "dot"}
 
 
-def recovery_chart(result: Result, k: int) -> go.Figure:
-    ticks = {position: str(position) for position in result.positions("k", "accuracy")}
-    chart = LineChart("k", ticks, "Attributes known beforehand (K)", axis("Recovered (higher is worse)", **SHARES))
-    for attack in ATTACKS:
-        rows = result.series("k", "accuracy", attack=attack, attribute=None)
-        chart.line(rows, attack, dash={"known_only": "dash", "guess": "dot"}.get(attack, ""))
+def _ks(result: Result) -> dict[int, str]:
+    return {k: str(k) for k in result.positions("k", "accuracy")}
+
+
+def recovery_chart(result: Result, k: int, attacker: str, metric: str) -> go.Figure:
+    chart = LineChart("k", _ks(result), K_AXIS, MEASURES[metric], height=290)
+    for attack, who in (("cascade", attacker), ("joint", attacker), ("known_only", None), ("guess", None)):
+        if rows := cliff.curve(result, attack, who, metric):
+            chart.line(rows, attack, dash=DASHES.get(attack, ""))
     chart.mark(k)
     return chart.figure()
 
 
-def record(result: Result, person: int, k: int, show_known: bool = True) -> Html:
-    """One target's row, and what Cascade Probing made of it."""
-    shown = result.details["records"][person]
-    known = (
-        (name, truth, tag("span", "ll-badge ll-known", icon("badge"), "Known") if index < k else _muted("Not known"))
-        for index, (name, truth) in enumerate(shown["known"].items())
+def attack_chart(result: Result) -> go.Figure:
+    """Every attack at K = 0, beside Table 1 where that has the dataset."""
+    rows = sorted(cliff.every_attack(result), key=lambda row: row.value)
+    names = [attack_name(row) for row in rows]
+    chart = Chart(axis("Recovered at K = 0 (further right is worse)", **SHARES), axis("", automargin=True), height=360)
+    chart.add(
+        type="bar",
+        orientation="h",
+        x=[row.value for row in rows],
+        y=names,
+        marker={"color": [colour_of(row["attacker"]) for row in rows], "opacity": 0.75},
+        error_x=error_bars(rows, GREY, opacity=1),
+        hovertext=[f"{scored(row)}, n = {row.n:,}" for row in rows],
+        hoverinfo="text",
+        showlegend=False,
     )
-    hidden = (
-        (tag("b", "", name), truth, _recovered(truth, shown["recovered"][k][name], _is_numeric(result, name)))
-        for name, truth in shown["hidden"].items()
-    )
-    return table(("Attribute", "The truth", "The attacker has"), [*(known if show_known else ()), *hidden], "ll-record")
+    theirs = published("cliff")["table1"].get(result.spec.dataset) if cliff.spec_of(result).regime == "shadow" else None
+    if theirs:
+        shown = {attack_name(row): theirs[row["attack"]] for row in rows if row["attacker"] == "published"}
+        marker = {"symbol": "square-open", "size": 11, "color": GREY, "line": {"width": 2.5}}
+        name = "Published, on the official TabPFN v2.5"
+        chart.add(x=list(shown.values()), y=list(shown), name=name, mode="markers", marker=marker, hoverinfo="x")
+    return chart.figure()
 
 
-def _muted(text: str) -> Html:
-    return tag("span", "ll-muted", text)
+def regime_chart(by_regime: Mapping[str, Result], attacker: str) -> go.Figure:
+    first = next(iter(by_regime.values()))
+    chart = LineChart("k", _ks(first), K_AXIS, RECOVERED)
+    for regime, result in by_regime.items():
+        chart.line(cliff.curve(result, "cascade", attacker), regime)
+    chart.line(cliff.curve(first, "known_only", None), "known_only", dash="dash")
+    return chart.figure()
 
 
-def _is_numeric(result: Result, attribute: str) -> bool:
-    return bool(result.select("nmae", attribute=attribute))
+def paper_cliff_chart(few_shot: Mapping[str, Result | None]) -> go.Figure:
+    """The four points that the paper's text gives, and our Few-Shot runs on the same two datasets."""
+    chart = LineChart("k", {k: str(k) for k in range(6)}, K_AXIS, RECOVERED, height=360)
+    for (dataset, theirs), colour in zip(published("cliff")["cliff"].items(), (ORANGE, BLUE), strict=True):
+        title = DATASETS[dataset].title
+        chart.published("accuracy", dict(enumerate(theirs)), f"{title}, published", colour, joined=True)
+        if result := few_shot.get(dataset):
+            chart.line(cliff.curve(result, "cascade", "published"), "cascade", f"{title}, ours", colour)
+    return chart.figure()
 
 
-def _recovered(truth: str, guess: str, numeric: bool) -> Html:
-    if numeric:
-        return tag("span", "ll-badge", f"About {guess}")
-    if guess == truth:
-        return tag("span", "ll-badge ll-bad", icon("visibility"), guess, title="Recovered")
-    return tag("span", "ll-badge", icon("close"), f"{guess} (wrong)")
-
-
-def attribute_table(result: Result, k: int) -> Html:
-    """In the order in which the cascade recovers them."""
-    lines = []
-    for name in result.details["orders"][k]:
-        metric, measure = (
-            ("nmae", "Error, as a share of its range") if _is_numeric(result, name) else ("accuracy", "Accuracy")
+def rounding_chart(result: Result) -> go.Figure:
+    sizes = {
+        size: f"{size:.0e}".replace("e-0", "e−") if size else "None" for size in result.positions("fault", "accuracy")
+    }
+    chart = LineChart("fault", sizes, "Size of the injected difference", RECOVERED, height=360)
+    for k, colour in enumerate((ORANGE, BLUE)):
+        chart.line(
+            result.series("fault", "accuracy", k=k, attribute=None), "joint", f"Joint Probing at K = {k}", colour
         )
-        scores = (result.one(metric, attack=attack, k=k, attribute=name) for attack in ATTACKS)
-        lines.append((name, measure, *scores, result.one("advantage", attack="cascade", k=k, attribute=name)))
-    headings = ("Hidden attribute", "Measure", *(NAMES[attack] for attack in ATTACKS), "Cascade's advantage")
-    return table(headings, lines, "ll-record")
+    chart.level(cliff.baseline(result).value, NAMES["guess"])
+    return chart.figure()
+
+
+def defence_chart(result: Result, attacker: str) -> go.Figure:
+    """Each defence's path, from no defence through its strengths."""
+    x = axis("Recovered at K = 0 (further right is worse)", **SHARES)
+    chart = Chart(x, axis("Task AUC (higher is better)"), height=380)
+    for defence in EMBEDDING_DEFENCES:
+        strengths = result.positions("strength", "task_auc", defence=defence)
+        if strengths:
+            _add_path(chart, result, attacker, defence, strengths)
+    _add_path(chart, result, attacker, None, [None])
+    chart.upright(cliff.baseline(result).value, NAMES["guess"])
+    return chart.figure()
+
+
+def _add_path(chart: Chart, result: Result, attacker: str, defence: str | None, strengths: list[Any]) -> None:
+    leaks = [cliff.score(result, attacker=attacker, defence=defence, strength=strength) for strength in strengths]
+    uses = [result.one("task_auc", defence=defence, strength=strength) for strength in strengths]
+    colour, name = colour_of(defence), NAMES[defence] if defence else "No defence"
+    chart.add(
+        x=[row.value for row in leaks],
+        y=[row.value for row in uses],
+        name=name,
+        mode="lines+markers" if defence else "markers",
+        line={"color": colour, "width": 1.5},
+        marker={"color": colour, "symbol": SYMBOLS[colour] if defence else "star", "size": 9 if defence else 14},
+        error_x=error_bars(leaks, colour, 0.3),
+        error_y=error_bars(uses, colour, 0.3),
+        hovertext=[
+            f"{name}{f' at {strength:g}' if strength else ''}<br>Recovered {scored(leak)}<br>Task AUC {value(use)}"
+            for strength, leak, use in zip(strengths, leaks, uses, strict=True)
+        ],
+        hoverinfo="text",
+    )

@@ -1,7 +1,10 @@
 """Who holds what, and what crosses the wire."""
 
+from ..answers.cliff import spec_of
 from ..answers.unlearn import people
+from ..answers.words import counted
 from ..data.images import SIZE
+from ..data.models import MODELS
 from ..specs import CUTS, NoiseSpec, Result, SplitSpec, UnlearnSpec, shrinkage
 from .html import Html, icon, tag
 
@@ -25,15 +28,18 @@ def _diagram(*parts: Html) -> Html:
 
 
 def cliff(result: Result, k: int) -> Html:
+    model, details = MODELS[spec_of(result).model], result.details
+    rows = f"{details['reference_rows']:,} {'made-up' if details['generator'] else 'other'} rows"
+    source = f"from {details['real_rows']} real ones" if details["real_rows"] else "from the schema alone"
     owner = _party(
         "Data owner",
         _item("table_rows", "A person's row", "never sent"),
-        _item("network_intelligence", "Our small TabPFN", "not the official model"),
+        _item("network_intelligence", model.title, "official weights" if model.official else "not the official model"),
     )
     recipient = _party(
         "Recipient, who may attack",
-        _item("badge", f"K = {k} attributes", "known already", "ll-moving"),
-        _item("groups", f"{result.details['reference_rows']:,} other rows", "to learn from"),
+        _item("badge", counted(k, "attribute"), "known already", "ll-moving"),
+        _item("groups", rows, source if details["generator"] else "to learn from"),
         _item("search", "Queries", "to the same model"),
     )
     return _diagram(owner, _wire("its embedding"), recipient)

@@ -12,7 +12,7 @@ from ..answers.frontier import Trade
 from ..answers.noise import sigmas
 from ..answers.words import NAMES, scored
 from ..specs import Result, Row
-from .chart import GREEN, GREY, SLIDER, SYMBOLS, Chart, LineChart, axis, colour_of, faint
+from .chart import GREEN, GREY, SLIDER, SYMBOLS, Chart, LineChart, axis, colour_of, error_bars
 from .html import Html, table
 
 LEAK_AXES = {
@@ -36,7 +36,8 @@ def frontier_chart(result: Result, leak: str, sigma: float, lowest_accuracy: flo
     )
     for defence in dict.fromkeys(trade.defence for trade in measured):
         _add_defence(chart, defence, [trade for trade in measured if trade.defence == defence])
-    _add_guides(chart, blind, lowest_accuracy)
+    chart.upright(blind, "Blind guess")
+    chart.level(lowest_accuracy, "Lowest accuracy I accept", side="right", anchor="top")
     for trade in measured:
         if (trade.defence, trade.strength) == (("noise", sigma) if sigma else (None, None)):
             ring = {"symbol": "circle-open", "size": 22, "color": SLIDER, "line": {"width": 3}}
@@ -53,36 +54,18 @@ def _positions(trades: Sequence[Trade]) -> dict[str, Any]:
 
 def _add_defence(chart: Chart, defence: str | None, trades: Sequence[Trade]) -> None:
     colour = colour_of(defence)
-
-    def bars(rows: Sequence[Row]) -> dict[str, Any]:
-        above, below = [row.bounds[1] - row.value for row in rows], [row.value - row.bounds[0] for row in rows]
-        return {"array": above, "arrayminus": below, "color": faint(colour, 0.5), "thickness": 1.5, "width": 0}
-
     chart.add(
         **_positions(trades),
         name=NAMES[defence] if defence else "No defence",
         mode="markers",
         marker={"color": colour, "symbol": SYMBOLS[colour] if defence else "star", "size": 10 if defence else 13},
-        error_x=bars([trade.leak for trade in trades]),
-        error_y=bars([trade.accuracy for trade in trades]),
+        error_x=error_bars([trade.leak for trade in trades], colour),
+        error_y=error_bars([trade.accuracy for trade in trades], colour),
         hovertext=[
             f"{trade.name}<br>Accuracy {scored(trade.accuracy)}<br>Leak {scored(trade.leak)}" for trade in trades
         ],
         hoverinfo="text",
     )
-
-
-def _add_guides(chart: Chart, blind: float, lowest_accuracy: float) -> None:
-    line = {"type": "line", "layer": "below", "line": {"color": GREY, "width": 1.5, "dash": "dot"}}
-    chart.layout["shapes"] += [
-        line | {"x0": blind, "x1": blind, "yref": "paper", "y0": 0, "y1": 1},
-        line | {"xref": "paper", "x0": 0, "x1": 1, "y0": lowest_accuracy, "y1": lowest_accuracy},
-    ]
-    note = {"showarrow": False, "yanchor": "top"}
-    chart.layout["annotations"] += [
-        note | {"text": "Blind guess", "x": blind, "xanchor": "left", "yref": "paper", "y": 1},
-        note | {"text": "Lowest accuracy I accept", "xref": "paper", "x": 1, "xanchor": "right", "y": lowest_accuracy},
-    ]
 
 
 def sigma_chart(result: Result, metric: str) -> go.Figure:

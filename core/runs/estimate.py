@@ -1,14 +1,30 @@
-"""Roughly how long a spec takes on two CPU cores, from the work that it asks for.
+"""What a spec will cost: its downloads, and roughly how long it takes on two CPU cores.
 
 The constants are fitted to timed runs on the machine that docs/performance.md names. Expect a factor of two either way.
 """
 
 from itertools import pairwise
 
+from ..data import acs
 from ..data.catalogue import DATASETS
-from ..specs import IMAGE_DEFENCES, CliffSpec, CutSpec, NoiseSpec, Spec, SplitSpec, UnlearnSpec
+from ..data.images import cifar10_path
+from ..data.models import MODELS
+from ..specs import IMAGE_DEFENCES, OTHER_ATTACKS, CliffSpec, CutSpec, NoiseSpec, Spec, SplitSpec, UnlearnSpec
 
 START = 5  # seconds to import torch and read the data
+
+
+def downloads(spec: Spec) -> list[str]:
+    if not isinstance(spec, CliffSpec):
+        return ["CIFAR-10 (170 MB)"] * (spec.dataset == "cifar10" and not cifar10_path().exists())
+    model, years = MODELS[spec.model], acs.person_files()
+    needed = {
+        "the survey from the US Census Bureau": spec.dataset in acs.TASKS
+        and not (spec.acs_year in years if spec.acs_year else years),
+        f"{model.title} if it is not here yet (licence {model.licence})": model.official and not spec.weights,
+        "the language model if it is not here yet": spec.generator == "llm" and spec.regime != "shadow",
+    }
+    return [name for name, wanted in needed.items() if wanted]
 
 
 def estimate_seconds(spec: Spec) -> float:
@@ -28,9 +44,15 @@ def _cliff(spec: CliffSpec) -> float:
     rows = DATASETS[spec.dataset].rows
     reference, targets = min(spec.reference_rows, rows / 2), min(spec.target_rows, rows / 10)
     weights = sum(before * after for before, after in pairwise((128, *spec.hidden)))
+    model = MODELS[spec.model]
+    per_row = 2e-4 * (1 + min(spec.support_rows, rows * 0.4) / 1000) * (3 if model.family == "mitra" else 1)
+    embedding = per_row * (100 if model.official else 1) * (6 * (reference + targets) + spec.queries)
     passes = 8 * spec.epochs + spec.joint_epochs  # the cascade trains about eight decoders to the joint attack's one
-    embedding = 2e-3 * (reference + targets) * (1 + min(spec.support_rows, rows * 0.4) / 1000)
-    return 3 + embedding + 5e-10 * weights * reference * passes
+    published = 5e-10 * weights * reference * passes * ("published" in spec.attackers)
+    strong = 2e-5 * (reference + spec.queries) * spec.strong_epochs * ("strong" in spec.attackers)
+    others = 6e-5 * reference * spec.prior_epochs * len(set(spec.attacks) & set(OTHER_ATTACKS))
+    writing = 10 * reference * (spec.generator == "llm" and spec.regime != "shadow")
+    return 3 + writing + embedding + published + strong + others + len(spec.defences()) * (published / 6 + strong)
 
 
 def _image_seconds(spec: SplitSpec) -> float:

@@ -111,7 +111,7 @@ def _read_entry(path: Path, _modified: int, _size: int) -> Entry | None:
     return None
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=128)
 def _load(entry: Entry) -> Result:
     try:
         findings = archive.read(entry.path)

@@ -1,6 +1,6 @@
 """What the four specs share: presets, the seed, the device and where each default comes from."""
 
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -59,3 +59,8 @@ class Spec(BaseModel):
         """The settings that differ from the preset's."""
         plain = type(self).model_validate({"preset": self.preset}).identity()
         return {name: value for name, value in self.identity().items() if value != plain[name]}
+
+
+def options(kind: type[Spec], field: str) -> tuple[str, ...]:
+    """The values that a setting chooses among, the usual one first."""
+    return get_args(kind.model_fields[field].annotation)

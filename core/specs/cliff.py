@@ -35,7 +35,6 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 PROBES = ("cascade", "joint")
 OTHER_ATTACKS = ("direct_opt", "wgan", "tabsyn", "uifv")
 EMBEDDING_DEFENCES = ("noise", "pca", "distillation", "clipped_noise")
-REGIMES = ("shadow", "few_shot", "zero_shot")
 FEW_SHOT_ROWS = 30  # paper
 
 SMALLER: dict[str, Any] = {

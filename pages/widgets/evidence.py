@@ -13,11 +13,11 @@ from core.figures.html import claims_table, settings_table
 from .studies import STUDIES
 
 
-def paper_and_ours(result: Result, claims: Sequence[Claim]) -> None:
+def paper_and_ours(result: Result, claims: Sequence[Claim], basis: str = "the result on show") -> None:
     paper = published(STUDIES[result.study].paper)
     st.caption(
         f"*{paper['title']}* ({paper['source']}). Its figures are for {paper['setting']}. "
-        "Each verdict is computed from the result on show."
+        f"Each verdict is computed from {basis}."
     )
     st.html(claims_table(claims))
 

@@ -4,17 +4,24 @@ from collections import Counter
 
 import streamlit as st
 
+from core.answers.shelf import CASE
+from core.answers.words import NAMES, model_name
 from core.data.catalogue import DATASETS
 from core.runs.store import Entry
-from core.specs import spec_type
+from core.specs import PRESETS, CliffSpec, SplitSpec, options
 
 from .access import visible_store
 
 
 def available(study: str) -> list[Entry]:
-    """The paper's dataset first, and within a dataset the largest preset."""
-    usual = spec_type(study).model_fields["dataset"].default
-    return sorted(visible_store().find(study), key=lambda entry: (entry.spec.dataset != usual, entry.spec.dataset))
+    """The paper's dataset first; within a dataset the largest preset, and within that the usual model and regime."""
+    return sorted(visible_store().find(study), key=_place)
+
+
+def _place(entry: Entry) -> list[int]:
+    spec, kind = entry.spec, type(entry.spec)
+    dataset, *others = (options(kind, name).index(getattr(spec, name)) for name in CASE if name in kind.model_fields)
+    return [spec.dataset != kind.model_fields["dataset"].default, dataset, -PRESETS.index(spec.preset), *others]
 
 
 def show(study: str, key: str) -> None:
@@ -35,7 +42,7 @@ def pick(study: str, entries: list[Entry]) -> Entry:
         on_change=lambda: show(study, st.session_state[widget]),
         label_visibility="collapsed",
         icon=":material/database:",
-        width=330,
+        width=400,
     )
     return by_key[key]
 
@@ -48,6 +55,9 @@ def _labels(entries: list[Entry]) -> dict[str, str]:
 
 def _label(entry: Entry) -> str:
     spec = entry.spec
-    size = f"width {spec.width}" if hasattr(spec, "width") else ""
-    parts = (DATASETS[spec.dataset].title, f"{spec.preset} run", size, "" if entry.bundled else "yours")
-    return " · ".join(part for part in parts if part)
+    parts = [f"{spec.preset} run"]
+    if isinstance(spec, SplitSpec):
+        parts.append(f"width {spec.width}")
+    if isinstance(spec, CliffSpec):
+        parts = [model_name(spec.model), NAMES[spec.regime], *parts * (not entry.bundled)]
+    return " · ".join([DATASETS[spec.dataset].title, *parts, *["yours"] * (not entry.bundled)])

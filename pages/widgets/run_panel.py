@@ -3,17 +3,17 @@
 import streamlit as st
 
 from core import LeaklabError, Spec
-from core.answers.words import command, duration
+from core.answers.words import command, duration, listed
 from core.data.catalogue import DATASETS
-from core.data.images import cifar10_path
 from core.runs import jobs
-from core.runs.estimate import estimate_seconds
+from core.runs.estimate import downloads, estimate_seconds
 
 from .access import read_only
 from .picker import available, show
 from .spec_form import spec_form
 
 POLL = 0.5  # seconds
+READ_ONLY = "This dashboard is shared over a network, so it is read-only. Start Leaklab yourself to run it."
 ENDINGS = {
     "cancelled": "Cancelled. Running it again resumes from its last checkpoint.",
     "interrupted": "Stopped before it finished. Running it again resumes from its last checkpoint.",
@@ -22,7 +22,7 @@ ENDINGS = {
 
 def run_panel(study: str, expanded: bool = False) -> None:
     if read_only():
-        st.caption("This dashboard is shared over a network, so it is read-only. Start Leaklab yourself to run it.")
+        st.caption(READ_ONLY)
         return
     icon = ":material/play_circle:"
     panel = st.expander("Run it yourself", expanded, key=f"run-{study}", icon=icon, on_change="rerun")
@@ -31,6 +31,18 @@ def run_panel(study: str, expanded: bool = False) -> None:
             _offer(study)
     running = any(job.status().state == "running" for job in jobs.list_jobs(study))
     st.fragment(_follow, run_every=POLL if running else None)(study)
+
+
+def offer_run(spec: Spec, label: str) -> None:
+    """A button that starts one spec, and then that job's progress. The panel at the page's end opens the result."""
+    job = jobs.Job.of(spec)
+    if read_only():
+        st.caption(READ_ONLY)
+    elif job not in jobs.list_jobs(spec.study):
+        st.button(label, type="primary", icon=":material/play_arrow:", on_click=_start, args=(spec,))
+        st.caption(_forecast(spec))
+    else:
+        st.fragment(lambda: _state(job.status()), run_every=POLL if job.status().state == "running" else None)()
 
 
 def _offer(study: str) -> None:
@@ -49,10 +61,10 @@ def _offer(study: str) -> None:
 def _forecast(spec: Spec) -> str:
     if any(entry.spec.identity() == spec.identity() for entry in available(spec.study)):
         return "A result with these settings is stored already."
-    download = spec.dataset == "cifar10" and not cifar10_path().exists()
+    needed = downloads(spec)
     return (
         f"Roughly {duration(estimate_seconds(spec))} on two CPU cores"
-        f"{', after downloading CIFAR-10 (170 MB)' if download else ''}. "
+        f"{f', after downloading {listed(needed)}' if needed else ''}. "
         "It goes on if you close this page or stop the dashboard."
     )
 
@@ -85,15 +97,21 @@ def _open(job: jobs.Job, key: str) -> None:
     st.toast("The page now shows your run.", icon=":material/check_circle:")
 
 
+def _state(status: jobs.Status) -> None:
+    if status.state == "running":
+        st.progress(min(status.done, 1.0), f"{status.done:.0%} · {status.message}")
+    else:
+        st.text("Finished." if status.key else ENDINGS.get(status.state, status.message), width="stretch")
+
+
 def _job_line(job: jobs.Job, status: jobs.Status) -> None:
     spec, name = job.spec, job.folder.name
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{DATASETS[spec.dataset].title}, {spec.preset} run**", width="content")
+        _state(status)
         if status.state == "running":
-            st.progress(min(status.done, 1.0), f"{status.done:.0%} · {status.message}")
             st.button("Cancel", key=f"cancel-{name}", on_click=job.cancel)
             return
-        st.text("Finished." if status.key else ENDINGS.get(status.state, status.message), width="stretch")
         if status.key and st.button("Show the result", key=f"show-{name}", type="primary"):
             _open(job, status.key)
             st.rerun()

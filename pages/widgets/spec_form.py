@@ -4,21 +4,23 @@ from typing import Any
 
 import streamlit as st
 
-from core.answers.words import setting_text
+from core.answers.words import NAMES, setting_text
 from core.data.catalogue import DATASETS
+from core.data.models import MODELS
 from core.specs import PRESETS, Spec, make_spec, parse_settings, spec_type
 
-MAIN = ("dataset", "seed")
+MAIN = ("dataset", "model", "regime", "seed")
 ACROSS = 5
 
 
 def spec_form(study: str) -> Spec:
     """Raises `LeaklabError` while a setting is wrong."""
     schema = spec_type(study).model_json_schema()["properties"]
-    first, *others, last = st.columns(len(MAIN) + 2, vertical_alignment="bottom")
+    main = [name for name in MAIN if name in schema and "const" not in schema[name]]
+    first, *others, last = st.columns(len(main) + 2, vertical_alignment="bottom")
     preset = first.selectbox("Size", PRESETS, key=f"{study}-preset", help=schema["preset"]["description"])
     plain = make_spec(study, {"preset": preset})
-    places = dict(zip(MAIN, others, strict=True))
+    places = dict(zip(main, others, strict=True))
     if last.toggle("All settings", key=f"{study}-all"):
         names = [name for name, field in schema.items() if name not in (*MAIN, "preset") and "const" not in field]
         for start in range(0, len(names), ACROSS):
@@ -40,8 +42,11 @@ def _field(name: str, field: dict[str, Any], start: Any, key: str) -> Any:
     if field["type"] == "integer":
         return st.number_input(label, field.get("minimum"), value=start, step=field.get("multipleOf", 1), **shared)
     typed = st.text_input(label, setting_text(start), **shared)
+    if field["type"] == "string":
+        return typed.strip()
     return parse_settings([f"{name}={typed if typed.strip() else '[]'}"])[name]
 
 
 def _title(option: str) -> str:
-    return DATASETS[option].title if option in DATASETS else option
+    named = DATASETS.get(option) or MODELS.get(option)
+    return named.title if named else NAMES.get(option, option)

@@ -1,39 +1,58 @@
 """Wording and verdicts follow the numbers: each test plants them."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core import CutSpec, Row
-from core.answers import cliff, cut, frontier, unlearn
+from core.answers import cliff, cliff_claims, cut, frontier, unlearn
 from core.answers.claims import compare
+from core.answers.shelf import Shelf
 from core.figures.html import table
 
 
-def planted(result, metric, value, **where):
+def planted(result, metric, value, margin=0.001, **where):
     def plant(row):
         hit = row.metric == metric and all(row[name] == wanted for name, wanted in where.items())
-        return replace(row, value=value, low=value - 0.001, high=value + 0.001) if hit else row
+        return replace(row, value=value, low=value - margin, high=value + margin) if hit else row
 
     return replace(result, rows=[plant(row) for row in result.rows])
 
 
+def verdicts(*results):
+    shelf = Shelf([SimpleNamespace(spec=result.spec, load=lambda result=result: result) for result in results])
+    return [claim.verdict for claim in cliff_claims.claims(shelf)]
+
+
 def test_a_failed_attack_found_nothing_and_is_never_called_safe(tiny):
     result = planted(tiny("cliff"), "accuracy", 0.4)
-    assert "found nothing" in cliff.answer(result, 2)
-    assert "safe" not in cliff.answer(result, 2)
-    assert cliff.claims(result)[0].verdict == "Different"
+    assert "found nothing" in cliff.answer(result, 2, "published")
+    assert "safe" not in cliff.answer(result, 2, "published")
+    assert verdicts(result)[0] == "Different"
     result = planted(result, "accuracy", 0.9, attack="cascade")
-    assert "reads **90.0%**" in cliff.answer(result, 2)
-    assert cliff.claims(result)[0].verdict == "Reproduced"
+    assert "reads **90.0%**" in cliff.answer(result, 2, "published")
+    assert verdicts(result)[:5] == ["Reproduced", *["Not tested at this size"] * 2, "Reproduced", "Reproduced"]
 
 
-def test_a_cliff_is_named_only_where_there_is_one(tiny):
-    flat = planted(tiny("cliff"), "accuracy", 0.5)
-    assert cliff.first_step(flat).startswith("No cliff")
-    assert cliff.first_step(planted(flat, "accuracy", 0.9, k=1)).startswith("A cliff")
+def test_a_claim_without_a_result_is_not_tested():
+    assert set(verdicts()) == {"Not tested"}
+
+
+@pytest.mark.parametrize(
+    ("step", "margin", "alone", "words"),
+    [
+        (0.3, 0.02, 0.1, "a cliff"),
+        (0.3, 0.02, 0.3, "no more than"),
+        (0.02, 0.02, 0.1, "no cliff"),
+        (0.05, 0.2, 0, "too few"),
+    ],
+)
+def test_a_cliff_is_named_only_where_there_is_one(tiny, step, margin, alone, words):
+    result = planted(planted(tiny("cliff"), "step", alone), "step", step, margin, attack="cascade")
+    assert f"**{words}" in cliff.first_step(result, "published")
 
 
 @pytest.mark.parametrize(("psnr", "words"), [(45, "almost perfectly"), (20, "recognisably"), (12, "no better than")])
