@@ -20,6 +20,7 @@ lint: .venv/installed-dev
 bench: .venv/installed
 	$(BIN)/python -m benchmarks.quick_runs
 	$(BIN)/python -m benchmarks.split_study
+	$(BIN)/python -m benchmarks.cliff_sweep
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -5,12 +5,7 @@ With --paper, one pass of each stage is timed at the paper's size and the totals
 """
 
 import argparse
-import multiprocessing
-import resource
-import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 
 import torch
 
@@ -23,6 +18,7 @@ from core.split.training import Training, train
 from core.tensors import choose_device, describe_device
 from core.work import Checkpoints, Progress
 
+from .measure import Timing, in_own_process, peak_gigabytes
 from .plain_split import PlainStudy, Scores
 
 STAGES = ("training", "inversion", "labels")
@@ -50,30 +46,18 @@ class LeaklabStudy:
         return {f"labels read, cut {row['cut']}": row.value for row in probes}
 
 
-@dataclass(frozen=True)
-class Timing:
-    seconds: dict[str, float]
-    scores: Scores
-    gigabytes: float
-
-
-def time_study(kind: type[LeaklabStudy] | type[PlainStudy], spec: CutSpec) -> Timing:
+def time_study(kind: type[LeaklabStudy] | type[PlainStudy], spec: CutSpec) -> Timing[float]:
     device, images = choose_device(spec.device), load_images(spec.dataset)
     torch.backends.cudnn.benchmark = True
     warm_up = kind(spec.model_copy(update={"rounds": 1}), images.first(spec.batch_size, spec.batch_size), device)
     warm_up.training()
-    study, seconds, scores = kind(spec, images.first(spec.train_images, spec.test_images), device), {}, {}
+    study, seconds = kind(spec, images.first(spec.train_images, spec.test_images), device), {}
+    scores: Scores = {}
     for stage in STAGES:
         started = time.perf_counter()
         scores |= getattr(study, stage)()  # the scores are on the CPU, so the device has finished
         seconds[stage] = time.perf_counter() - started
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Timing(seconds, scores, (torch.cuda.max_memory_reserved() if device.type == "cuda" else peak) / 1e9)
-
-
-def in_own_process(kind: type[LeaklabStudy] | type[PlainStudy], spec: CutSpec) -> Timing:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(time_study, kind, spec).result()
+    return Timing(seconds, scores, peak_gigabytes(device))
 
 
 def main() -> None:
@@ -87,7 +71,7 @@ def main() -> None:
         passes |= {"training": spec.rounds, "inversion": spec.decoder_epochs}
         spec = spec.model_copy(update={"rounds": 1, "decoder_epochs": 1})
     print(f"{describe_device(choose_device(spec.device))}, {torch.get_num_threads()} threads, {spec.changes()}")
-    plain, ours = (in_own_process(kind, spec) for kind in (PlainStudy, LeaklabStudy))
+    plain, ours = (in_own_process(time_study, kind, spec) for kind in (PlainStudy, LeaklabStudy))
     lines = {stage: [passes[stage] * side.seconds[stage] for side in (plain, ours)] for stage in STAGES}
     lines["whole study"] = [sum(column) for column in zip(*lines.values(), strict=True)]
     print(f"{'projected seconds' if options.paper else 'seconds':22}{'baseline':>10}{'Leaklab':>10}{'ratio':>8}")

@@ -27,7 +27,7 @@ def measures(result: Result) -> list[str]:
 
 def find(result: Result, metric: str = "accuracy", **where: Any) -> Row | None:
     """Unless `where` says otherwise: the published cascade's mean over attributes, at K = 0, with no defence."""
-    usual = {"attack": "cascade", "attacker": "published", "k": 0, "attribute": None, "defence": None}
+    usual: dict[str, Any] = {"attack": "cascade", "attacker": "published", "k": 0, "attribute": None, "defence": None}
     return next(iter(result.select(metric, **(usual | where))), None)
 
 

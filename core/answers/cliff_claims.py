@@ -11,7 +11,7 @@ from .shelf import Shelf
 from .words import in_sentence, listed, model_name, scored, value
 
 FAMILIES = ("tabpfn", "tabdpt", "mitra", "tabicl")
-AVERAGED = "Table 1 averages over numbers of sensitive attributes, and we use one set."
+AVERAGED = "The paper's Table 1 averages over numbers of sensitive attributes, and we use one set."
 ROUNDING = "The rounding experiment shows one possible cause."
 
 

@@ -1,6 +1,7 @@
 """Each measured defence as a trade of accuracy for leakage, and the best of those trades."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ..specs import IMAGE_DEFENCES, LABEL_DEFENCES, NoiseSpec, Result, Row
 from .cut import label_guess, labelled_counts, mean_image
@@ -31,7 +32,7 @@ def defence_name(defence: str | None, strength: float | None) -> str:
 def trades(result: Result, leak: str) -> list[Trade]:
     """Every defence against one leak. One attack scores them all, so none is picked by its test score."""
     assert isinstance(result.spec, NoiseSpec)
-    attack: dict[str, object] = {"attack": "inversion"}
+    attack: dict[str, Any] = {"attack": "inversion"}
     if leak != "images":
         attack = {"attack": "probe", "stage": STAGE, "labelled": labelled_counts(result)[-1]}
     return [

@@ -62,14 +62,14 @@ FORMATS = {
     "psnr": (1, ".1f", "\u00a0dB"),
     "bytes": (1e-9, ",.2f", "\u00a0GB"),
     "epsilon": (1, ",.0f", ""),
-    "snr": (1, ",.3f", ""),
+    "snr": (1, ",.0f", ""),
     "activation_rms": (1, ".2f", ""),
 }
 
 
 def number(metric: str, value: float, unit: bool = True) -> str:
     factor, form, suffix = FORMATS.get(metric, (1, ".3f", ""))
-    if metric == "epsilon" and value < 100:
+    if metric in ("epsilon", "snr") and value < 100:
         form = ".3g"
     return format(value * factor, form).replace("-", "−") + (suffix if unit else "")
 

@@ -5,6 +5,7 @@ import difflib
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -111,7 +112,7 @@ def _load(name: str, columns: Sequence[Column], device: str, progress: Progress)
             f"The language model {name} could not be loaded ({cause(error)}); "
             "set 'language_model' to a chat model's hub name or folder."
         ) from error
-    model.to(torch.device(device))  # type: ignore[arg-type]
+    model.to(torch.device(device))
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
 
     def write(prompts: list[str]) -> list[str]:
@@ -120,7 +121,7 @@ def _load(name: str, columns: Sequence[Column], device: str, progress: Progress)
         begun = [f"{text}{_header(columns)}\n" for text in opened]  # a begun answer keeps a small model to the format
         tokens = tokenizer(begun, return_tensors="pt", padding=True, add_special_tokens=False).to(device)
         length = TOKENS_A_CELL * len(columns) * ROWS_A_CALL
-        replies = model.generate(**tokens, max_new_tokens=length, do_sample=True, temperature=TEMPERATURE)  # type: ignore[misc]
+        replies = model.generate(**tokens, max_new_tokens=length, do_sample=True, temperature=TEMPERATURE)
         return list(tokenizer.batch_decode(replies[:, tokens["input_ids"].shape[1] :], skip_special_tokens=True))
 
     return write
@@ -130,9 +131,9 @@ def _download(name: str, progress: Progress) -> str:
     from huggingface_hub import ModelCard, snapshot_download, try_to_load_from_cache
 
     weights = ("model.safetensors", "model.safetensors.index.json")
-    wanted = {"allow_patterns": FILES, "ignore_patterns": ["*/*"]}
+    wanted: dict[str, Any] = {"allow_patterns": FILES, "ignore_patterns": ["*/*"]}
     if not any(isinstance(try_to_load_from_cache(name, file), str) for file in weights):
-        size = sum(file.file_size or 0 for file in snapshot_download(name, dry_run=True, **wanted))  # type: ignore[call-overload]
+        size = sum(file.file_size or 0 for file in snapshot_download(name, dry_run=True, **wanted))
         licence = ModelCard.load(name).data.get("license") or "not stated"
         progress.named(f"Downloading {name}: {size / 1e6:,.0f} MB, licence {licence}")
-    return str(snapshot_download(name, **wanted))  # type: ignore[call-overload]
+    return str(snapshot_download(name, **wanted))

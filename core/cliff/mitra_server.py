@@ -45,7 +45,7 @@ def serve() -> None:
     os.dup2(2, 1)  # whatever the package prints must not land among the answers
     warnings.filterwarnings("ignore", "(?s).*(autocast|pin_memory)")  # of float32 and of a CPU, both intended
     query = None
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         request = pickle.load(sys.stdin.buffer)
         answer: tuple[str | None, Any] = None, None
         try:

@@ -48,7 +48,7 @@ def comparisons(attacker: Attacker, targets: Targets, progress: Progress) -> dic
             learning, looking = part.split(2, 1)
             with seeded(attacker.device, attacker.seed, name):
                 prior = PRIORS[name](attacker.spec, code, sample.rows, learning)
-                rows = [_search(prior, surrogate, sample, partial) for partial, _ in looking.each(targets.partial)]
+                rows = [_search(prior, surrogate, sample, partial) for partial, _ in looking.each([*targets.partial])]
             found[name] = Recovery(np.stack(rows)[:, :, attacker.sensitive])
     return found
 

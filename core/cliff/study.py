@@ -41,7 +41,7 @@ def _one_seed(
     writing, auditing = progress.split(1 if spec.generator == "llm" else 0.01, 1)
     split, where = split_rows(spec, len(table.labels), seed), "cuda" if device.type == "cuda" else "cpu"
     support, labels = table.values[split.support], table.labels[split.support]
-    writing.named("Fitting the embedding model")
+    writing = writing.named("Fitting the embedding model")
     with open_model(spec, support, labels, derive_seed(seed, "model"), where) as query:
 
         def generate() -> Findings:

@@ -8,6 +8,7 @@ Shapes: n rows, C columns, T numbers in a token.
 
 import math
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -92,7 +93,7 @@ class Denoiser(nn.Module):
 
 def fit_tabsyn(spec: CliffSpec, code: RowCode, rows: Tensor, progress: Progress) -> Prior:
     encoding, denoising = progress.split(2, 1)
-    sizes = {"rows": len(rows), "epochs": spec.prior_epochs, "batch_size": spec.batch_size}
+    sizes: dict[str, Any] = {"rows": len(rows), "epochs": spec.prior_epochs, "batch_size": spec.batch_size}
     vae = Vae(code).to(rows.device)
     steps = spec.prior_epochs * math.ceil(len(rows) / spec.batch_size)
     betas = iter(torch.logspace(math.log10(FIRST_BETA), math.log10(LAST_BETA), steps).tolist())

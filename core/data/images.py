@@ -52,9 +52,8 @@ def _digits() -> ImageSet:
     digits = load_digits()
     order = np.random.default_rng(0).permutation(len(digits.target))  # the set comes sorted by writer
     small = np.round(digits.images[order] * 255 / 16).astype(np.uint8)
-    x = np.stack(
-        [Image.fromarray(image).resize((SIZE, SIZE), Image.Resampling.BILINEAR).convert("RGB") for image in small]
-    )
+    scaled = (Image.fromarray(image).resize((SIZE, SIZE), Image.Resampling.BILINEAR) for image in small)
+    x = np.stack([np.asarray(image.convert("RGB")) for image in scaled])
     y = digits.target[order].astype(np.int64)
     return ImageSet(x[DIGITS_TEST:], y[DIGITS_TEST:], x[:DIGITS_TEST], y[:DIGITS_TEST], (5, 6, 7, 8, 9), mirrors=False)
 

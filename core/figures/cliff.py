@@ -41,7 +41,7 @@ def attack_chart(result: Result) -> go.Figure:
         orientation="h",
         x=[row.value for row in rows],
         y=names,
-        marker={"color": [colour_of(row["attacker"]) for row in rows], "opacity": 0.75},
+        marker={"color": [colour_of(row["attacker"]) for row in rows], "opacity": 0.4},
         error_x=error_bars(rows, GREY, opacity=1),
         hovertext=[f"{scored(row)}, n = {row.n:,}" for row in rows],
         hoverinfo="text",

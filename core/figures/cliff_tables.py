@@ -10,7 +10,7 @@ from ..data.catalogue import DATASETS
 from ..data.models import MODELS
 from ..specs import CliffSpec, Result, Row, options
 from .chart import ORANGE, faint
-from .html import Html, measured, table, tag
+from .html import Cell, Html, measured, table, tag
 
 
 def _shaded(found: Row, blind: Row, advantage: Row, marked: bool = False) -> Html:
@@ -90,14 +90,14 @@ def model_grid(shelf: Shelf, attacker: str) -> Html:
 
 
 def regime_table(by_regime: Mapping[str, Result], attacker: str) -> Html:
-    lines = (
+    lines: list[tuple[Cell, ...]] = [
         (
             tag("span", "", tag("b", "", NAMES[regime]), tag("small", "ll-note", cliff.reference(result))),
             *(cliff.score(result, attacker=attacker, k=k) for k in (0, 1)),
             *cliff.steps(result, attacker),
         )
         for regime, result in by_regime.items()
-    )
+    ]
     return table(("Regime", "K = 0", "K = 1", "The step", "The attribute alone"), lines, "ll-stacked")
 
 

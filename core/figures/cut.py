@@ -9,7 +9,7 @@ from ..answers.cut import attackers, inversion, label_guess, mean_image, probe
 from ..answers.words import NAMES
 from ..specs import CUTS, Result
 from .chart import BLUE, ORANGE, SHARES, LineChart, axis
-from .html import Html, table
+from .html import Cell, Html, table
 
 TICKS = {cut: str(cut) for cut in CUTS}
 CUT_AXIS = "Cut layer (deeper leaves more on the client)"
@@ -103,7 +103,7 @@ def training_chart(result: Result, cut: int) -> go.Figure:
 
 
 def method_table(result: Result, cut: int) -> Html:
-    lines = []
+    lines: list[tuple[Cell, ...]] = []
     for method in _methods(result):
         at = _cut_of(result, method, cut)
         rows = (result.one(metric, method=method, cut=at) for metric in ("accuracy", "bytes", "client_share"))

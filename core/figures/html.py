@@ -38,8 +38,11 @@ def measured(row: Row) -> Html:
     return tag("span", "ll-number", value(row), *note)
 
 
-def table(headings: Sequence[str], lines: Iterable[Sequence[str | Row | None]], classes: str = "") -> Html:
-    def cell(content: str | Row | None) -> Html:
+Cell = str | Row | None
+
+
+def table(headings: Sequence[str], lines: Iterable[Sequence[Cell]], classes: str = "") -> Html:
+    def cell(content: Cell) -> Html:
         return tag("td", "", measured(content) if isinstance(content, Row) else content or "–")
 
     head = tag("tr", "", *(tag("th", "", heading, scope="col") for heading in headings))

@@ -7,7 +7,7 @@ from ..answers.unlearn import METHODS, rates, score
 from ..answers.words import NAMES, percent
 from ..specs import Result
 from .chart import LineChart, axis, colour_of
-from .html import Html, measured, table, tag
+from .html import Cell, Html, measured, table, tag
 
 
 def residual_chart(result: Result, rate: float) -> go.Figure:
@@ -39,7 +39,7 @@ def crowd(rate: float) -> Html:
 def scorecard(result: Result, rate: float, brief: bool = False) -> Html:
     """Each answer to the request: how far it is from retraining, and how good the model still is."""
     longest = max(row.value for row in result.select("residual")) or 1
-    lines = []
+    lines: list[tuple[Cell, ...]] = []
     for method in ("original", *METHODS) if brief else ("retrain", "original", *METHODS):
         gap = score(result, "residual", method, rate)
         bar = tag("span", "ll-bar", style=f"width:{gap.value / longest:.1%};background:{colour_of(method)}")

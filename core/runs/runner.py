@@ -1,11 +1,12 @@
 """Spec to result: the one path that the command line, sweeps, jobs and Python all take."""
 
 import shutil
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
 
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from .. import paths
 from ..errors import OUT_OF_MEMORY, LeaklabError
@@ -44,7 +45,7 @@ def run(spec: Spec, progress: Report | None = None, *, store: Store | None = Non
     return result
 
 
-def _lock(folder: Path, progress: Progress) -> AcquireReturnProxy:
+def _lock(folder: Path, progress: Progress) -> AbstractContextManager[object]:
     """Wait for the run's lock, which another process may hold for hours."""
     lock = FileLock(folder.with_suffix(".lock"))
     while True:
@@ -55,7 +56,7 @@ def _lock(folder: Path, progress: Progress) -> AcquireReturnProxy:
 
 
 def _compute(spec: Spec, identity: Identity, checkpoints: Checkpoints, progress: Progress) -> Result:
-    progress.named("Loading the engine")
+    progress = progress.named("Loading the engine")
     import torch
 
     from ..tensors import choose_device, describe_device

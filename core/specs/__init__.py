@@ -1,7 +1,7 @@
 """The four specs and the result type."""
 
 from .base import PRESETS, Spec, options
-from .cliff import EMBEDDING_DEFENCES, FEW_SHOT_ROWS, OTHER_ATTACKS, CliffSpec
+from .cliff import EMBEDDING_DEFENCES, FEW_SHOT_ROWS, OTHER_ATTACKS, PROBES, CliffSpec
 from .parse import SPECS, make_spec, parse_settings, read_toml, spec_type
 from .result import FORMAT, Findings, Provenance, Result, Row
 from .split import CUTS, IMAGE_DEFENCES, LABEL_DEFENCES, PROBE_SHARE, CutSpec, NoiseSpec, SplitSpec, shrinkage
@@ -16,6 +16,7 @@ __all__ = [
     "LABEL_DEFENCES",
     "OTHER_ATTACKS",
     "PRESETS",
+    "PROBES",
     "PROBE_SHARE",
     "SPECS",
     "CliffSpec",

@@ -42,7 +42,8 @@ class Row:
 
     def placed(self, **coordinates: Coordinate) -> "Row":
         """The same number with more coordinates. A null coordinate is an absent one."""
-        at = {name: value for name, value in (self.at | coordinates).items() if value is not None}
+        given = (self.at | coordinates).items()
+        at: dict[str, Coordinate] = {name: value for name, value in given if value is not None}
         return Row(self.metric, self.value, self.low, self.high, self.n, at)
 
     def flat(self) -> dict[str, Any]:

@@ -39,7 +39,7 @@ class Residual(nn.Sequential):
         )
 
     def forward(self, input: Tensor) -> Tensor:
-        return input + super().forward(input)
+        return input + super().forward(input)  # type: ignore[no-untyped-call]
 
 
 class StrongDecoder(nn.Module):

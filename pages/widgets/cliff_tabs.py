@@ -15,7 +15,7 @@ from core.figures import cliff_tables as tables
 from . import controls, evidence
 from .picker import show
 
-SHADING = "The darker a cell, the more of the blind answer's error the attack removes."
+SHADING = "The stronger a cell's colour, the more of the blind answer's error the attack removes."
 
 
 def by_attribute(result: Result, attacker: str, k: int) -> None:

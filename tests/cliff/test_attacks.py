@@ -34,7 +34,7 @@ def on_noise(adult):
 @pytest.fixture(scope="module")
 def on_leak(adult):
     table = narrowed(adult)
-    return scores(audit_of(table, leak_of(table)))
+    return scores(audit_of(table, leak_of(table), prior_epochs=150, restarts=4))
 
 
 def test_cascade_probing_is_far_above_guessing_on_adult():

@@ -8,6 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from core import paths
 from core.runs import store
+from pages.widgets.picker import available
 from pages.widgets.studies import STUDIES
 
 SLIDERS = {"cliff": "Known attributes (K)", "cut": "Cut layer", "noise": "Noise (sigma)", "unlearn": "Unlearning rate"}
@@ -15,9 +16,9 @@ SLIDERS = {"cliff": "Known attributes (K)", "cut": "Cut layer", "noise": "Noise 
 
 def opened(study, **query):
     app = AppTest.from_file(paths.ROOT / "pages" / "_shell.py", default_timeout=60)
-    app.query_params.update(query)
     if study:
-        app.switch_page(STUDIES[study].file)
+        app.run().switch_page(STUDIES[study].file)  # the first run registers the pages' addresses
+    app.query_params.update(query)
     app.run()
     assert not app.exception
     return app
@@ -46,14 +47,38 @@ def test_each_slider_position_has_its_own_sentence(study):
     assert len({page.markdown[0].value for page in pages}) == len(slider.options) >= 4
 
 
+def assert_every_tab_draws(study, key):
+    tabs = [tab.label for tab in opened(study).tabs]
+    drawn = {text(opened(study, result=key, tab=tab)) for tab in tabs}
+    assert len(drawn) == len(tabs) >= 3
+    assert all(key in page for page in drawn)
+
+
 @pytest.mark.parametrize("study", STUDIES)
-def test_every_tab_draws_for_every_result(tiny, study):
+def test_every_tab_draws_for_the_usual_result_and_for_a_tiny_one(tiny, study):
     store.Store().save(tiny(study))
-    for entry in store.Store().find(study):
-        tabs = [tab.label for tab in opened(study).tabs]
-        drawn = {text(opened(study, result=entry.key, tab=tab)) for tab in tabs}
-        assert len(drawn) == len(tabs) >= 3
-        assert all(entry.key in page for page in drawn)
+    for key in (available(study)[0].key, tiny(study).key):
+        assert_every_tab_draws(study, key)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("study", STUDIES)
+def test_every_tab_draws_for_every_bundled_result(study):
+    for entry in available(study):
+        assert_every_tab_draws(study, entry.key)
+
+
+def test_a_result_without_records_offers_to_compute_one():
+    survey = next(entry for entry in available("cliff") if entry.spec.dataset == "acs_employment")
+    app = opened("cliff", result=survey.key)
+    assert "Compute one" in [button.label for button in app.button]
+    assert "US Census Bureau" in text(app)
+    assert "2011" in text(app)
+
+
+def test_the_cliff_page_opens_on_the_published_attacker_and_switches_to_ours():
+    assert "the paper's attack reads" in opened("cliff").markdown[0].value
+    assert "our attack reads" in opened("cliff", attacker="Our attack").markdown[0].value
 
 
 @pytest.mark.parametrize("study", ["cut", "noise"])
