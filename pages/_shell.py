@@ -8,7 +8,8 @@ from core import paths
 from core.figures.html import STYLE
 from pages.widgets.studies import STUDIES
 
-st.set_page_config(page_icon=":material/water_drop:", layout="wide")
+# The browser would fetch a Material icon from Google, so the tab's icon is a file.
+st.set_page_config(page_icon=str(paths.ASSETS / "icon.svg"), layout="wide")
 st.logo(str(paths.ASSETS / "logo.svg"), size="large")
 st.html(STYLE)
 st.html(Path(__file__).with_name("style.css"))
