@@ -17,6 +17,7 @@ PROBE_STEPS, PROBE_RATE, PROBE_DECAY = 300, 0.01, 1e-4  # authors' code
 RIDGE = 0.1  # beside a kernel whose diagonal is 1
 TINY = 1e-30
 Scores = dict[int, Tensor]
+Fit = tuple[int, float]  # labels named rightly and, to break ties, the predictions' cosine with the targets
 
 
 def published_probe(gradients: Tensor, labels: Tensor, scored: int, counts: Sequence[int]) -> Scores:
@@ -44,7 +45,7 @@ def strong_probe(gradients: Tensor, labels: Tensor, scored: int, counts: Sequenc
 
     Of nine kernels it keeps the one that best predicts each labelled gradient from the other labelled ones.
     """
-    best: dict[int, tuple[float, Tensor]] = {}
+    best: dict[int, tuple[Fit, Tensor]] = {}
     targets = one_hot(labels, CLASSES).cpu().double() - 1 / CLASSES
     for kernel in _kernels(gradients, max(counts)):
         for count in counts:
@@ -54,12 +55,13 @@ def strong_probe(gradients: Tensor, labels: Tensor, scored: int, counts: Sequenc
     return {count: scores for count, (_, scores) in best.items()}
 
 
-def _ridge(kernel: Tensor, targets: Tensor) -> tuple[float, Tensor]:
-    """How well the leave-one-out predictions line up with the targets, and the dual weights."""
+def _ridge(kernel: Tensor, targets: Tensor) -> tuple[Fit, Tensor]:
+    """How good the leave-one-out predictions are, and the dual weights."""
     inverse = torch.cholesky_inverse(torch.linalg.cholesky(kernel + RIDGE * torch.eye(len(kernel))))
     weights = inverse @ targets
     left_out = targets - weights / inverse.diagonal()[:, None]
-    return float(torch.cosine_similarity(left_out.flatten(), targets.flatten(), dim=0)), weights
+    hits = int((left_out.argmax(dim=1) == targets.argmax(dim=1)).sum())
+    return (hits, float(torch.cosine_similarity(left_out.flatten(), targets.flatten(), dim=0))), weights
 
 
 def _kernels(gradients: Tensor, labelled: int) -> Iterator[Tensor]:
