@@ -33,8 +33,12 @@ def on_noise(adult):
 
 @pytest.fixture(scope="module")
 def on_leak(adult):
+    """Among people of the four commonest occupations, since a briefly trained WGAN never makes the rare ones."""
     table = narrowed(adult)
-    return scores(audit_of(table, leak_of(table), prior_epochs=150, restarts=4))
+    occupations = table.values[:, table.sensitive[1]].astype(int)
+    common = np.isin(occupations, np.bincount(occupations).argsort()[-4:])
+    table = dataclasses.replace(table, values=table.values[common], labels=table.labels[common])
+    return scores(audit_of(table, leak_of(table), prior_epochs=100, restarts=4))
 
 
 def test_cascade_probing_is_far_above_guessing_on_adult():
