@@ -32,7 +32,7 @@ def time_plain(spec: CliffSpec) -> Timing[Row]:
     for attack in PROBES:
         for k in range(len(table.known) + 1):
             hits = getattr(audit, attack)(k) == audit.targets[:, table.sensitive]
-            scores[f"{attack}, K = {k}"] = stats.mean("accuracy", hits.mean(axis=1))
+            scores[f"{attack}, K = {k}"] = stats.mean_share("accuracy", hits.mean(axis=1))
     return Timing({"sweep": time.perf_counter() - started}, scores, peak_gigabytes(device))
 
 

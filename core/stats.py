@@ -60,6 +60,12 @@ def mean(metric: str, scores: ArrayLike) -> Row:
     return _bounded(metric, float(scores.mean()), margin, margin, scores.size)
 
 
+def mean_share(metric: str, shares: ArrayLike) -> Row:
+    """The mean of one share a record. Where all are 0 or all are 1, Student's interval would have no width."""
+    row = mean(metric, shares)
+    return share(metric, shares) if row.value in (0, 1) else row
+
+
 def root_mean_square(metric: str, differences: ArrayLike) -> Row:
     squares = mean(metric, np.square(differences))
     value, low, high = (math.sqrt(max(0, number)) for number in (squares.value, *squares.bounds))

@@ -55,3 +55,10 @@ def test_more_seeds_on_the_same_records_never_narrow_the_interval():
 
     assert pooled(30, 30, 30) == Row("psnr", 30, 29, 31, 50)
     assert pooled(29, 30, 31).low < 28
+
+
+def test_thirty_people_who_are_all_recovered_leave_room_for_doubt():
+    row = stats.mean_share("accuracy", np.ones(30))
+    assert (row.value, row.high) == (1, 1)
+    assert row.low == pytest.approx(0.8865, abs=1e-4)
+    assert stats.mean_share("accuracy", [1, 0.5, 0]) == stats.mean("accuracy", [1, 0.5, 0])

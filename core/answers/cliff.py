@@ -82,7 +82,8 @@ def first_step(result: Result, attacker: str) -> str:
         "flat": "There is **no cliff**",
     }[shape(result, attacker)]
     own = f"is worth {points(alone.value)}" if alone.bounds[0] > 0 else "reveals nothing that we can measure"
-    return f"{opening}: from K = 0 to 1 accuracy moves by {scored(step)}, and {result.details['known'][0]} alone {own}."
+    moves = "does not move" if step.bounds == (0, 0) else f"moves by {scored(step)}"
+    return f"{opening}: from K = 0 to 1 accuracy {moves}, and {result.details['known'][0]} alone {own}."
 
 
 def answer(result: Result, k: int, attacker: str, metric: str = "accuracy") -> str:

@@ -47,7 +47,7 @@ def score(columns: Sequence[Column], recovered: np.ndarray, truth: np.ndarray) -
     # A person's attributes are right or wrong together, so a mean's interval is over people, not cells.
     if hits:
         rows.append(stats.average([row for row in rows if row.metric == "balanced_accuracy"]))
-        rows.append(stats.mean("accuracy", np.mean(hits, axis=0)))
+        rows.append(stats.mean_share("accuracy", np.mean(hits, axis=0)))
     if errors:
         rows.append(stats.mean("nmae", np.mean(errors, axis=0)))
     return rows

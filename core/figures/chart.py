@@ -98,7 +98,8 @@ class LineChart(Chart):
         edge = [row.bounds[1] for row in rows] + [row.bounds[0] for row in reversed(rows)]
         shared = {"yaxis": yaxis, "legendgroup": name}
         band = {"fill": "toself", "fillcolor": faint(colour), "mode": "none", "hoverinfo": "skip", "showlegend": False}
-        self.add(x=x + x[::-1], y=[self.factor * bound for bound in edge], **band, **shared)
+        outline = {"x": x + x[::-1], "y": [self.factor * bound for bound in edge]}
+        self.traces.insert(0, outline | band | shared)  # first, so that no band covers a line
         self.add(
             x=x,
             y=[self.factor * row.value for row in rows],

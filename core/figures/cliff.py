@@ -26,7 +26,9 @@ def recovery_chart(result: Result, k: int, attacker: str, metric: str) -> go.Fig
     chart = LineChart("k", _ks(result), K_AXIS, MEASURES[metric], height=290)
     for attack, who in (("cascade", attacker), ("joint", attacker), ("known_only", None), ("guess", None)):
         if rows := cliff.curve(result, attack, who, metric):
-            chart.line(rows, attack, dash=DASHES.get(attack, ""))
+            chart.line(
+                rows, attack, "Median" if (attack, metric) == ("guess", "nmae") else "", dash=DASHES.get(attack, "")
+            )
     chart.mark(k)
     return chart.figure()
 
