@@ -120,8 +120,9 @@ def _from_hub(name: str, announce: Announce) -> Path:
                 _accept_licence(model)
             found = [hf_hub_download(model.repository, file) for file in model.files]
         except Exception as error:  # the hub's client passes on whatever its HTTP library raises
+            reason = cause(error.__cause__ if isinstance(error, FileNotFoundError) and error.__cause__ else error)
             raise LeaklabError(
-                f"{model.title} could not be downloaded from {model.repository} ({cause(error)}); get "
+                f"{model.title} could not be downloaded from {model.repository} ({reason}); get "
                 f"{' and '.join(model.files)} another way and give the path in the setting 'weights'."
             ) from error
     path = Path(str(found[0]))
