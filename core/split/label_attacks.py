@@ -69,7 +69,9 @@ def direction_attack(gradients: Tensor, known_in_group: Tensor) -> Tensor:
 
 def _label_rows(scores: Tensor, truth: Tensor, group: Tensor) -> list[Row]:
     accuracy = stats.share("label_accuracy", scores.argmax(dim=1) == truth)
-    return [accuracy, *_group_rows(scores[:, group].sum(dim=1), group[truth])]
+    # Each group's best class, since a sum lets the group's wrong classes cancel its right one.
+    margins = scores[:, group].amax(dim=1) - scores[:, ~group].amax(dim=1)
+    return [accuracy, *_group_rows(margins, group[truth])]
 
 
 def _group_rows(scores: Tensor, in_group: Tensor) -> list[Row]:

@@ -2,12 +2,13 @@ import math
 
 import pytest
 import torch
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, one_hot
 
 from core.specs import CUTS
 from core.split.batches import pixels
 from core.split.gradients import collect
 from core.split.label_attacks import read_labels
+from core.split.probes import PROBES
 from core.split.training import play_round, train
 from core.tensors import generator
 from core.work import Checkpoints, Progress
@@ -44,6 +45,17 @@ def test_every_attack_falls_to_chance_on_shuffled_labels(planted):
     for row in every_attack(gradients, labels[torch.randperm(COUNT, generator=generator("shuffle"))]):
         chance, deviation = (0.1, 0.3) if row.metric == "label_accuracy" else (0.5, math.sqrt(1 / 3))
         assert abs(row.value - chance) < 3.5 * deviation / math.sqrt(row.n), row
+
+
+def test_a_probe_that_reads_every_class_also_reads_every_group(planted, monkeypatch):
+    gradients, labels = planted
+    truth = labels[700:]
+    same_group = IN_GROUP[truth][:, None] == IN_GROUP
+    # The right class scores highest, and the other classes of its group lowest.
+    scores = 2.0 * one_hot(truth, 10) - same_group.float()
+    monkeypatch.setitem(PROBES, "strong", lambda *_: {700: scores})
+    rows = read_labels(gradients, labels, IN_GROUP, ("strong",), (700,))
+    assert {row.metric: row.value for row in rows if row["attack"] == "probe"} == {"label_accuracy": 1, "label_auc": 1}
 
 
 def test_real_gradients_leak_their_labels_and_not_shuffled_ones(training):
