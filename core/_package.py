@@ -3,7 +3,7 @@
 from pathlib import Path
 
 if (Path(__file__).parent / "core").is_dir():
-    from .core import *  # type: ignore[import-not-found]  # noqa: F403
+    from .core import *  # noqa: F403
     from .core import __version__
 else:  # an editable install has the checkout on the path
     from core import *  # noqa: F403
