@@ -49,12 +49,15 @@ def fit_decoders(
     decoders = {cut: _new_decoder(training, attacker, cut) for cut in cuts}
     together = nn.ModuleList(decoders.values())
     optimiser = torch.optim.Adam([{"params": decoder.parameters()} for decoder in together], fused=True)
-    if kept := checkpoints.load(name):
-        import_weights(together, kept.weights)
+    kept = checkpoints.load(name)
+    if kept is None:
+        _solve_filters(encoder, decoders, pixels(images[: SOLVE_IMAGES * spec.width]), progress)
+        kept = Findings(details={"epochs": 0}, weights=export_weights(together))
+        checkpoints.save(name, kept)
+    import_weights(together, kept.weights)
+    if kept.details["epochs"]:
         _import_moments(optimiser, kept)
-    else:
-        _solve_filters(encoder, decoders, pixels(images[: SOLVE_IMAGES * spec.width]))
-    for epoch in range(kept.details["epochs"] if kept else 0, spec.decoder_epochs):
+    for epoch in range(kept.details["epochs"], spec.decoder_epochs):
         for done in _train_epoch(encoder, decoders, optimiser, images, epoch):
             progress.reach(done)
         weights = export_weights(together) | _export_moments(optimiser).weights
@@ -70,9 +73,10 @@ def _new_decoder(training: Training, attacker: str, cut: int) -> Decoder:
     return seeded(build, training.data.device, training.seed, "decoder", cut)
 
 
-def _solve_filters(encoder: Encoder, decoders: Decoders, images: Tensor) -> None:
+def _solve_filters(encoder: Encoder, decoders: Decoders, images: Tensor, progress: Progress) -> None:
     for cut, decoder in decoders.items():
         if isinstance(decoder, StrongDecoder):
+            progress.reach(0)  # a solve is long at full width, so let the run be stopped between two
             decoder.solve(encoder.send(images, (cut,), encoder.training.random("filter noise"))[cut], images)
 
 
