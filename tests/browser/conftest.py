@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -69,3 +70,16 @@ def server():
     """The address of a dashboard that nobody has visited."""
     with serving([sys.executable, "-m", "core"], paths.ROOT) as address:
         yield address
+
+
+def settle(page):
+    expect(page.locator(".st-key-main .scatterlayer .trace").first).to_be_attached()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def start_run(page, address):
+    page.goto(address)
+    settle(page)
+    page.get_by_text("Run it yourself").click()
+    page.get_by_role("button", name=re.compile("Run$")).click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()

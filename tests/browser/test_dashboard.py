@@ -6,17 +6,14 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from .conftest import settle, start_run
+
 PAGES = [
     ("privacy-cliff", "k=2", "Known attributes (K)", "age and education", "k=3"),
     ("cut-layer", "cut=3", "Cut layer", "At cut 3", "cut=4"),
     ("noise-frontier", "sigma=0.5", "Noise (sigma)", "sigma 0.5", "sigma=1"),
     ("unlearning", "rate=10%25", "Unlearning rate", "(10%)", "rate=20%25"),
 ]
-
-
-def settle(page):
-    expect(page.locator(".st-key-main .scatterlayer .trace").first).to_be_attached()
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
 def slider_mark(page):
@@ -52,14 +49,6 @@ def test_the_overview_links_to_a_study(server, page):
     page.goto(server)
     page.get_by_test_id("stMain").get_by_role("link", name="Noise frontier").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("What does noise buy, and what does it cost?")
-
-
-def start_run(page, address):
-    page.goto(address)
-    settle(page)
-    page.get_by_text("Run it yourself").click()
-    page.get_by_role("button", name=re.compile("Run$")).click()
-    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from core import paths
 
-from .conftest import serving
+from .conftest import serving, start_run
 
 
 @pytest.mark.slow
@@ -21,7 +21,5 @@ def test_a_wheel_serves_the_dashboard_and_runs_a_job(page, tmp_path, monkeypatch
     code = "import leaklab; print(leaklab.run.__code__.co_filename)"
     assert str(tmp_path) in subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
     with serving([sys.executable, "-m", "leaklab"], tmp_path) as address:
-        page.goto(f"{address}/unlearning")
-        page.get_by_text("Run it yourself").click()
-        page.get_by_role("button", name="play_arrow").click()
+        start_run(page, f"{address}/unlearning")
         expect(page.get_by_text("The page now shows your run.")).to_be_visible()
