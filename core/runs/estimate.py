@@ -1,6 +1,6 @@
 """What a spec will cost: its downloads, and roughly how long it takes on two CPU cores.
 
-The constants are fitted to timed runs on the machine that docs/performance.md names. Expect a factor of two either way.
+The constants are fitted to timed runs on a CPU with bfloat16. Expect a factor of two either way.
 """
 
 from itertools import pairwise
@@ -12,6 +12,7 @@ from ..data.models import MODELS
 from ..specs import IMAGE_DEFENCES, OTHER_ATTACKS, CliffSpec, CutSpec, NoiseSpec, Spec, SplitSpec, UnlearnSpec
 
 START = 5  # seconds to import torch and read the data
+SLOWDOWN = 2  # from that CPU to one without, such as the one that docs/performance.md names
 
 
 def downloads(spec: Spec) -> list[str]:
@@ -37,7 +38,7 @@ def estimate_seconds(spec: Spec) -> float:
             each = _noise(spec)
         case UnlearnSpec():
             each = _unlearn(spec)
-    return START + spec.repeats * each
+    return START + SLOWDOWN * spec.repeats * each
 
 
 def _cliff(spec: CliffSpec) -> float:
