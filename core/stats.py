@@ -4,25 +4,26 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
-from statistics import fmean, stdev
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from .specs import Row
+from .specs import UNTUNED, Row
 
 Z = float(stats.norm.ppf(0.975))
 SHARES = ("accuracy", "balanced_accuracy", "label_accuracy", "label_auc", "task_auc", "auc", "f1", "tpr", "ppv")
-LIMITS = dict.fromkeys((*SHARES, "residual", "test_residual"), (0.0, 1.0)) | {
-    "nmae": (0.0, math.inf),
+FORGETTING = ("residual", "test_residual", "band", "test_band", "membership_auc", "canary_auc")
+LIMITS = dict.fromkeys((*SHARES, *FORGETTING, "refitted", "collapsed", "did_nothing"), (0.0, 1.0)) | {
+    **dict.fromkeys(("nmae", "rounds", "bytes", "step_size"), (0.0, math.inf)),
     "ssim": (-1.0, 1.0),
     "advantage": (-math.inf, 1.0),
 }
 
 
 def _bounded(metric: str, value: float, below: float, above: float, n: int | None) -> Row:
-    least, most = LIMITS.get(metric, (-math.inf, math.inf))
+    least, most = LIMITS.get(metric.removeprefix(UNTUNED), (-math.inf, math.inf))
     return Row(metric, float(value), float(max(least, value - below)), float(min(most, value + above)), n)
 
 
@@ -34,6 +35,12 @@ def _student(n: int) -> float:
 def _margin(deviation: float, n: int) -> float:
     """Half of Student's interval for a mean of n values."""
     return _student(n) * deviation / math.sqrt(n)
+
+
+def _deviation(values: list[float]) -> float:
+    """As `statistics.stdev`, whose exact fractions are slow."""
+    centre = fmean(values)
+    return math.sqrt(math.fsum((value - centre) ** 2 for value in values) / (len(values) - 1))
 
 
 def _wilson(metric: str, value: float, trials: float, n: int) -> Row:
@@ -137,7 +144,7 @@ def pool(rows: Iterable[Row]) -> list[Row]:
     pooled = []
     for (metric, _), seeds in groups.items():
         values = [row.value for row in seeds]
-        between = _margin(stdev(values), len(values)) if len(values) > 1 else 0.0
+        between = _margin(_deviation(values), len(values)) if len(values) > 1 else 0.0
         below, above = (math.hypot(fmean(arms), between) for arms in zip(*map(_arms, seeds), strict=True))
         pooled.append(_bounded(metric, fmean(values), below, above, seeds[0].n).placed(**seeds[0].at | {"seed": None}))
     return pooled

@@ -34,6 +34,21 @@ DATASETS = {
     "credit": Dataset("Default Credit", 30_000, "I-Cheng Yeh and Che-hui Lien (2009), CC BY 4.0"),
     "student": Dataset("Student Performance", 649, "Paulo Cortez and Alice Silva (2008), CC BY 4.0"),
     "bank": Dataset("Bank Marketing", 40_004, "Sérgio Moro, Paulo Cortez and Paulo Rita (2014), CC BY 4.0"),
+    "loan": Dataset(
+        "Bank Personal Loan", 5000, "Galit Shmueli, Peter Bruce and co-authors, for their textbook", bundled=False
+    ),
+    "diabetes": Dataset(
+        "Diabetes",
+        768,
+        "the US National Institute of Diabetes and Digestive and Kidney Diseases; Smith and others (1988)",
+        bundled=False,
+    ),
+    "hospital": Dataset(
+        "Hospital Readmission",
+        101_766,
+        "John Clore, Krzysztof Cios, Jon DeShazo and Beata Strack (2014), CC BY 4.0",
+        bundled=False,
+    ),
     "cifar10": Dataset(
         "CIFAR-10", 50_000, "Alex Krizhevsky, Vinod Nair and Geoffrey Hinton (2009)", "vehicle or animal", bundled=False
     ),
@@ -57,7 +72,8 @@ def hash_dataset(name: str, acs_year: int = 0, announce: Announce = lambda notic
     path = table_path(name)
     if not DATASETS[name].bundled:
         from .acs import person_file
+        from .downloads import SOURCES
 
-        _, path = person_file(acs_year, announce)
+        path = SOURCES[name].fetch(announce) if name in SOURCES else person_file(acs_year, announce)[1]
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

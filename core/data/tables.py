@@ -8,6 +8,7 @@ import pandas as pd
 from ..errors import LeaklabError
 from . import acs
 from .catalogue import table_path
+from .downloads import PERSON, SOURCES
 
 FEWEST_ROWS = 200
 
@@ -28,8 +29,8 @@ class Column:
 class Roles:
     target: str
     positive: str
-    known: tuple[str, ...]  # in the order in which the attacker learns them
-    sensitive: tuple[str, ...]
+    known: tuple[str, ...] = ()  # in the order in which the attacker learns them
+    sensitive: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Table:
     sensitive: tuple[int, ...]
     outcome: Column  # the target; its second category is the label 1
     year: int | None = None  # of the survey, for an ACS task
+    people: np.ndarray | None = None  # (rows,) whose row it is, counted from 0, where one person may have several
 
 
 def _acs_roles(race: str, *sensitive: str) -> Roles:
@@ -90,6 +92,9 @@ ROLES = {
         known=("age", "job", "education", "marital status", "contact"),
         sensitive=("housing loan", "personal loan", "balance"),
     ),
+    "loan": Roles("took the loan", "Yes"),
+    "diabetes": Roles("diabetes", "Yes"),
+    "hospital": Roles("readmitted", "Yes"),
 }
 
 
@@ -100,6 +105,12 @@ def load_table(name: str, acs_year: int = 0) -> Table:
         if len(people) < FEWEST_ROWS:
             raise LeaklabError(f"{path} has {len(people)} rows for {name}; give a file with {FEWEST_ROWS} or more.")
         return replace(make_table(acs.readable(people), ROLES[name]), year=year)
+    if name in SOURCES:
+        frame = SOURCES[name].read()
+        if len(frame) < FEWEST_ROWS:
+            raise LeaklabError(f"{SOURCES[name].path} has only {len(frame)} rows; delete it to have it downloaded.")
+        owners = pd.factorize(frame.pop(PERSON))[0] if PERSON in frame else None
+        return replace(make_table(frame, ROLES[name]), people=owners)
     return make_table(pd.read_csv(table_path(name), keep_default_na=False), ROLES[name])
 
 

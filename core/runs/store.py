@@ -14,6 +14,7 @@ from ..errors import LeaklabError, unknown
 from ..specs import FORMAT, PRESETS, SPECS, Provenance, Result, Spec, make_spec, spec_type
 
 BUNDLED = paths.ASSETS / "results"
+SUPERSEDED = paths.ASSETS / "superseded"  # what earlier releases bundled: not listed, but a key still opens it
 DAMAGE = (OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error)
 log = logging.getLogger(__name__)
 
@@ -69,7 +70,7 @@ class Store:
 
 def load(key: str) -> Result:
     """The bundled or stored result with that key."""
-    result = Store().get(key)
+    result = Store().get(key) or Store([SUPERSEDED]).get(key)
     if result is None:
         raise LeaklabError(f"There is no result {key!r}; `leaklab results` lists them.")
     return result
@@ -102,8 +103,9 @@ def _read_entry(path: Path, _modified: int, _size: int) -> Entry | None:
         header = archive.read_header(path)
         if header["provenance"]["format"] > FORMAT:
             raise LeaklabError("it was written by a newer Leaklab, so upgrade to open it.")
-        spec = make_spec(header["study"], header["spec"])
-        return Entry(path, header["key"], spec, Provenance.model_validate(header["provenance"]))
+        provenance = Provenance.model_validate(header["provenance"])
+        added = spec_type(header["study"]).earlier.get(provenance.revision, {})
+        return Entry(path, header["key"], make_spec(header["study"], added | header["spec"]), provenance)
     except LeaklabError as error:
         log.warning("Skipped %s: %s", path, error)
     except DAMAGE as error:

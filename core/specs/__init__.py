@@ -5,7 +5,7 @@ from .cliff import EMBEDDING_DEFENCES, FEW_SHOT_ROWS, OTHER_ATTACKS, PROBES, Cli
 from .parse import SPECS, make_spec, parse_settings, read_toml, spec_type
 from .result import FORMAT, Findings, Provenance, Result, Row
 from .split import CUTS, IMAGE_DEFENCES, LABEL_DEFENCES, PROBE_SHARE, CutSpec, NoiseSpec, SplitSpec, shrinkage
-from .unlearn import UnlearnSpec
+from .unlearn import UNTUNED, UnlearnSpec
 
 __all__ = [
     "CUTS",
@@ -19,6 +19,7 @@ __all__ = [
     "PROBES",
     "PROBE_SHARE",
     "SPECS",
+    "UNTUNED",
     "CliffSpec",
     "CutSpec",
     "Findings",

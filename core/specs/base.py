@@ -22,13 +22,14 @@ def setting(default: Any, description: str, source: Source, **bounds: Any) -> An
 class Spec(BaseModel):
     """Everything that decides a run's numbers. A preset fills in whatever is not given.
 
-    Stored results hold their spec, so a new field's default must describe the runs made before it existed.
+    Stored results hold their spec, so a new field's default, or `earlier`, must describe the runs made before it.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
 
     study: ClassVar[str]
     revision: ClassVar[int] = 1  # rises when the study's numbers change their meaning
+    earlier: ClassVar[dict[int, dict[str, Any]]] = {}  # for a past revision, how its runs had the settings added since
     presets: ClassVar[dict[str, dict[str, Any]]]
     subject: ClassVar[tuple[str, ...]] = ()  # the settings that choose among the paper's cases, and not a run's size
 

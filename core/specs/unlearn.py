@@ -1,39 +1,85 @@
 """Spec of the unlearning benchmark. The paper gives few settings, so most are ours."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from .base import Several, Spec, setting
 
+# The command line reads 0 as a number, and "Man, single" as a list.
+Cell = Annotated[
+    str, BeforeValidator(lambda given: ", ".join(map(str, given)) if isinstance(given, list) else str(given))
+]
+UNTUNED = "untuned_"  # before a metric: measured at the set step size and rounds, in a run that also tunes
+
 
 class UnlearnSpec(Spec):
-    """How near each unlearning method comes to retraining, at each rate."""
+    """Whether a federated model forgets what a request names, by each method."""
 
     study: ClassVar[str] = "unlearn"
-    subject: ClassVar[tuple[str, ...]] = ("dataset",)
+    revision: ClassVar[int] = 2
+    earlier: ClassVar[dict[int, dict[str, Any]]] = {1: {"tune": False, "shadows": 0}}
+    subject: ClassVar[tuple[str, ...]] = (
+        *("dataset", "model", "forget", "group_column", "group_value", "columns"),
+        *("clients", "skew", "shadows", "audits"),  # the paper states none of these
+    )
     presets: ClassVar[dict[str, dict[str, Any]]] = {
-        "quick": {"repeats": 3, "rows": 5000},
-        "standard": {"rows": 20_000},
+        "quick": {"repeats": 3, "rows": 5000, "step_sizes": 3, "shadows": 8, "audits": 1, "shards": 2, "trees": 3},
+        "standard": {"rows": 20_000, "shadows": 16, "audits": 1},
         "paper": {},
     }
 
-    dataset: Literal["adult", "german", "heart"] = setting("adult", "The table.", "paper")
-    model: Literal["logistic"] = setting("logistic", "The federated model.", "paper")
-    forget: Literal["rows"] = setting("rows", "What is to be forgotten.", "paper")
+    dataset: Literal["adult", "german", "loan", "diabetes", "hospital", "credit", "heart"] = setting(
+        "adult", "The table; credit stands in for the paper's private one.", "paper"
+    )
+    model: Literal["logistic", "forest"] = setting("logistic", "The federated model.", "paper")
+    forget: Literal["rows", "person", "client", "group", "columns"] = setting(
+        "rows", "What is to be forgotten; the paper has rows and columns.", "paper"
+    )
     repeats: int = setting(10, "Independent runs, each with its own clients and request.", "paper", ge=1, le=100)
     rates: Several[Annotated[float, Field(ge=0.01, le=0.5)]] = setting(
         (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5),
-        "Shares of the training rows to forget; the paper has 5, 10 and 20%.",
+        "For rows: shares of the people to forget; the paper has 5, 10 and 20%.",
         "ours",
         min_length=1,
         max_length=50,
     )
+    group_column: str = setting("", "For a group: the column that marks it; empty is the table's usual one.", "ours")
+    group_value: Cell = setting("", "For a group: its value in that column.", "ours")
+    columns: Several[str] = setting((), "For columns: those to forget, each alone; empty is the usual ones.", "ours")
     rows: int = setting(50_000, "Rows used, at most; a fifth of them are for testing.", "ours", ge=200, le=200_000)
     clients: int = setting(5, "Clients that share the training rows.", "ours", ge=1, le=50)
+    skew: float = setting(0, "Share of the people who are dealt to clients by label; 0 is IID.", "ours", ge=0, le=1)
+
     rounds: int = setting(50, "Rounds of FedAvg, in training and retraining.", "ours", ge=1, le=500)
     local_steps: int = setting(5, "Full-batch steps that a client takes in a round.", "ours", ge=1, le=50)
     learning_rate: float = setting(0.5, "Step size in training and retraining.", "ours", gt=0, le=10)
     l2: float = setting(1e-4, "Weight of the squared-length penalty in training.", "ours", ge=0, le=0.1)
-    unlearning_rounds: int = setting(20, "Rounds of each gradient method.", "ours", ge=1, le=500)
-    unlearning_step: float = setting(0.05, "Step size of each gradient method; it is not tuned.", "ours", gt=0, le=10)
+    unlearning_rounds: int = setting(20, "Rounds of each gradient method, at most.", "ours", ge=1, le=500)
+    unlearning_step: float = setting(0.05, "Step size of each gradient method before tuning.", "ours", gt=0, le=10)
+    tune: bool = setting(True, "Whether to tune step and stopping; off if only unlearning_step is given.", "ours")
+    step_sizes: int = setting(5, "Step sizes that tuning tries for each method.", "ours", ge=1, le=9)
+
+    shards: int = setting(4, "Shards of each client's rows, in a forest.", "ours", ge=1, le=50)
+    trees: int = setting(5, "Trees of each shard.", "ours", ge=1, le=50)
+    shadows: int = setting(32, "Shadow models of the membership attack; 0 leaves it out.", "ours", ge=0, le=1024)
+    audits: int = setting(2, "Models that it attacks for each seed.", "ours", ge=1, le=64)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_given_step_is_used(cls, given: Any) -> Any:
+        return {"tune": False} | given if isinstance(given, dict) and "unlearning_step" in given else given
+
+    @model_validator(mode="after")
+    def _can_be_answered(self) -> Self:
+        if self.forget == "client" and self.clients < 2:
+            raise ValueError("'clients' must be 2 or more, or nobody is left when a client withdraws")
+        if bool(self.group_column) != bool(self.group_value):
+            raise ValueError("'group_column' and the setting 'group_value' must be given together")
+        if 0 < self.shadows < 8:
+            raise ValueError("'shadows' must be 0, or 8 or more")
+        return self
+
+    def changes(self) -> dict[str, Any]:
+        changes = super().changes()
+        return changes | {"tune": self.tune} if "unlearning_step" in changes else changes

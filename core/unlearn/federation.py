@@ -1,34 +1,42 @@
-"""Logistic regression under FedAvg, for many seeds and objectives at once.
+"""Logistic regression under FedAvg, for many worlds, step sizes and objectives at once.
 
-Shapes: S seeds, C clients, m rows a client, d features, V variants (methods and rates) trained side by side.
+Shapes: W worlds, C clients, m rows a client, d features, K step sizes, V objectives (methods and cases).
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from ..tensors import generator
+LIMIT = 1e6  # on a weight, so that a method that diverges ends as a collapsed model and not as NaN
 
 
 @dataclass(frozen=True)
 class Clients:
-    """The training rows, dealt at random for each seed. Clients are padded to one size with rows that never count."""
+    """The training rows as each world deals them. Clients are padded to one size with rows that never count."""
 
-    rows: Tensor  # (S, C, m) row numbers
-    present: Tensor  # (S, C, m, 1), false for padding
-    x: Tensor  # (S, C, m, d)
-    y: Tensor  # (S, C, m, 1)
+    rows: Tensor  # (W, C, m) row numbers, and -1 for padding
+    x: Tensor  # (W, C, m, d)
+    y: Tensor  # (W, C, 1, m)
 
     @classmethod
-    def deal(cls, x: Tensor, y: Tensor, clients: int, seeds: Sequence[int]) -> Self:
-        size = -(-len(y) // clients)
-        orders = torch.stack([torch.randperm(len(y), generator=generator(seed, "clients")) for seed in seeds])
-        padded = torch.nn.functional.pad(orders, (0, size * clients - len(y)), value=-1)
-        rows = padded.view(len(seeds), size, clients).mT.contiguous().to(x.device)
-        return cls(rows, (rows >= 0)[..., None], x[rows], y[rows][..., None])
+    def deal(cls, x: Tensor, y: Tensor, owners: Sequence[np.ndarray], clients: int) -> Self:
+        held = [torch.from_numpy(np.flatnonzero(each == client)) for each in owners for client in range(clients)]
+        rows = torch.nn.utils.rnn.pad_sequence(held, True, -1).view(len(owners), clients, -1).to(x.device)
+        return cls(rows, x[rows], y[rows][:, :, None])
+
+    def hold(self, masks: np.ndarray) -> Tensor:
+        """From masks (W, V, rows) to the same as the clients have them, (W, C, V, m)."""
+        padded = torch.from_numpy(np.pad(masks, ((0, 0), (0, 0), (0, 1)))).to(self.x.device)
+        worlds = torch.arange(len(masks), device=self.x.device)[:, None, None]
+        return padded[worlds, :, self.rows].mT.contiguous()
+
+    def probabilities(self, weights: Tensor) -> Tensor:
+        """(W, C, V, m) for weights (W, V, d)."""
+        return (weights[:, None] @ self.x.mT).sigmoid_()
 
 
 @dataclass(frozen=True)
@@ -38,25 +46,52 @@ class Objective:
     A negative coefficient makes a row's loss rise, and a soft target turns the term into a KL divergence.
     """
 
-    coefficients: Tensor  # (S, C, m, V)
-    targets: Tensor  # broadcastable to the same
-    counted: Tensor  # the same: the rows by whose number the server weighs a client
-    l2: float = 0
+    coefficients: Tensor  # (W, C, V, m)
+    pull: Tensor  # (W, C, V, d), the sum of coefficient x target x row: all that the gradient needs of the targets
+    counts: Tensor  # (W, C, V, 1), the rows by whose number the server weighs a client
+    l2: Tensor  # (1, 1, V, 1)
+
+    @classmethod
+    def of(cls, clients: Clients, coefficients: Tensor, targets: Tensor, counted: Tensor, l2: float = 0) -> Self:
+        counts = counted.sum(dim=-1, keepdim=True).expand(*coefficients.shape[:-1], 1)
+        penalty = coefficients.new_full((1, 1, coefficients.shape[2], 1), l2)
+        return cls(coefficients, (coefficients * targets) @ clients.x, counts, penalty)
+
+    @classmethod
+    def side_by_side(cls, objectives: Sequence[Self]) -> Self:
+        return cls(
+            *(torch.cat(parts, dim=2) for parts in zip(*(vars(each).values() for each in objectives), strict=True))
+        )
+
+    def gradient(self, clients: Clients, weights: Tensor) -> Tensor:
+        """(W, V, d) at weights of that shape. Each client sends its own part of the sum."""
+        parts = (clients.probabilities(weights) * self.coefficients) @ clients.x - self.pull
+        return parts.sum(dim=1) + self.l2[0] * weights
+
+
+def aggregate(local: Tensor, counts: Tensor) -> Tensor:
+    """All that the server does: the mean of the clients' weights (W, C, ...), weighted by their numbers of rows."""
+    return (counts / counts.sum(dim=1, keepdim=True).clamp(min=1) * local).sum(dim=1)
 
 
 def fedavg(
-    clients: Clients, objective: Objective, start: Tensor, *, rounds: int, local_steps: int, step_size: float
+    clients: Clients, objective: Objective, start: Tensor, step_sizes: Tensor, rounds: int, local_steps: int
 ) -> Iterator[Tensor]:
-    """The server's weights (S, d, V) after each round. The server sees clients' weights and counts, never rows."""
-    counts = objective.counted.sum(dim=2, keepdim=True)
-    shares = counts / counts.sum(dim=1, keepdim=True)  # (S, C, 1, V)
-    # Scaled so that the clients' local objectives, averaged by their shares, make up the whole one.
-    local_coefficients = objective.coefficients * torch.where(shares > 0, 1 / shares, 0)
-    weights = start
+    """The server's weights (W, K, V, d) after each round, from `start` (W, V, d).
+
+    `step_sizes` is (K, V, d), or broadcasts to that. A feature whose step size and start are 0 stays out of the model.
+    """
+    counts, l2 = objective.counts[:, :, None], objective.l2[:, :, None]
+    # Scaled so that the clients' local objectives, averaged by their counts, make up the whole one.
+    scale = torch.where(counts > 0, counts.sum(dim=1, keepdim=True) / counts, 0)
+    coefficients, pull = objective.coefficients[:, :, None] * scale, objective.pull[:, :, None] * scale
+    weights = start[:, None].expand(-1, len(step_sizes), -1, -1)
+    slopes = coefficients.new_empty(*counts.shape[:2], len(step_sizes), *coefficients.shape[3:])  # (W, C, K, V, m)
     for _ in range(rounds):
-        local = weights[:, None].expand(-1, clients.x.shape[1], -1, -1)  # (S, C, d, V)
+        local = weights[:, None].expand(-1, counts.shape[1], -1, -1, -1)  # (W, C, K, V, d)
         for _ in range(local_steps):
-            slopes = (clients.x @ local).sigmoid_().sub_(objective.targets).mul_(local_coefficients)
-            local = local - step_size * (clients.x.mT @ slopes + objective.l2 * local)
-        weights = (shares * local).sum(dim=1)
+            torch.matmul(local.flatten(2, 3), clients.x.mT, out=slopes.flatten(2, 3))
+            push = (slopes.sigmoid_().mul_(coefficients).flatten(2, 3) @ clients.x).view(local.shape)
+            local = (local - step_sizes * (push - pull + l2 * local)).clamp_(-LIMIT, LIMIT)
+        weights = aggregate(local, counts)
         yield weights

@@ -1,41 +1,75 @@
-"""How good a model still is, and how far it is from the one retrained without the forgotten rows."""
+"""One case of one world: how good each model still is, how far it is from retraining, and what it cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit
 
 from .. import stats
 from ..specs import Row
+from .data import Rows
+from .responses import Response, Responses
+
+SETTLED = 0.05  # a method has settled once this share of its way is left, for good
 
 
 @dataclass(frozen=True)
-class Request:
-    """One seed's request at one rate, with the retrained model's probabilities to judge others by."""
+class Judge:
+    test: Rows
+    forgotten: np.ndarray  # encoded rows
+    responses: Responses
 
-    x_test: np.ndarray
-    y_test: np.ndarray  # bool
-    x_forgotten: np.ndarray
-    retrained: np.ndarray  # (d,) weights
+    @cached_property
+    def retrained(self) -> list[np.ndarray]:
+        """Its probabilities on the forgotten and on the test rows."""
+        return [expit(self.responses["", "retrain"].predict(x)) for x in (self.forgotten, self.test.x)]
 
-    def curve(self, history: np.ndarray) -> list[Row]:
-        """F1 and the residual on test rows for each round's weights (rounds, d), from round 0."""
-        probabilities, retrained = expit(history @ self.x_test.T), expit(self.x_test @ self.retrained)
-        return [
-            row.placed(round=round_)
-            for round_, answers in enumerate(probabilities)
-            for row in (
-                stats.detection(answers > 0.5, self.y_test)[0],
-                stats.root_mean_square("test_residual", answers - retrained),
-            )
-        ]
-
-    def outcome(self, weights: np.ndarray) -> list[Row]:
-        residuals = [
-            stats.root_mean_square(metric, expit(x @ weights) - expit(x @ self.retrained))
-            for metric, x in (("residual", self.x_forgotten), ("test_residual", self.x_test))
-        ]
-        return self.fidelity(self.x_test @ weights) + residuals
+    @cached_property
+    def original_lead(self) -> float:
+        return self._lead(self.responses["", "original"].predict(self.test.x))
 
     def fidelity(self, logits: np.ndarray) -> list[Row]:
-        return [*stats.detection(logits > 0, self.y_test), stats.auc("auc", logits, self.y_test)]
+        return [*stats.detection(logits > 0, self.test.y), stats.auc("auc", logits, self.test.y)]
+
+    def band(self, again: Response) -> list[Row]:
+        """How far a second honest retraining is from the first."""
+        residuals = self._residuals(again, again.predict(self.test.x))
+        return [replace(row, metric=metric) for row, metric in zip(residuals, ("band", "test_band"), strict=True)]
+
+    def outcome(self, response: Response) -> tuple[list[Row], list[Row], float]:
+        """The rows of the final model, those of each round, and the seconds until it settled."""
+        logits, curve, rounds = response.predict(self.test.x), [], response.facts.get("rounds", 0)
+        if response.replay:
+            path = response.replay(self.test.x)
+            curve, rounds = self._curve(path), settling_round(expit(path))
+        collapsed = self._lead(logits) <= max(0, self.original_lead / 2)
+        facts = response.facts | {"rounds": rounds, "bytes": rounds * response.bytes, "collapsed": collapsed}
+        counted = [stats.exact(metric, value, len(logits)) for metric, value in facts.items()]
+        return self.fidelity(logits) + self._residuals(response, logits) + counted, curve, rounds * response.seconds
+
+    def _lead(self, logits: np.ndarray) -> float:
+        """Recall less the share of false alarms: 0 for any constant answer."""
+        return float((logits[self.test.y] > 0).mean() - (logits[~self.test.y] > 0).mean())
+
+    def _residuals(self, response: Response, test_logits: np.ndarray) -> list[Row]:
+        logits = {"residual": response.predict(self.forgotten), "test_residual": test_logits}
+        return [
+            stats.root_mean_square(metric, expit(ours) - theirs)
+            for (metric, ours), theirs in zip(logits.items(), self.retrained, strict=True)
+        ]
+
+    def _curve(self, path: np.ndarray) -> list[Row]:
+        rows: list[Row] = []
+        for round_, logits in enumerate(path):
+            if not round_ or not np.array_equal(logits, path[round_ - 1]):  # a stopped method stays as it is
+                f1 = stats.detection(logits > 0, self.test.y)[0]
+                residual = stats.root_mean_square("test_residual", expit(logits) - self.retrained[1])
+            rows += [f1.placed(round=round_), residual.placed(round=round_)]
+        return rows
+
+
+def settling_round(probabilities: np.ndarray) -> int:
+    """For the answers (rounds + 1, rows) of each round."""
+    left = np.linalg.norm(probabilities - probabilities[-1], axis=1)
+    return int(np.flatnonzero(left > SETTLED * left[0]).max(initial=-1)) + 1

@@ -1,97 +1,133 @@
-"""The study `unlearn`: train, take a request at each rate, and answer it by each method."""
+"""The study `unlearn`: train, take a request, answer it by each method, and ask whether the model forgot."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import fmean
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from .. import stats
-from ..data.tables import Table, load_table, one_hot
-from ..specs import Findings, Row, UnlearnSpec
-from ..tensors import derive_seed
+from ..data.tables import load_table
+from ..specs import UNTUNED, Findings, Row, UnlearnSpec
+from ..specs.result import Coordinate
 from ..work import Checkpoints, Progress
-from . import objectives
-from .federation import Clients, Objective, fedavg
-from .scoring import Request
+from . import membership
+from .data import prepare
+from .requests import Request, World, find_column, read_request
+from .responses import Engine
+from .scoring import Judge
 
-TEST_SHARE = 0.2
-
-
-@dataclass(frozen=True)
-class Rows:
-    x_train: np.ndarray  # (rows, d), with a last column of ones
-    y_train: np.ndarray  # bool
-    x_test: np.ndarray
-    y_test: np.ndarray
+OF_FORGOTTEN = ("residual", "band", f"{UNTUNED}residual")  # scored on the rows that each seed forgets
 
 
-def prepare(spec: UnlearnSpec, table: Table) -> Rows:
-    """One split for all seeds. Numeric columns are standardised on the training rows, and that scale is kept."""
-    order = np.random.default_rng(derive_seed(spec.seed, "test rows")).permutation(len(table.labels))[: spec.rows]
-    test, train = np.split(order, [round(TEST_SHARE * len(order))])
-    numeric = [not column.categories for column in table.columns]
-    centre, deviation = table.values[train].mean(axis=0), table.values[train].std(axis=0)
-    values = np.where(numeric, (table.values - centre) / np.where(deviation > 0, deviation, 1), table.values)
-    x = np.pad(one_hot(table.columns, values), ((0, 0), (0, 1)), constant_values=1)
-    return Rows(x[train], table.labels[train] > 0, x[test], table.labels[test] > 0)
+def compute(spec: UnlearnSpec, device: torch.device, checkpoints: Checkpoints, progress: Progress) -> Findings:
+    request, engine_of = read_request(spec, prepare(spec, load_table(spec.dataset))), _engine(spec, device)
+    attacked = (spec.shadows + spec.repeats * spec.audits) * (spec.shadows > 0 and spec.forget != "columns")
+    first, *attacks = progress.split(2 * spec.repeats, attacked, attacked)
+    findings = checkpoints.keep("seeds", run_seeds, request, engine_of(request), first.named("Unlearning"))
+
+    def attack(canaries: bool, part: Progress) -> Findings:
+        part = part.named(f"Attacking {'canaries' if canaries else 'ordinary rows'} with shadow models")
+        return Findings(membership.attack(request, engine_of, canaries, part))
+
+    for canaries, part in zip((False, True), attacks if attacked else (), strict=False):
+        findings += checkpoints.keep("canaries" if canaries else "members", attack, canaries, part)
+    return findings + _proxies(request) if spec.forget == "columns" else findings
 
 
-def draw_requests(spec: UnlearnSpec, count: int) -> np.ndarray:
-    """(S, rows, rates), true for a row to forget. A larger request holds the smaller ones."""
-    ranks = np.stack([np.random.default_rng(derive_seed(seed, "request")).permutation(count) for seed in spec.seeds])
-    return ranks[:, :, None] < np.array([max(1, round(rate * count)) for rate in spec.rates])
+def _engine(spec: UnlearnSpec, device: torch.device) -> Callable[[Request], Engine]:
+    if spec.model == "forest":
+        from .forest import Forest  # scikit-learn takes a second to import
+
+        return Forest
+    from .logistic import Logistic
+
+    return lambda request: Logistic(request, device)
 
 
-def run_methods(
-    spec: UnlearnSpec, rows: Rows, requests: np.ndarray, device: torch.device, progress: Progress
-) -> dict[str, np.ndarray]:
-    """For each method, the weights (S, rates, rounds + 1, d) from round 0. `original` has that one round only."""
-    x, y = (torch.tensor(array, dtype=torch.float32, device=device) for array in (rows.x_train, rows.y_train))
-    clients = Clients.deal(x, y, spec.clients, spec.seeds)
-    seeds = torch.arange(spec.repeats, device=device)[:, None, None]
-    forgotten = torch.tensor(requests, device=device)[seeds, clients.rows] & clients.present
+def _proxies(request: Request) -> Findings:
+    from .proxies import recover
 
-    def history(objective: Objective, start: Tensor, rounds: int, step_size: float, part: Progress) -> Tensor:
-        steps = fedavg(clients, objective, start, rounds=rounds, local_steps=spec.local_steps, step_size=step_size)
-        return torch.stack([start, *(next(steps) for _ in part.each(range(rounds)))])
-
-    training, unlearning = progress.split(spec.rounds, len(objectives.METHODS) * spec.unlearning_rounds)
-    # The original, then one retraining a rate.
-    kept = torch.cat([clients.present, clients.present & ~forgotten], dim=-1)
-    blank = torch.zeros(spec.repeats, x.shape[1], kept.shape[-1], device=device)
-    objective = objectives.training(clients, kept, spec.l2)
-    trained = history(objective, blank, spec.rounds, spec.learning_rate, training.named("Training and retraining"))
-    original = trained[-1, :, :, :1].expand(-1, -1, len(spec.rates))
-    histories = {"original": original[None], "retrain": trained[..., 1:]}
-    for (name, method), part in unlearning.named("Unlearning").each(list(objectives.METHODS.items())):
-        objective = method(clients, forgotten, original)
-        histories[name] = history(objective, original, spec.unlearning_rounds, spec.unlearning_step, part)
-    return {name: weights.permute(1, 3, 0, 2).contiguous().cpu().numpy() for name, weights in histories.items()}
+    columns = (find_column(request.data.encoding.columns, str(case.at["column"])) for case in request.cases)
+    return Findings([row for index in columns for row in recover(request.data, index)])
 
 
-def compute(spec: UnlearnSpec, device: torch.device, _checkpoints: Checkpoints, progress: Progress) -> Findings:
-    data, (running, scoring) = prepare(spec, load_table(spec.dataset)), progress.split(3, 1)
-    requests = draw_requests(spec, len(data.y_train))
-    histories = run_methods(spec, data, requests, device, running)
-    rows = []
-    for (r, rate), _ in scoring.named("Scoring").each(list(enumerate(spec.rates))):
-        at_rate = {name: weights[:, r] for name, weights in histories.items()}
-        rows += [row.placed(rate=rate) for row in _score_rate(spec, data, requests[:, :, r], at_rate)]
-    people = requests[0].sum(axis=0).tolist()
-    return Findings(rows, {"train_rows": len(data.y_train), "forgotten_rows": people})
+@dataclass
+class Tally:
+    """One case's scores, seed after seed. The dictionaries are by method, with the metrics' prefix."""
+
+    outcomes: list[Row] = field(default_factory=list)
+    curves: list[Row] = field(default_factory=list)
+    f1_curves: dict[str, list[list[float]]] = field(default_factory=dict)
+    seconds: dict[str, list[float]] = field(default_factory=dict)
+
+    def add(self, judge: Judge, band: list[Row], seed: int, at: dict[str, Coordinate]) -> None:
+        self.outcomes += _place(judge.fidelity(np.ones(len(judge.test.y))), "", method="constant", seed=seed, **at)
+        self.outcomes += _place(band, "", method="retrain", seed=seed, **at)
+        for (prefix, method), response in judge.responses.items():
+            rows, curve, seconds = judge.outcome(response)
+            self.outcomes += _place(rows, prefix, method=method, seed=seed, **at)
+            self.curves += _place(curve, prefix, method=method, **at)
+            self.seconds.setdefault(prefix + method, []).append(seconds)
+            if curve:
+                f1 = [round(row.value, 3) for row in curve if row.metric == "f1"]
+                self.f1_curves.setdefault(prefix + method, []).append(f1)
+
+    def rows(self, forgotten: int) -> list[Row]:
+        """`forgotten` counts the distinct rows that any seed forgets."""
+        pooled = stats.pool(self.outcomes + self.curves)
+        return [replace(row, n=forgotten) if row.metric in OF_FORGOTTEN else row for row in pooled] + self.outcomes
 
 
-def _score_rate(spec: UnlearnSpec, data: Rows, forgotten: np.ndarray, histories: dict[str, np.ndarray]) -> list[Row]:
-    """Each seed's outcome, and the outcome and curve of all seeds together."""
-    outcomes, curves = [], []
-    for s, seed in enumerate(spec.seeds):
-        request = Request(data.x_test, data.y_test, data.x_train[forgotten[s]], histories["retrain"][s, -1])
-        outcomes += [row.placed(method="constant", seed=seed) for row in request.fidelity(np.ones(len(data.y_test)))]
-        for method, weights in histories.items():
-            outcomes += [row.placed(method=method, seed=seed) for row in request.outcome(weights[s, -1])]
-            if method != "original":
-                curves += [row.placed(method=method) for row in request.curve(weights[s])]
-    distinct = int(forgotten.any(axis=0).sum())
-    pooled = [replace(row, n=distinct) if row.metric == "residual" else row for row in stats.pool(outcomes + curves)]
-    return pooled + outcomes
+def run_seeds(request: Request, engine: Engine, progress: Progress) -> Findings:
+    """Each seed's outcome, and the outcome and curves of all seeds together.
+
+    Seconds are details and not rows, so that one spec always gives the same rows.
+    """
+    worlds, tallies = [request.world(seed) for seed in request.spec.seeds], [Tally() for _ in request.cases]
+    for world in worlds:
+        request.check(world)
+    for seed, q, judge, band in _judged(request, engine, worlds, progress):
+        tallies[q].add(judge, band, seed, request.cases[q].at)
+    distinct = (np.any([_scored(request, world, q) for world in worlds], axis=0).sum() for q in range(len(tallies)))
+    details = _sizes(request, worlds) | {
+        "f1_curves": [tally.f1_curves for tally in tallies],
+        "seconds": [{name: fmean(each) for name, each in tally.seconds.items()} for tally in tallies],
+    }
+    return Findings([row for tally, n in zip(tallies, distinct, strict=True) for row in tally.rows(int(n))], details)
+
+
+def _judged(
+    request: Request, engine: Engine, worlds: Sequence[World], progress: Progress
+) -> Iterator[tuple[int, int, Judge, list[Row]]]:
+    """For each seed and case, its models and the band of two retrainings."""
+    for start, part in progress.each(range(0, len(worlds), engine.batch)):
+        batch = worlds[start : start + engine.batch]
+        again = engine.retrain([request.dealt_anew(world) for world in batch])
+        for world, cases, twins in zip(batch, engine.respond(batch, part), again, strict=True):
+            for q, (responses, twin) in enumerate(zip(cases, twins, strict=True)):
+                judge = Judge(request.data.test, request.data.train.x[_scored(request, world, q)], responses)
+                yield world.seed, q, judge, judge.band(twin)
+
+
+def _scored(request: Request, world: World, q: int) -> np.ndarray:
+    """The forgotten rows. A column is forgotten in every row."""
+    return world.present if request.spec.forget == "columns" else world.forgotten[q]
+
+
+def _place(rows: Sequence[Row], prefix: str, **at: Coordinate) -> list[Row]:
+    return [Row(prefix + row.metric, row.value, row.low, row.high, row.n, row.at).placed(**at) for row in rows]
+
+
+def _sizes(request: Request, worlds: Sequence[World]) -> dict[str, object]:
+    """Lists follow the cases, and counts that differ by seed are means."""
+    train, forgotten = request.data.train, np.array([world.forgotten for world in worlds])
+    return {
+        "train_rows": len(train.y),
+        "train_people": len(train.first),
+        "forgotten_rows": [round(count) for count in forgotten.sum(axis=2).mean(axis=0)],
+        "forgotten_people": [round(count) for count in forgotten[..., train.first].sum(axis=2).mean(axis=0)],
+        "columns": [case.at["column"] for case in request.cases if "column" in case.at],
+        "group": request.group and request.group.name,
+    }

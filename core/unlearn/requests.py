@@ -1,0 +1,163 @@
+"""What is to be forgotten, and which client holds which row.
+
+A run has one case for each rate or column, and otherwise a single case. A world is one draw of the clients and of the
+people who withdraw, in every case at once.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from ..data.tables import Column
+from ..errors import LeaklabError, unknown
+from ..specs import UnlearnSpec
+from ..specs.result import Coordinate
+from ..tensors import derive_seed, generator
+from .data import Data, Rows
+
+# Our choices. The first column is the table's first, which the paper's Table 1 forgets.
+USUAL_COLUMNS = {
+    "adult": ("age", "sex", "race", "marital status", "education"),
+    "german": ("checking account", "age", "status and sex", "foreign worker"),
+    "loan": ("age", "income", "family size", "education"),
+    "diabetes": ("pregnancies", "age", "BMI", "glucose"),
+    "hospital": ("race", "sex", "age", "earlier stays"),
+    "credit": ("credit limit", "sex", "age", "marital status", "education"),
+    "heart": ("age", "sex", "cholesterol"),
+}
+USUAL_GROUPS = {
+    "adult": ("race", "Black"),
+    "german": ("housing", "Rents"),
+    "loan": ("education", "Graduate"),
+    "diabetes": ("pregnancies", "0"),
+    "hospital": ("race", "African American"),
+    "credit": ("education", "High school"),
+    "heart": ("sex", "Female"),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    at: dict[str, Coordinate]
+    features: np.ndarray  # (d,) false for those that are set to zero
+
+
+@dataclass(frozen=True)
+class World:
+    seed: int
+    owners: np.ndarray  # (rows,) each training row's client
+    present: np.ndarray  # (rows,) whether the original model learns from it
+    forgotten: np.ndarray  # (cases, rows), among those present
+
+    @property
+    def retained(self) -> np.ndarray:
+        return self.present & ~self.forgotten
+
+
+@dataclass(frozen=True)
+class Group:
+    column: int  # the number of columns stands for the outcome
+    value: float
+    name: str
+
+    def holds(self, rows: Rows) -> np.ndarray:
+        return np.column_stack([rows.values, rows.y])[:, self.column] == self.value
+
+
+@dataclass(frozen=True)
+class Request:
+    spec: UnlearnSpec
+    data: Data
+    cases: list[Case]
+    group: Group | None
+
+    @property
+    def eligible(self) -> np.ndarray:
+        """(people,) those whom the request could name. Someone is in a group if any of their rows is."""
+        train = self.data.train
+        return np.bincount(train.people, self.group.holds(train) if self.group else None) > 0
+
+    @property
+    def sizes(self) -> list[int]:
+        """How many people withdraw in each case. A client's size is its usual one."""
+        spec, people = self.spec, int(self.eligible.sum())
+        return {
+            "rows": [max(1, round(rate * people)) for rate in spec.rates],
+            "person": [1],
+            "client": [people // spec.clients],
+            "group": [people],
+            "columns": [0] * len(self.cases),
+        }[spec.forget]
+
+    def world(
+        self, seed: int, inside: np.ndarray | None = None, outside: np.ndarray | None = None, deal: int | None = None
+    ) -> World:
+        """In an audit, the people `inside` are among those who withdraw, and those `outside` never took part.
+
+        `deal` is the seed of the clients and of a forest's trees, where that is not the request's.
+        """
+        spec, people, rng = self.spec, self.data.train.people, np.random.default_rng(derive_seed(seed, "request"))
+        seed = seed if deal is None else deal
+        owners = self._deal(seed)
+        inside, outside = (np.zeros(len(owners), bool) if mask is None else mask for mask in (inside, outside))
+        if spec.forget == "client":
+            leaver = derive_seed(seed, "leaver") % spec.clients
+            owners[inside | outside] = leaver
+            named = (owners == leaver)[None]
+        else:
+            lots = np.where(inside, -1, np.where(outside | ~self.eligible, len(owners), rng.permutation(len(owners))))
+            named = (np.argsort(np.argsort(lots, kind="stable")) < np.array(self.sizes)[:, None]) & self.eligible
+        return World(seed, owners[people], ~outside[people], (named & ~outside)[:, people])
+
+    def dealt_anew(self, world: World) -> World:
+        """The same people and the same request, for a second honest retraining."""
+        seed = derive_seed(world.seed, "again")
+        return replace(world, seed=seed, owners=self._deal(seed)[self.data.train.people])
+
+    def check(self, world: World) -> None:
+        y, outcome = self.data.train.y, self.data.outcome
+        for retained in world.retained:
+            if not retained.any():
+                raise LeaklabError("The request names every training row, so nothing is left to learn from.")
+            if y[retained].all() or not y[retained].any():
+                gone = f"{outcome.name} is {outcome.show(not y[retained].any())}"
+                raise LeaklabError(f"The request removes every row whose {gone}, so no classifier can be retrained.")
+
+    def _deal(self, seed: int) -> np.ndarray:
+        """(people,) clients of equal size. The skewed share is sorted by label, and each client gets a run of it."""
+        clients, labels = self.spec.clients, self.data.train.y[self.data.train.first]
+        order = torch.randperm(len(labels), generator=generator(seed, "clients")).numpy()
+        turns, fair = np.arange(len(labels)) % clients, round((1 - self.spec.skew) * len(labels))
+        order[fair:], turns[fair:] = (
+            order[fair:][np.argsort(labels[order[fair:]], kind="stable")],
+            np.sort(turns[fair:]),
+        )
+        return turns[np.argsort(order)]
+
+
+def read_request(spec: UnlearnSpec, data: Data) -> Request:
+    sources = data.encoding.sources
+    cases = [Case({"rate": rate}, sources > -2) for rate in (spec.rates if spec.forget == "rows" else [None])]
+    if spec.forget == "columns":
+        names = spec.columns or USUAL_COLUMNS[spec.dataset]
+        cases = [Case({"column": name}, sources != find_column(data.encoding.columns, name)) for name in names]
+    return Request(spec, data, cases, _find_group(spec, data) if spec.forget == "group" else None)
+
+
+def find_column(columns: tuple[Column, ...], name: str) -> int:
+    names = [column.name for column in columns]
+    if name not in names:
+        raise unknown("column", name, names)
+    return names.index(name)
+
+
+def _find_group(spec: UnlearnSpec, data: Data) -> Group:
+    name, text = (spec.group_column, spec.group_value) if spec.group_column else USUAL_GROUPS[spec.dataset]
+    columns = (*data.encoding.columns, data.outcome)
+    index = find_column(columns, name)
+    cells = np.unique(np.column_stack([data.train.values, data.train.y])[:, index])
+    found = {columns[index].show(cell) if columns[index].categories else f"{cell:.12g}": cell for cell in cells}
+    if text not in found:
+        raise unknown(f"training row whose {name} is", text, list(found)[: None if columns[index].categories else 12])
+    return Group(index, found[text], f"{name} is {text}")
