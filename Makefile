@@ -21,6 +21,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.quick_runs
 	$(BIN)/python -m benchmarks.split_study
 	$(BIN)/python -m benchmarks.cliff_sweep
+	$(BIN)/python -m benchmarks.unlearn_grid
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -91,7 +91,7 @@ class Forest:
                 trees[index] = self._grow(plan, retained, features)
                 fresh.append(trees[index])
         sent = NODE * sum(tree.grown.tree_.node_count for tree in fresh if tree)
-        facts = {"refitted": len(fresh) / len(plans), "rounds": float(bool(fresh))}
+        facts = {"refitted": sum(map(bool, fresh)) / len(plans), "rounds": float(bool(fresh))}
         return Response(lambda x: vote(trees, x), None, sent, time.perf_counter() - started, facts)
 
     def _grow(self, plan: Plan, there: np.ndarray, allowed: np.ndarray) -> Tree | None:

@@ -1,0 +1,50 @@
+"""Ten seeds, eight rates and seven methods of logistic regression: batched, beside a plain loop over the same grid."""
+
+import argparse
+import time
+
+import numpy as np
+import torch
+
+from core import UnlearnSpec
+from core.data.tables import load_table
+from core.tensors import choose_device
+from core.unlearn.data import prepare
+from core.unlearn.logistic import ROW_METHODS, Logistic
+from core.unlearn.requests import read_request
+from core.work import Progress
+
+from .measure import Timing, in_own_process, peak_gigabytes
+from .plain_unlearn import Plain
+
+
+def grid(spec: UnlearnSpec, batched: bool) -> Timing[np.ndarray]:
+    """Each model's probabilities on the test rows. The plain loop runs on the CPU."""
+    request, device = read_request(spec, prepare(spec, load_table(spec.dataset))), choose_device(spec.device)
+    worlds, x, started = [request.world(seed) for seed in spec.seeds], request.data.test.x, time.perf_counter()
+    if batched:
+        engine = Logistic(request, device)
+        batches = (worlds[start : start + engine.batch] for start in range(0, len(worlds), engine.batch))
+        cases = [case for batch in batches for world in engine.respond(batch, Progress()) for case in world]
+        logits = [[response.predict(x) for response in case.values()] for case in cases]
+    else:
+        weights = [case for world in worlds for case in Plain(request, world).every_method(ROW_METHODS)]
+        logits = [[x @ each.numpy() for each in case.values()] for case in weights]
+    seconds, answers = time.perf_counter() - started, torch.tensor(np.array(logits)).sigmoid().numpy()
+    return Timing({"grid": seconds}, {"answers": answers}, peak_gigabytes(device if batched else torch.device("cpu")))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("datasets", nargs="*", default=["german", "adult"])
+    print(f"{'table':10}{'loop, s':>9}{'batched, s':>12}{'ratio':>7}{'peak, GB':>10}{'largest difference':>20}")
+    for dataset in parser.parse_args().datasets:
+        spec = UnlearnSpec.model_validate({"preset": "paper", "dataset": dataset, "tune": False})
+        plain, ours = (in_own_process(grid, spec, batched) for batched in (False, True))
+        slow, fast = plain.seconds["grid"], ours.seconds["grid"]
+        difference = np.abs(plain.scores["answers"] - ours.scores["answers"]).max()
+        print(f"{dataset:10}{slow:9.1f}{fast:12.1f}{slow / fast:7.1f}{ours.gigabytes:10.2f}{difference:20.1e}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+"""Small requests, and the weights behind a response."""
+
+import numpy as np
+import torch
+
+from core import UnlearnSpec
+from core.data.tables import load_table
+from core.unlearn.data import prepare
+from core.unlearn.logistic import Logistic
+from core.unlearn.requests import read_request
+from core.work import Progress
+
+CPU = torch.device("cpu")
+SMALL = {"dataset": "heart", "repeats": 2, "rates": [0.05, 0.3], "rounds": 4, "unlearning_rounds": 3, "device": "cpu"}
+
+
+def request_of(**settings):
+    spec = UnlearnSpec(**SMALL | settings)
+    return read_request(spec, prepare(spec, load_table(spec.dataset)))
+
+
+def weights_of(request, worlds):
+    """By world and case, each method's weights."""
+    unit = np.eye(request.data.train.x.shape[1], dtype=np.float32)
+    return [
+        [{prefix + method: response.predict(unit) for (prefix, method), response in case.items()} for case in cases]
+        for cases in Logistic(request, CPU).respond(worlds, Progress())
+    ]
