@@ -21,11 +21,11 @@ from .data import Data
 from .requests import Request
 from .responses import Engine
 
-MOST_INSIDE = {"logistic": 50, "forest": 5}  # candidates in one world. Each one regrows whole trees of a forest.
+MOST_INSIDE = {"logistic": 20, "forest": 5}  # candidates in one world. Each one regrows whole trees of a forest.
 CANDIDATES = 32  # wanted at least, where there are enough shadow worlds to have had each inside
 SIGHTINGS = 4  # shadow worlds in which a candidate is inside, at least
 YARDSTICKS = 100  # test rows, by whose logits each model's own are centred and scaled
-ODDNESS = 3  # a canary's numbers lie this many deviations from the mean
+ODDNESS = 1  # deviations from the mean to a canary's numbers. At 3, canaries mask each other: Adult's AUC falls to 0.7.
 
 
 def attack(request: Request, engine_of: Callable[[Request], Engine], canaries: bool, progress: Progress) -> list[Row]:
@@ -77,7 +77,7 @@ def likelihood_ratios(shadow: np.ndarray, members: np.ndarray, audited: np.ndarr
 
 
 def plant_canaries(request: Request, at: np.ndarray, rng: np.random.Generator) -> Data:
-    """Made-up people in place of those rows: any category, extreme numbers, and the label that a fit would not give."""
+    """Made-up people in place of those rows: any category, high or low numbers, and the label that a fit would not give."""
     data, encoding = request.data, request.data.encoding
     values = encoding.centre + ODDNESS * encoding.deviation * rng.choice([-1, 1], (len(at), len(encoding.columns)))
     for index, column in enumerate(encoding.columns):

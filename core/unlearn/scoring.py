@@ -26,8 +26,8 @@ class Judge:
         return [expit(self.responses["", "retrain"].predict(x)) for x in (self.forgotten, self.test.x)]
 
     @cached_property
-    def original_lead(self) -> float:
-        return self._lead(self.responses["", "original"].predict(self.test.x))
+    def retrained_lead(self) -> float:
+        return self._lead(self.retrained[1] - 0.5)
 
     def fidelity(self, logits: np.ndarray) -> list[Row]:
         return [*stats.detection(logits > 0, self.test.y), stats.auc("auc", logits, self.test.y)]
@@ -43,7 +43,7 @@ class Judge:
         if response.replay:
             path = response.replay(self.test.x)
             curve, rounds = self._curve(path), settling_round(expit(path))
-        collapsed = self._lead(logits) <= max(0, self.original_lead / 2)
+        collapsed = self._lead(logits) <= max(0, self.retrained_lead / 2)
         facts = response.facts | {"rounds": rounds, "bytes": rounds * response.bytes, "collapsed": collapsed}
         counted = [stats.exact(metric, value, len(logits)) for metric, value in facts.items()]
         return self.fidelity(logits) + self._residuals(response, logits) + counted, curve, rounds * response.seconds
