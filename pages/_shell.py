@@ -6,7 +6,7 @@ import streamlit as st
 
 from core import paths
 from core.figures.html import STYLE
-from pages.widgets.studies import STUDIES
+from core.studies import STUDIES
 
 # The browser would fetch a Material icon from Google, so the tab's icon is a file.
 st.set_page_config(page_icon=str(paths.ASSETS / "icon.svg"), layout="wide")
@@ -17,6 +17,7 @@ st.navigation(
     [
         st.Page("home.py", title="Overview", icon=":material/home:", default=True),
         *(st.Page(study.file, title=study.title, icon=study.icon, url_path=study.path) for study in STUDIES.values()),
+        st.Page("what_held_up.py", title="What held up", icon=":material/fact_check:", url_path="what-held-up"),
     ],
     position="top",
 ).run()

@@ -1,12 +1,11 @@
 import streamlit as st
 
 from core.answers import cut as answers
-from core.answers.words import NAMES, STAGES
+from core.answers.words import STAGES
 from core.data.catalogue import DATASETS
 from core.figures import cut as figures
-from core.figures import diagrams, photos
-from core.specs import CUTS
 from pages.widgets import controls, evidence
+from pages.widgets.charts import draw_chart
 from pages.widgets.frame import close_page, open_page
 from pages.widgets.own_photo import own_photo
 
@@ -33,7 +32,7 @@ def image_leak() -> None:
     )
     for metric, column in zip(("psnr", "ssim"), st.columns(2, gap="large"), strict=True):
         with column:
-            controls.chart(figures.image_chart(result, metric), metric, f"{metric.upper()} by cut and attacker")
+            draw_chart(figures.image_chart(result, metric), metric, f"{metric.upper()} by cut and attacker")
 
 
 def label_leak() -> None:
@@ -42,45 +41,35 @@ def label_leak() -> None:
         "attacker is the party that holds the images, and it reads the labels from the gradients that come back.",
         icon=":material/swap_horiz:",
     )
-    stage = controls.switch("Gradients", STAGES, "stage")
+    when = controls.switch("Gradients", STAGES, "stage")
     classes, groups = st.columns(2, gap="large")
     with classes.card(f"Ten classes, at cut {cut}", caption="Share of labels that a probe names exactly", border=False):
-        controls.chart(figures.probe_chart(result, cut, stage), "probe", "Labels read, by labels known beforehand")
+        draw_chart(figures.probe_chart(result, cut, when), "probe", "Labels read, by labels known beforehand")
     about = "AUC: 0.5 is chance, and 1 tells the groups apart every time"
     with groups.card(f"Two groups: {DATASETS[result.spec.dataset].groups}", caption=about, border=False):
-        st.html(figures.group_table(result, stage))
+        st.html(figures.group_table(result, when))
 
 
 def training_methods() -> None:
     curves, costs = st.columns([2, 3], gap="large")
     with curves:
-        controls.chart(figures.training_chart(result, cut), "training", "Test accuracy by round and method")
+        draw_chart(figures.training_chart(result, cut), "training", "Test accuracy by round and method")
     costs.html(figures.method_table(result, cut))
     costs.caption("Bytes are counted over all clients and rounds, in both directions, at 32 bits a number.")
 
 
-result = open_page("cut")
-diagram = st.empty()
-control, answer = controls.slider_and_answer()
-with control:
-    about = "Where the network is split. A deeper cut leaves more layers with the client."
-    cut = controls.slider("Cut layer", CUTS, answers.USUAL_CUT, "cut", about)
-diagram.html(diagrams.cut(result, cut))
-
+stage = open_page("cut")
+result, cut = stage.result, stage.position
 left, right = st.columns(2)
-with left.card("What the server sees", icon=":material/image_search:") as card:
-    attacker = controls.header_switch(
-        card, "Attacker", {name: NAMES[name] for name in answers.attackers(result)}, "attacker"
-    )
-    size = controls.header_switch(card, "Size", {side: f"{side} px" for side in photos.sizes(result)}, "size")
-    st.html(photos.gallery(result, f"{attacker}-{cut}", size))
+with left.card("The server sees", icon=":material/image_search:") as seen:
+    stage.in_header(seen, "attacker", "size")
+    stage.picture()
 with right.card("Both leaks", icon=":material/show_chart:") as card:
     card.header_extras.caption("Labels known")
-    counts = {count: f"{count:,}" for count in answers.labelled_counts(result)}
-    labelled = controls.header_switch(card, "Labels known beforehand", counts, "labelled")
-    figure = figures.both_leaks_chart(result, cut, attacker, labelled)
-    controls.chart(figure, "main", "The image leak and the label leak, by cut")
-answer.markdown(answers.answer(result, cut, attacker, labelled))
+    stage.in_header(card, "labelled")
+    stage.chart()
+stage.play_button(seen.header_extras)
+stage.answer()
 
 controls.tabs(
     {

@@ -3,9 +3,9 @@ import streamlit as st
 from core.answers import frontier, noise
 from core.answers.words import STAGES
 from core.data.catalogue import DATASETS
-from core.figures import diagrams, photos
 from core.figures import noise as figures
 from pages.widgets import controls, evidence
+from pages.widgets.charts import draw_chart
 from pages.widgets.frame import close_page, open_page
 
 METHOD = """
@@ -24,13 +24,13 @@ is the same in every direction. *max_norm* adds noise along each gradient until 
 The **best trade-offs** are the runs that no other beats on both accuracy and leak. They are picked by their test
 scores, so neighbours whose intervals overlap may be in either order.
 """
-LEAKS = {"images": "Images", "labels": "Labels", "groups": "Two groups"}
 
 
 def by_sigma() -> None:
-    for metric, column in zip(("accuracy", "psnr"), st.columns(2, gap="large"), strict=True):
+    names = {"accuracy": "Accuracy", "psnr": "The image leak"}
+    for (metric, name), column in zip(names.items(), st.columns(2, gap="large"), strict=True):
         with column:
-            controls.chart(figures.sigma_chart(result, metric), metric, f"{metric} by sigma")
+            draw_chart(figures.sigma_chart(result, metric), metric, f"{name} by sigma")
 
 
 def image_defences() -> None:
@@ -52,33 +52,24 @@ def label_defences() -> None:
     st.caption(f"AUC is for two groups, {DATASETS[result.spec.dataset].groups}. Higher is worse, and 0.5 is chance.")
 
 
-result = open_page("noise")
-diagram = st.empty()
-control, answer = controls.slider_and_answer()
-with control:
-    about = "The standard deviation of the Gaussian noise that the client adds to every activation."
-    sigmas, start = noise.sigmas(result), noise.usual_sigma(result)
-    sigma = controls.slider("Noise (sigma)", sigmas, start, "sigma", about, "{:g}".format)
-diagram.html(diagrams.noise(result, sigma))
-answer.markdown(noise.answer(result, sigma))
-
+stage = open_page("noise")
+result = stage.result
 left, right = st.columns(2)
-with left.card("What the server sees", icon=":material/image_search:") as card:
-    size = controls.header_switch(card, "Size", {side: f"{side} px" for side in photos.sizes(result)}, "size")
-    st.html(photos.gallery(result, f"noise-{sigma:g}", size))
+with left.card("The server sees", icon=":material/image_search:") as seen:
+    stage.in_header(seen, "size")
+    stage.picture()
 with right.card("Accuracy against leak", icon=":material/scatter_plot:") as card:
-    leak = controls.header_switch(card, "Leak", LEAKS, "leak")
-    picture = st.empty()
+    stage.in_header(card, "leak")
 
 with st.container(border=True):
     control, advice = st.columns([3, 7], gap="large", vertical_alignment="center")
-    least, most, start = frontier.accuracy_range(result)
-    label = "The lowest accuracy I accept"
-    lowest = control.slider(label, least, most, start, format="%d%%", key="lowest", bind="query-params") / 100
-    advice.markdown(frontier.advice(result, leak, lowest))
-with picture:
-    figure = figures.frontier_chart(result, leak, sigma, lowest)
-    controls.chart(figure, "main", "Accuracy against leak, for every defence")
+    with control:
+        stage.control("lowest")
+    advice.markdown(frontier.advice(result, stage.at["leak"], stage.at["lowest"]))
+with card:
+    stage.chart()
+stage.play_button(seen.header_extras)
+stage.answer()
 
 controls.tabs(
     {

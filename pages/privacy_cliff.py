@@ -3,9 +3,6 @@ import streamlit as st
 from core import CliffSpec
 from core.answers import cliff
 from core.answers.shelf import Shelf
-from core.answers.words import NAMES
-from core.figures import diagrams, record
-from core.figures.cliff import recovery_chart
 from pages.widgets import cliff_tabs, controls, evidence
 from pages.widgets.frame import close_page, open_page
 from pages.widgets.picker import available
@@ -30,17 +27,16 @@ The paper names seven of its ten datasets; Default Credit, Student Performance a
 columns are known and hidden follows its code for Adult, German Credit and Heart Disease, and is otherwise ours. A
 **small** model is our own checkpoint in its makers' package, not the official one, which may leak more or less.
 """
-MEASURES = {"accuracy": "Accuracy", "nmae": "Error"}
 
 
 def one_record(card: object) -> None:
-    people = {index: str(index + 1) for index in range(min(6, len(result.details["records"])))}
-    person = controls.header_switch(card, "Person", people, "person")
-    st.html(record.known_attributes(result, person, k))
-    table, count = st.empty(), record.step_count(result, attacker)
-    steps = {0: "Before", **{step: f"Step {step}" for step in range(1, count + 1)}}
-    taken = controls.switch("Steps taken", steps, "step", count, label_visibility="collapsed")
-    table.html(record.hidden_attributes(result, person, k, attacker, taken))
+    stage.in_header(card, "person")
+    picture = st.empty()
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        stage.control("step")
+        stage.play_button(st)
+    with picture:
+        stage.picture()
 
 
 def no_record() -> None:
@@ -51,30 +47,19 @@ def no_record() -> None:
     )
 
 
-result, shelf = open_page("cliff"), Shelf(available("cliff"))
-diagram = st.empty()
-control, answer = controls.slider_and_answer()
-with control:
-    about = "How many of a person's ordinary attributes, such as age, the attacker knows beforehand."
-    k = controls.slider("Known attributes (K)", result.positions("k", "accuracy"), 0, "k", about)
-diagram.html(diagrams.cliff(result, k))
-
+stage, shelf = open_page("cliff"), Shelf(available("cliff"))
+result, k = stage.result, stage.position
 left, right = st.columns([5, 6])
-with right.card("Recovered", icon=":material/show_chart:", height="stretch") as card:
-    metric = controls.header_switch(
-        card, "Measure", {name: MEASURES[name] for name in cliff.measures(result)}, "metric"
-    )
-    attacker = controls.header_switch(
-        card, "Attacker", {who: NAMES[who] for who in cliff.attackers(result)}, "attacker"
-    )
-    controls.chart(recovery_chart(result, k, attacker, metric), "main", "Hidden attributes recovered, by attack and K")
-about = "The first people attacked, not chosen."
-with left.card("One person's record", icon=":material/person:", help=about, height="stretch") as card:
+with right.card("Recovered", icon=":material/show_chart:") as card:
+    stage.in_header(card, "metric", "attacker")
+    stage.chart()
+with left.card("One person's record", icon=":material/person:", help="The first people attacked, not chosen.") as card:
     if result.details["records"]:
         one_record(card)
     else:
         no_record()
-answer.markdown(f"{cliff.answer(result, k, attacker, metric)} {cliff.first_step(result, attacker)}")
+stage.answer()
+attacker = stage.at["attacker"]
 
 controls.tabs(
     {

@@ -1,67 +1,58 @@
 import streamlit as st
 
-from core.answers import unlearn
-from core.answers.words import percent
-from core.figures import diagrams
-from core.figures import unlearn as figures
-from pages.widgets import controls, evidence
+from core.answers.shelf import Shelf
+from core.figures.scenes import UnlearnScene
+from pages.widgets import controls, evidence, unlearn_tabs
 from pages.widgets.frame import close_page, open_page
+from pages.widgets.picker import available
 
 METHOD = """
-Several organisations train one logistic regression by **FedAvg**: each takes a few steps on its own rows, and the
-server averages the weights. Then a random share of the people withdraw.
+Several organisations (**clients**) train one model without pooling their rows. For logistic regression they use
+**FedAvg**: each takes a few steps on its own rows, and the server averages the weights. Then comes a request to forget.
 
-**Retraining** starts over without them, so it has truly forgotten. Three cheaper methods adjust the trained model.
-**Gradient ascent** raises the loss on the withdrawn rows. **Gradient difference** also lowers it on the others.
-**KL minimisation** also keeps the answers on the others near what they were.
+**Retraining** starts over without those rows, so it has truly forgotten. **Fine-tuning** trains on from where it was.
+**Gradient ascent** raises the loss on the withdrawn rows; **gradient difference** also lowers it on the others, and
+**KL minimisation** keeps the answers on the others near what they were. The **Newton step** works out where the weights
+would have been, and jumps there. A random forest is grown in **shards**, and only those touched are refitted.
 
-The **gap to retraining** (the paper's residual) is the root mean square difference between a model's probabilities and
-the retrained model's, on the withdrawn people, in percentage points. **Doing nothing** is on every chart, because a
-method that ends further from retraining than that has not helped. A small gap is no proof of forgetting.
+**Tuning** never sees the retrained model. It stops a method as soon as the withdrawn rows' loss equals that of unseen
+rows, within its standard error; for a column it takes the best validation loss. Where the losses are equal from the
+start, the method **does nothing**. **Untuned**, each runs all of its rounds at one step size, and the Newton step is
+whole.
 
-The paper states no step size or number of rounds. Ours are not tuned, and tuned methods may do better.
+The **gap to retraining** (the paper's residual) is the root mean square difference from the retrained model's
+probabilities, in percentage points. The **band** is that gap for a second retraining, with the same people dealt to
+clients anew. A small gap is no proof, so a **membership attack** tries to tell people who withdrew from people who
+never took part: ordinary ones, and odd made-up ones that we **plant** (canaries). Its **AUC** is 0.5 at chance and 1
+when it is always right.
+
+The paper has no code. Its datasets, models and three gradient methods are followed; all other choices are ours.
 """
+SCORECARD = (
+    "Each verdict is computed. F1 scores the model's yes answers, from 0 to 1. AUC is an attack's success at telling "
+    "who was in the training data: 0.5 is chance. Tuning stops a method once withdrawn and unseen rows look alike."
+)
 
-
-def quality() -> None:
-    st.caption(
-        f"On test rows, after {percent(rate)} withdraw. Higher is better. A good score says nothing of forgetting."
-    )
-    st.html(figures.quality_table(result, rate))
-
-
-def by_round() -> None:
-    st.caption("Retraining starts from nothing, and the other methods from the trained model.")
-    for metric, column in zip(("f1", "test_residual"), st.columns(2, gap="large"), strict=True):
-        with column:
-            controls.chart(figures.round_chart(result, rate, metric), metric, f"{metric} by round and method")
-
-
-result = open_page("unlearn")
-diagram = st.empty()
-control, answer = controls.slider_and_answer()
-with control:
-    about = "The share of the people in the training data who ask to be forgotten."
-    rates, start = unlearn.rates(result), unlearn.nearest_rate(result)
-    rate = controls.slider("Unlearning rate", rates, start, "rate", about, percent)
-diagram.html(diagrams.unlearn(result, rate))
-answer.markdown(unlearn.answer(result, rate))
-
-left, right = st.columns(2)
-about = "The gap is how far a model's probabilities for the withdrawn people are from a retrained model's."
-with left.card("Five responses to the request", icon=":material/person_remove:", help=about) as card:
-    card.header_extras.caption(f"{percent(rate)} of people withdraw")
-    st.html(figures.crowd(rate))
-    st.html(figures.scorecard(result, rate))
-with right.card("Gap to retraining, at every rate", icon=":material/show_chart:"):
-    controls.chart(figures.residual_chart(result, rate), "main", "Gap to retraining, by method and rate")
+stage = open_page("unlearn")
+left, right = st.columns([7, 5])
+with left.card("Each response, judged", icon=":material/person_remove:", help=SCORECARD) as judged:
+    stage.in_header(judged, "tuning")
+    stage.picture()
+with right.card("At every rate" if "rate" in stage.at else "Every run", icon=":material/show_chart:") as card:
+    stage.in_header(card, "measure")
+    stage.chart()
+stage.play_button(judged.header_extras)
+stage.answer()
+view = UnlearnScene(stage.result).view(stage.at)
 
 controls.tabs(
     {
-        "Model quality": quality,
-        "By round": by_round,
-        "Paper and ours": lambda: evidence.paper_and_ours(result, unlearn.claims(result)),
-        "Method and data": lambda: evidence.method_and_data(result, METHOD),
+        "Model quality": lambda: unlearn_tabs.quality(view),
+        "Forgetting": lambda: unlearn_tabs.forgetting(view),
+        "Cost": lambda: unlearn_tabs.cost(view),
+        "By round": lambda: unlearn_tabs.by_round(view),
+        "Paper and ours": lambda: unlearn_tabs.paper_and_ours(view, Shelf(available("unlearn"))),
+        "Method and data": lambda: evidence.method_and_data(view.result, METHOD),
     }
 )
-close_page(result)
+close_page(stage.result)

@@ -2,12 +2,12 @@
 
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal
 
 from .. import paths
-from ..specs import Row, Spec
+from ..specs import Result, Row, Spec
 from .words import number
 
 Verdict = Literal["Reproduced", "Different", "Not tested at this size", "Not tested"]
@@ -20,6 +20,12 @@ class Claim:
     text: str
     verdict: Verdict
     evidence: str
+    tab: str = "Paper and ours"  # where its page shows that evidence
+    key: str | None = None  # of the result to open there, if not the usual one
+
+
+def shown_in(tab: str, claims: Sequence[Claim], result: Result | None = None) -> list[Claim]:
+    return [replace(claim, tab=tab, key=result.key if result else None) for claim in claims]
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from ..data.catalogue import DATASETS
 from ..data.models import MODELS, PAPERS_MODEL
 from ..specs import OTHER_ATTACKS, CliffSpec, Result, options
-from .claims import Claim, compare, figures, judge, published
+from .claims import Claim, compare, figures, judge, published, shown_in
 from .cliff import baseline, find, score, shape, spec_of, steps, task_auc
 from .shelf import Shelf
 from .words import in_sentence, listed, model_name, scored, value
@@ -23,22 +23,24 @@ def claims(shelf: Shelf) -> list[Claim]:
         for regime in ("shadow", "few_shot")
     )
     jumping = _present(shelf.nearest_to_paper(name, "few_shot") for name in published("cliff")["cliff"])
-    return [
-        *_without_knowledge(all_shadow),
-        _table1(shadow),
+    heart = shelf.nearest_to_paper("heart", "few_shot")
+    families = _present(shelf.nearest_to_paper("adult", "few_shot", family) for family in FAMILIES[1:])
+    rivals = [
         _beats("Cascade Probing beats Joint Probing.", shadow, ["joint"], ROUNDING),
         _beats("It also beats DirectOpt, WGAN, TabSyn and UIFV.", shadow, OTHER_ATTACKS, "Their recipes are inferred."),
-        _cliff(
-            "One known attribute sharply raises Few-Shot recovery: 55% to 90% on Adult, 59% to 87% on German Credit.",
-            jumping,
-            "cascade",
-        ),
-        _cliff("Joint Probing shows the same jump.", jumping, "joint"),
-        _starts_high(shelf.nearest_to_paper("heart", "few_shot")),
+    ]
+    jump = "One known attribute sharply raises Few-Shot recovery: 55% to 90% on Adult, 59% to 87% on German Credit."
+    cliffs = [_cliff(jump, jumping, "cascade"), _cliff("Joint Probing shows the same jump.", jumping, "joint")]
+    return [
+        *shown_in("Models", _without_knowledge(all_shadow)),
+        _table1(shadow),
+        *shown_in("Attacks", rivals),
+        *shown_in("Is there a cliff?", cliffs),
+        *shown_in("Regimes", [_starts_high(heart)], heart),
         _errors_fall(all_few),
         _generalises(all_few),
-        *_other_families(_present(shelf.nearest_to_paper("adult", "few_shot", family) for family in FAMILIES[1:])),
-        *_defences(shadow),
+        *shown_in("Models", _other_families(families), next(iter(families), None)),
+        *shown_in("Defences", _defences(shadow)),
     ]
 
 

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from ..specs import CUTS, CutSpec, Result, Row
-from .claims import Claim, compare, figures, judge, published
+from .claims import Claim, compare, figures, judge, published, shown_in
 from .words import headline, value
 
 LIKENESS = ((35, "almost perfectly"), (26, "clearly"), (18, "recognisably"))  # our words for a PSNR, from so many dB
@@ -72,7 +72,11 @@ def claims(result: Result) -> list[Claim]:
         f"and the label leak {'rises' if rises else 'does not rise beyond its interval'}.",
         "",
     )
-    return [*_image_claims(result, spec, attacker), *_label_claims(result, attacker), opposite, *_training(result)]
+    return [
+        *shown_in("Image leak", _image_claims(result, spec, attacker)),
+        *shown_in("Label leak", [*_label_claims(result, attacker), opposite]),
+        *shown_in("Training methods", _training(result)),
+    ]
 
 
 def _falls(rows: list[Row]) -> bool:

@@ -69,11 +69,11 @@ def accuracy_range(result: Result) -> tuple[int, int, int]:
     return min(least, most - 1), most, max(least, start)
 
 
-def advice(result: Result, leak: str, lowest_accuracy: float) -> str:
+def advice(result: Result, leak: str, lowest_percent: int) -> str:
     measured = trades(result, leak)
     if len(measured) < 2:
         return "This run measured no defence against this leak."
-    best, undefended = best_defence(measured, lowest_accuracy), measured[0]
+    best, undefended = best_defence(measured, lowest_percent / 100), measured[0]
     if best is None:
         return "No measured run is that accurate, with or without a defence."
     if not undefended.leak.exceeds(best.leak):

@@ -3,7 +3,7 @@
 import math
 
 from ..specs import NoiseSpec, Result, Row
-from .claims import Claim, compare, judge, published
+from .claims import Claim, compare, judge, published, shown_in
 from .cut import likeness, mean_image
 from .words import headline, points, scored, value
 
@@ -52,7 +52,7 @@ def claims(result: Result) -> list[Claim]:
     """Judged by the paper's own decoder, if the run has it."""
     assert isinstance(result.spec, NoiseSpec)
     attacker = "published" if "published" in result.spec.attackers else "strong"
-    return [*_moderate_noise(result, attacker), *_heavy_noise(result, attacker)]
+    return shown_in("By sigma", [*_moderate_noise(result, attacker), *_heavy_noise(result, attacker)])
 
 
 def _theirs(metric: str, sigma: float) -> float:

@@ -4,7 +4,7 @@ from ..data.catalogue import DATASETS
 from ..specs import CliffSpec, Result, SplitSpec, UnlearnSpec
 from .claims import at_paper_size
 from .cliff import reference
-from .words import counted, duration, model_name
+from .words import counted, duration, in_sentence, model_name
 
 
 def size(result: Result) -> str:
@@ -24,7 +24,8 @@ def size(result: Result) -> str:
                 f"{details['test_images']:,} test images, {counted(spec.rounds, 'round')}, {repeats}"
             )
     assert isinstance(spec, UnlearnSpec)
-    return f"{details['train_rows']:,} training rows, {counted(spec.clients, 'client')}, {repeats}"
+    clients = counted(spec.clients, "skewed client" if spec.skew else "client")
+    return f"{in_sentence(spec.model)}, {details['train_rows']:,} training rows, {clients}, {repeats}"
 
 
 def line(result: Result) -> str:

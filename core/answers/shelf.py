@@ -1,4 +1,4 @@
-"""The `cliff` results at hand, for the comparisons that no single run holds."""
+"""A study's results at hand, for the comparisons that no single run holds."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -7,9 +7,7 @@ from typing import Protocol
 
 from ..data.models import MODELS, PAPERS_MODEL
 from ..errors import LeaklabError
-from ..specs import Result, Spec, options
-
-CASE = ("dataset", "model", "regime")
+from ..specs import CASE, Result, Spec, options
 
 
 class Stored(Protocol):
@@ -31,8 +29,8 @@ class Shelf:
                     yield entry.load()
 
     def varying(self, result: Result, field: str) -> dict[str, Result]:
-        """The result, and those that differ from it in one of dataset, model and regime."""
-        case = {name: getattr(result.spec, name) for name in CASE}
+        """The result, and those that differ from it in one of the settings that name a case."""
+        case = {name: getattr(result.spec, name) for name in CASE if hasattr(result.spec, name)}
         found = {
             option: result if option == case[field] else next(self.each(**case | {field: option}), None)
             for option in options(type(result.spec), field)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from shlex import quote
 
 from ..data.models import MODELS
-from ..specs import Row, Spec
+from ..specs import UNTUNED, Row, Spec
 
 NAMES = {
     # attacks and their baselines
@@ -48,7 +48,19 @@ NAMES = {
     "gradient_ascent": "Gradient ascent",
     "gradient_difference": "Gradient difference",
     "kl": "KL minimisation",
+    "finetune": "Fine-tuning",
+    "newton": "Newton step",
+    "exact": "Shard refitting",
     "constant": "Always yes",
+    # federated models
+    "logistic": "Logistic regression",
+    "forest": "Random forest",
+    # requests
+    "rows": "Random people",
+    "person": "One person",
+    "client": "A whole client",
+    "group": "A group",
+    "columns": "A column",
 }
 STAGES = {"finished": "From the finished model", "training": "During training"}
 # For each metric: the factor, the format and the unit.
@@ -56,7 +68,10 @@ FORMATS = {
     **dict.fromkeys(
         ("accuracy", "balanced_accuracy", "label_accuracy", "nmae", "advantage", "client_share"), (100, ".1f", "%")
     ),
-    **dict.fromkeys(("residual", "test_residual"), (100, ".2f", "\u00a0points")),
+    **dict.fromkeys(("residual", "test_residual", "band", "test_band"), (100, ".2f", "\u00a0points")),
+    **dict.fromkeys(("refitted", "collapsed", "did_nothing"), (100, ".0f", "%")),
+    **dict.fromkeys(("membership_auc", "canary_auc"), (1, ".2f", "")),
+    "rounds": (1, ".1f", ""),
     "step": (100, "+.1f", "\u00a0points"),
     "queries": (1, ",.0f", ""),
     "psnr": (1, ".1f", "\u00a0dB"),
@@ -67,8 +82,14 @@ FORMATS = {
 }
 
 
+def format_of(metric: str) -> tuple[float, str, str]:
+    return FORMATS.get(metric.removeprefix(UNTUNED), (1, ".3f", ""))
+
+
 def number(metric: str, value: float, unit: bool = True) -> str:
-    factor, form, suffix = FORMATS.get(metric, (1, ".3f", ""))
+    factor, form, suffix = format_of(metric)
+    if suffix == "\u00a0points" and 0 < value < 5e-5:  # or it would read as exactly 0
+        form = ".4f"
     if metric in ("epsilon", "snr") and value < 100:
         form = ".3g"
     return format(value * factor, form).replace("-", "−") + (suffix if unit else "")
@@ -112,6 +133,8 @@ def listed(items: Sequence[str]) -> str:
 def in_sentence(name: str) -> str:
     """A name from `NAMES` as it stands in the middle of a sentence."""
     title = NAMES[name]
+    if name == "newton":
+        return f"the {title}"
     return title if any(letter.isupper() for letter in title[1:]) or name == "marvell" else title.lower()
 
 
@@ -122,6 +145,10 @@ def model_name(name: str) -> str:
 
 def attack_name(row: Row) -> str:
     return NAMES[row["attack"]] + ", ours" * (row["attacker"] == "strong")
+
+
+def byte_count(count: float) -> str:
+    return f"{count / 1e6:,.1f}\u00a0MB" if count >= 1e6 else f"{count / 1e3:,.0f}\u00a0kB"
 
 
 def duration(seconds: float) -> str:

@@ -1,22 +1,28 @@
 """The one look of every chart. Its colours hold on a light and on a dark page, so a chart needs no theme."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import plotly.graph_objects as go
 
 from ..answers.words import NAMES, number, scored
-from ..specs import Row
+from ..specs import Result, Row
 
-ORANGE, BLUE, GREEN, PURPLE, AMBER, GREY = "#DB5A28", "#2F82D6", "#169B80", "#A56BCF", "#C08A00", "#878D99"
+# Each has a contrast of 3 on both pages, and any two stay apart under the three kinds of colour blindness.
+PINK, BLUE, GREEN, VIOLET, GOLD, BROWN = "#E92472", "#3B96E6", "#15755E", "#6351C3", "#B28C00", "#90560E"
+GREY = "#878D99"
 SLIDER = "#6673E8"
 COLOURS = {
-    **dict.fromkeys(("cascade", "strong", "shadow", "sflv1", "noise", "gradient_noise", "gradient_ascent"), ORANGE),
+    **dict.fromkeys(("cascade", "strong", "shadow", "sflv1", "noise", "gradient_noise", "gradient_ascent"), PINK),
     **dict.fromkeys(("joint", "published", "few_shot", "sl", "clipped_noise", "marvell", "gradient_difference"), BLUE),
-    **dict.fromkeys(("norm", "zero_shot", "centralized", "pca", "nopeek", "max_norm", "retrain"), GREEN),
-    **dict.fromkeys(("direction", "sflv2", "distillation", "kl"), PURPLE),
+    **dict.fromkeys(("norm", "zero_shot", "centralized", "pca", "nopeek", "max_norm", "retrain", "direct_opt"), GREEN),
+    **dict.fromkeys(("direction", "sflv2", "distillation", "kl", "uifv"), VIOLET),
+    **dict.fromkeys(("newton", "exact", "tabsyn"), GOLD),
+    **dict.fromkeys(("finetune", "wgan"), BROWN),
 }  # anything else is a baseline, and grey
-SYMBOLS = {ORANGE: "circle", BLUE: "square", GREEN: "diamond", PURPLE: "triangle-up", AMBER: "cross", GREY: "circle"}
+SYMBOLS = {PINK: "circle", BLUE: "square", GREEN: "diamond", VIOLET: "triangle-up", GOLD: "cross", BROWN: "x"}
+SYMBOLS[GREY] = "circle"
 SHARES: dict[str, Any] = {"tickformat": ".0%", "range": [0, 1.04]}
 GUIDE = {"type": "line", "layer": "below", "line": {"color": GREY, "width": 1.5, "dash": "dot"}}
 HEIGHT = 320
@@ -41,10 +47,13 @@ def error_bars(rows: Sequence[Row], colour: str, opacity: float = 0.5) -> dict[s
 
 
 class Chart:
-    """Traces are gathered as plain dictionaries, because Plotly checks a whole figure faster than it adds to one."""
+    """A figure, the numbers that it draws and the results that they come from."""
 
     def __init__(self, x: dict[str, Any], y: dict[str, Any], height: int = HEIGHT, **layout: Any) -> None:
         self.traces: list[dict[str, Any]] = []
+        self.frames: list[dict[str, Any]] = []
+        self.numbers: list[tuple[str, Row]] = []  # each with the name of its series
+        self.sources: list[Result] = []
         self.layout: dict[str, Any] = {
             "xaxis": x,
             "yaxis": y,
@@ -59,6 +68,18 @@ class Chart:
     def add(self, **trace: Any) -> None:
         self.traces.append({"type": "scatter"} | trace)
 
+    def record(self, series: str, rows: Sequence[Row]) -> None:
+        self.numbers += [(series, row) for row in rows]
+
+    def of(self, *results: Result) -> Self:
+        self.sources = list(results)
+        return self
+
+    def to_csv(self) -> str:
+        import pandas as pd  # slow to import, and pages draw without it
+
+        return str(pd.DataFrame({"series": series} | row.flat() for series, row in self.numbers).to_csv(index=False))
+
     def level(self, height: float, label: str, yaxis: str = "y", side: str = "left", anchor: str = "bottom") -> None:
         """A baseline across the whole width. `anchor` is the edge of its label that touches it."""
         place = {"xref": "paper", "yref": yaxis}
@@ -72,8 +93,9 @@ class Chart:
         note = {"x": x, "xanchor": "left", "yref": "paper", "y": 1, "yanchor": "top", "showarrow": False}
         self.layout["annotations"].append({"text": label} | note)
 
-    def figure(self) -> go.Figure:
-        return go.Figure({"data": self.traces, "layout": self.layout})
+    def figure(self, check: bool = False) -> go.Figure:
+        """Plotly's check of every property would be most of a slider's time on the server, so only tests ask for it."""
+        return go.Figure({"data": self.traces, "layout": self.layout, "frames": self.frames}, _validate=check)
 
 
 class LineChart(Chart):
@@ -83,6 +105,7 @@ class LineChart(Chart):
         self, coordinate: str, ticks: dict[Any, str], title: str, y: dict[str, Any], factor: float = 1, **layout: Any
     ) -> None:
         self.factor = factor  # from a line's values to the axis's unit
+        self.floor = 10 ** y["range"][0] if y.get("type") == "log" else -math.inf  # a band may reach down to 0
         self.coordinate, self.places = coordinate, {position: index for index, position in enumerate(ticks)}
         every = -(-len(ticks) // 13)
         places, labels = list(self.places.values())[::every], list(ticks.values())[::every]
@@ -90,16 +113,24 @@ class LineChart(Chart):
         super().__init__(x, y, **layout)
 
     def line(
-        self, rows: Sequence[Row], key: str, name: str = "", colour: str = "", dash: str = "", yaxis: str = "y"
+        self,
+        rows: Sequence[Row],
+        key: str,
+        name: str = "",
+        colour: str = "",
+        dash: str = "",
+        yaxis: str = "y",
+        band: bool = True,
     ) -> None:
-        """`key` gives the name and the colour, unless they are given too."""
+        """`key` gives the name and the colour, unless they are given too. Without a band, hovering shows intervals."""
         name, colour = name or NAMES[key], colour or colour_of(key)
-        x = [self.places[row[self.coordinate]] for row in rows]
-        edge = [row.bounds[1] for row in rows] + [row.bounds[0] for row in reversed(rows)]
-        shared = {"yaxis": yaxis, "legendgroup": name}
-        band = {"fill": "toself", "fillcolor": faint(colour), "mode": "none", "hoverinfo": "skip", "showlegend": False}
-        outline = {"x": x + x[::-1], "y": [self.factor * bound for bound in edge]}
-        self.traces.insert(0, outline | band | shared)  # first, so that no band covers a line
+        x, shared = [self.places[row[self.coordinate]] for row in rows], {"yaxis": yaxis, "legendgroup": name}
+        self.record(name, rows)
+        if band:
+            edge = [row.bounds[1] for row in rows] + [row.bounds[0] for row in reversed(rows)]
+            outline = {"x": x + x[::-1], "y": [max(self.floor, self.factor * bound) for bound in edge]}
+            look = {"fill": "toself", "fillcolor": faint(colour), "mode": "none", "hoverinfo": "skip"}
+            self.traces.insert(0, outline | look | shared | {"showlegend": False})  # first, so that it covers no line
         self.add(
             x=x,
             y=[self.factor * row.value for row in rows],
@@ -117,10 +148,11 @@ class LineChart(Chart):
         metric: str,
         figures: dict[Any, float],
         name: str = "Published, at width 64",
-        colour: str = BLUE,
+        colour: str = GREY,
         joined: bool = False,
     ) -> None:
         shown = {position: figure for position, figure in figures.items() if position in self.places}
+        self.record(name, [Row(metric, figure).placed(**{self.coordinate: at}) for at, figure in shown.items()])
         self.add(
             x=[self.places[position] for position in shown],
             y=list(shown.values()),

@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-import plotly.graph_objects as go
-
 from ..answers import cliff
 from ..answers.claims import published
 from ..answers.words import NAMES, attack_name, scored, value
 from ..data.catalogue import DATASETS
-from ..specs import EMBEDDING_DEFENCES, Result
-from .chart import BLUE, GREY, ORANGE, SHARES, SYMBOLS, Chart, LineChart, axis, colour_of, error_bars
+from ..specs import EMBEDDING_DEFENCES, Result, Row
+from .chart import GREEN, GREY, SHARES, SYMBOLS, VIOLET, Chart, LineChart, axis, colour_of, error_bars
 
 K_AXIS = "Attributes known beforehand (K)"
 RECOVERED = axis("Recovered (higher is worse)", **SHARES)
@@ -22,7 +20,7 @@ def _ks(result: Result) -> dict[int, str]:
     return {k: str(k) for k in result.positions("k", "accuracy")}
 
 
-def recovery_chart(result: Result, k: int, attacker: str, metric: str) -> go.Figure:
+def recovery_chart(result: Result, k: int, attacker: str, metric: str) -> Chart:
     chart = LineChart("k", _ks(result), K_AXIS, MEASURES[metric], height=290)
     for attack, who in (("cascade", attacker), ("joint", attacker), ("known_only", None), ("guess", None)):
         if rows := cliff.curve(result, attack, who, metric):
@@ -30,10 +28,10 @@ def recovery_chart(result: Result, k: int, attacker: str, metric: str) -> go.Fig
                 rows, attack, "Median" if (attack, metric) == ("guess", "nmae") else "", dash=DASHES.get(attack, "")
             )
     chart.mark(k)
-    return chart.figure()
+    return chart.of(result)
 
 
-def attack_chart(result: Result) -> go.Figure:
+def attack_chart(result: Result) -> Chart:
     """Every attack at K = 0, beside Table 1 where that has the dataset."""
     rows = sorted(cliff.every_attack(result), key=lambda row: row.value)
     names = [attack_name(row) for row in rows]
@@ -43,55 +41,56 @@ def attack_chart(result: Result) -> go.Figure:
         orientation="h",
         x=[row.value for row in rows],
         y=names,
-        marker={"color": [colour_of(row["attacker"]) for row in rows], "opacity": 0.4},
+        marker={"color": [colour_of(row["attack"]) for row in rows], "opacity": 0.55},
         error_x=error_bars(rows, GREY, opacity=1),
         hovertext=[f"{scored(row)}, n = {row.n:,}" for row in rows],
         hoverinfo="text",
         showlegend=False,
     )
+    chart.record("This run", rows)
     theirs = published("cliff")["table1"].get(result.spec.dataset) if cliff.spec_of(result).regime == "shadow" else None
     if theirs:
         shown = {attack_name(row): theirs[row["attack"]] for row in rows if row["attacker"] == "published"}
         marker = {"symbol": "square-open", "size": 11, "color": GREY, "line": {"width": 2.5}}
         name = "Published, on the official TabPFN v2.5"
         chart.add(x=list(shown.values()), y=list(shown), name=name, mode="markers", marker=marker, hoverinfo="x")
-    return chart.figure()
+        chart.record(name, [Row("accuracy", figure).placed(attack=attack) for attack, figure in theirs.items()])
+    return chart.of(result)
 
 
-def regime_chart(by_regime: Mapping[str, Result], attacker: str) -> go.Figure:
+def regime_chart(by_regime: Mapping[str, Result], attacker: str) -> Chart:
     first = next(iter(by_regime.values()))
     chart = LineChart("k", _ks(first), K_AXIS, RECOVERED)
     for regime, result in by_regime.items():
         chart.line(cliff.curve(result, "cascade", attacker), regime)
     chart.line(cliff.curve(first, "known_only", None), "known_only", dash="dash")
-    return chart.figure()
+    return chart.of(*by_regime.values())
 
 
-def paper_cliff_chart(few_shot: Mapping[str, Result | None]) -> go.Figure:
+def paper_cliff_chart(few_shot: Mapping[str, Result | None]) -> Chart:
     """The four points that the paper's text gives, and our Few-Shot runs on the same two datasets."""
     chart = LineChart("k", {k: str(k) for k in range(6)}, K_AXIS, RECOVERED, height=360)
-    for (dataset, theirs), colour in zip(published("cliff")["cliff"].items(), (ORANGE, BLUE), strict=True):
+    for (dataset, theirs), colour in zip(published("cliff")["cliff"].items(), (GREEN, VIOLET), strict=True):
         title = DATASETS[dataset].title
         chart.published("accuracy", dict(enumerate(theirs)), f"{title}, published", colour, joined=True)
         if result := few_shot.get(dataset):
             chart.line(cliff.curve(result, "cascade", "published"), "cascade", f"{title}, ours", colour)
-    return chart.figure()
+    return chart.of(*filter(None, few_shot.values()))
 
 
-def rounding_chart(result: Result) -> go.Figure:
+def rounding_chart(result: Result) -> Chart:
     sizes = {
         size: f"{size:.0e}".replace("e-0", "e−") if size else "None" for size in result.positions("fault", "accuracy")
     }
     chart = LineChart("fault", sizes, "Size of the injected difference", RECOVERED, height=360)
-    for k, colour in enumerate((ORANGE, BLUE)):
-        chart.line(
-            result.series("fault", "accuracy", k=k, attribute=None), "joint", f"Joint Probing at K = {k}", colour
-        )
+    for k, dash in enumerate(("solid", "dash")):
+        rows = result.series("fault", "accuracy", k=k, attribute=None)
+        chart.line(rows, "joint", f"Joint Probing at K = {k}", dash=dash)
     chart.level(cliff.baseline(result).value, NAMES["guess"])
-    return chart.figure()
+    return chart.of(result)
 
 
-def defence_chart(result: Result, attacker: str) -> go.Figure:
+def defence_chart(result: Result, attacker: str) -> Chart:
     """Each defence's path, from no defence through its strengths."""
     x = axis("Recovered at K = 0 (further right is worse)", **SHARES)
     chart = Chart(x, axis("Task AUC (higher is better)"), height=380)
@@ -101,13 +100,14 @@ def defence_chart(result: Result, attacker: str) -> go.Figure:
             _add_path(chart, result, attacker, defence, strengths)
     _add_path(chart, result, attacker, None, [None])
     chart.upright(cliff.baseline(result).value, NAMES["guess"])
-    return chart.figure()
+    return chart.of(result)
 
 
 def _add_path(chart: Chart, result: Result, attacker: str, defence: str | None, strengths: list[Any]) -> None:
     leaks = [cliff.score(result, attacker=attacker, defence=defence, strength=strength) for strength in strengths]
     uses = [result.one("task_auc", defence=defence, strength=strength) for strength in strengths]
     colour, name = colour_of(defence), NAMES[defence] if defence else "No defence"
+    chart.record(name, leaks + uses)
     chart.add(
         x=[row.value for row in leaks],
         y=[row.value for row in uses],

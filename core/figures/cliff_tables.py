@@ -9,13 +9,13 @@ from ..answers.words import NAMES, attack_name, interval, number, value
 from ..data.catalogue import DATASETS
 from ..data.models import MODELS
 from ..specs import CliffSpec, Result, Row, options
-from .chart import ORANGE, faint
+from .chart import PINK, faint
 from .html import Cell, Html, measured, table, tag
 
 
 def _shaded(found: Row, blind: Row, advantage: Row, marked: bool = False) -> Html:
     """A score with its interval and its baseline, the darker the larger its advantage."""
-    shade = f"background:{faint(ORANGE, round(0.6 * min(1, max(0, advantage.value)), 3))}"
+    shade = f"background:{faint(PINK, round(0.6 * min(1, max(0, advantage.value)), 3))}"
     notes = tag("small", "", f"{interval(found)} · blind {value(blind)}")
     return tag("div", f"ll-heat {'ll-marked' * marked}", tag("b", "", value(found)), notes, style=shade)
 

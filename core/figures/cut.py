@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import plotly.graph_objects as go
-
 from ..answers.claims import published
 from ..answers.cut import attackers, inversion, label_guess, mean_image, probe
 from ..answers.words import NAMES
 from ..specs import CUTS, Result
-from .chart import BLUE, ORANGE, SHARES, LineChart, axis
+from .chart import GOLD, GREEN, SHARES, Chart, LineChart, axis
 from .html import Cell, Html, table
 
 TICKS = {cut: str(cut) for cut in CUTS}
@@ -22,28 +20,28 @@ METHODS = {
 }
 
 
-def _coloured(title: str, colour: str, **options: Any) -> dict[str, Any]:
-    return axis(title, **options) | {"title": {"text": title, "standoff": 10, "font": {"color": colour}}}
-
-
-def both_leaks_chart(result: Result, cut: int, attacker: str, labelled: int) -> go.Figure:
+def both_leaks_chart(result: Result, cut: int, attacker: str, labelled: int) -> Chart:
     """The axes are set so that both blind guesses lie on one line."""
     blind, guess = mean_image(result).value, label_guess(result).value
     top = max(row.value for row in result.select("psnr", attack="inversion")) + 2
     bottom = blind - (top - blind) * guess / (SHARES["range"][1] - guess)
-    images = _coloured("Image leak (PSNR, dB)", ORANGE, range=[bottom, top])
-    labels = _coloured("Labels read", BLUE, overlaying="y", side="right", showgrid=False, dtick=0.25, **SHARES)
+    images = axis("Images, dB (higher is worse)", range=[bottom, top])
+    labels = axis("Labels read (higher is worse)", overlaying="y", side="right", showgrid=False, dtick=0.25, **SHARES)
     chart = LineChart("cut", TICKS, CUT_AXIS, images, yaxis2=labels, margin={"l": 56, "r": 64, "t": 8, "b": 0})
-    chart.line(inversion(result, attacker), attacker, "Images, by the server", ORANGE)
+    chart.line(inversion(result, attacker), attacker, "Images, by the server (left)", GOLD)
     chart.line(
-        probe(result, attacker, labelled), attacker, f"Labels, by a client who knows {labelled:,}", BLUE, yaxis="y2"
+        probe(result, attacker, labelled),
+        attacker,
+        f"Labels, by a client who knows {labelled:,} (right)",
+        GREEN,
+        yaxis="y2",
     )
     chart.level(blind, "Blind guess, for both")
     chart.mark(cut)
-    return chart.figure()
+    return chart.of(result)
 
 
-def image_chart(result: Result, metric: str) -> go.Figure:
+def image_chart(result: Result, metric: str) -> Chart:
     title = {"psnr": "PSNR, dB (higher is worse)", "ssim": "SSIM (higher is worse)"}[metric]
     chart = LineChart("cut", TICKS, CUT_AXIS, axis(title, rangemode="tozero"), height=360)
     for attacker in attackers(result):
@@ -52,10 +50,10 @@ def image_chart(result: Result, metric: str) -> go.Figure:
     chart.level(mean_image(result, metric).value, NAMES["mean_image"])
     if result.spec.dataset == "cifar10":
         chart.published(metric, dict(zip(CUTS, published("split")["cut"][metric], strict=True)))
-    return chart.figure()
+    return chart.of(result)
 
 
-def probe_chart(result: Result, cut: int, stage: str) -> go.Figure:
+def probe_chart(result: Result, cut: int, stage: str) -> Chart:
     where: dict[str, Any] = {"attack": "probe", "cut": cut, "stage": stage}
     ticks = {count: f"{count:,}" for count in result.positions("labelled", "label_accuracy", **where)}
     chart = LineChart("labelled", ticks, "Labels known beforehand", axis("Labels read (higher is worse)", **SHARES))
@@ -65,7 +63,7 @@ def probe_chart(result: Result, cut: int, stage: str) -> go.Figure:
     if result.spec.dataset == "cifar10" and stage == "finished" and published("split")["labelled"] in ticks:
         figure = published("split")["cut"]["label_accuracy"][cut - 1]
         chart.published("label_accuracy", {published("split")["labelled"]: figure})
-    return chart.figure()
+    return chart.of(result)
 
 
 def group_table(result: Result, stage: str) -> Html:
@@ -93,13 +91,15 @@ def _methods(result: Result) -> list[str]:
     return [method for method in METHODS if result.select("accuracy", method=method)]
 
 
-def training_chart(result: Result, cut: int) -> go.Figure:
+def training_chart(result: Result, cut: int) -> Chart:
     ticks = {round_: str(round_) for round_ in result.positions("round", "accuracy", by_round=True)}
-    chart = LineChart("round", ticks, "Round", axis("Test accuracy", tickformat=".0%", rangemode="tozero"))
+    chart = LineChart(
+        "round", ticks, "Round", axis("Test accuracy (higher is better)", tickformat=".0%", rangemode="tozero")
+    )
     for method in (method for method in _methods(result) if method != "fl"):
         rows = result.series("round", "accuracy", method=method, cut=_cut_of(result, method, cut))
         chart.line(rows, method, "SFLV1 and FL (identical)" if method == "sflv1" else "")
-    return chart.figure()
+    return chart.of(result)
 
 
 def method_table(result: Result, cut: int) -> Html:

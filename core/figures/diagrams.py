@@ -1,11 +1,11 @@
 """Who holds what, and what crosses the wire."""
 
 from ..answers.cliff import spec_of
-from ..answers.unlearn import people
+from ..answers.unlearn import View
 from ..answers.words import counted
 from ..data.images import SIZE
 from ..data.models import MODELS
-from ..specs import CUTS, NoiseSpec, Result, SplitSpec, UnlearnSpec, shrinkage
+from ..specs import CUTS, NoiseSpec, Result, SplitSpec, shrinkage
 from .html import Html, icon, tag
 
 
@@ -78,16 +78,25 @@ def noise(result: Result, sigma: float) -> Html:
     return _diagram(client, _wire("noisy activations"), server)
 
 
-def unlearn(result: Result, rate: float) -> Html:
-    assert isinstance(result.spec, UnlearnSpec)
+def unlearn(view: View) -> Html:
+    spec, forest = view.spec, view.spec.model == "forest"
+    leaving = {
+        "rows": (f"{view.people:,} withdraw", "chosen at random"),
+        "person": ("One withdraws", "chosen at random"),
+        "client": ("One organisation leaves", f"with its {view.people:,} people"),
+        "group": (f"{view.people:,} withdraw", f"whose {view.result.details.get('group')}"),
+        "columns": ("One column must go", str(view.position)),
+    }[spec.forget]
     clients = _party(
-        f"{result.spec.clients} organisations",
-        _item("groups", f"{result.details['train_rows']:,} people's rows", "never sent"),
-        _item("person_remove", f"{people(result, rate):,} withdraw", "chosen at random", "ll-moving"),
+        counted(spec.clients, "organisation") + ", with unequal shares of yes and no" * (spec.skew > 0),
+        _item("groups", f"{view.everyone:,} people's rows", "never sent"),
+        _item("person_remove", *leaving, "ll-moving"),
     )
     server = _party(
         "Server",
-        _item("hub", "Shared model", "adjusted to forget them"),
-        _item("restart_alt", "Retrained model", "never saw them: the yardstick"),
+        _item("hub", "Shared model", "adjusted to forget"),
+        _item("restart_alt", "Retrained model", "never knew: the yardstick"),
     )
-    return _diagram(clients, _wire("updates", "averaged model"), server)
+    return _diagram(
+        clients, _wire("trees" if forest else "updates", "whole forest" if forest else "their average"), server
+    )

@@ -1,7 +1,8 @@
 """Small pieces of HTML, styled by `style.css`. Every `str` is escaped; only `Html` passes as it is."""
 
 import base64
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from pathlib import Path
 
@@ -21,6 +22,11 @@ def tag(name: str, classes: str = "", *children: str, **attributes: str) -> Html
     opening = "".join(f' {key.replace("_", "-")}="{escape(text)}"' for key, text in attributes.items() if text)
     content = "".join(child if isinstance(child, Html) else escape(child) for child in children)
     return Html(f"<{name}{opening}>" + ("" if name == "img" else f"{content}</{name}>"))
+
+
+def sentence(markdown: str) -> Html:
+    """One of our answers, whose only markup is bold type."""
+    return tag("p", "", Html(re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", escape(markdown.replace(r"\$", "$")))))
 
 
 def icon(name: str) -> Html:
@@ -47,18 +53,27 @@ def table(headings: Sequence[str], lines: Iterable[Sequence[Cell]], classes: str
 
     head = tag("tr", "", *(tag("th", "", heading, scope="col") for heading in headings))
     body = (tag("tr", "", *map(cell, line)) for line in lines)
-    return tag("div", "ll-scroll", tag("table", f"ll-table {classes}", tag("thead", "", head), tag("tbody", "", *body)))
+    content = tag("table", f"ll-table {classes}", tag("thead", "", head), tag("tbody", "", *body))
+    # It can take the focus, so that the keyboard scrolls a table that is wider than its place.
+    return tag("div", "ll-scroll", content, tabindex="0", role="group", aria_label=f"Table: {', '.join(headings)}")
 
 
-def claims_table(claims: Sequence[Claim]) -> Html:
+def claims_table(claims: Sequence[Claim], link: Callable[[Claim], str] | None = None) -> Html:
+    """`link` gives the address of a claim's evidence."""
     looks = {"Reproduced": ("ll-good", "check"), "Different": ("ll-bad", "compare_arrows")}
 
     def badge(verdict: str) -> Html:
         look, symbol = looks.get(verdict, ("", "remove"))
         return tag("span", f"ll-badge {look}", icon(symbol), verdict)
 
-    lines = ((claim.text, badge(claim.verdict), claim.evidence) for claim in claims)
-    return table(("The paper says", "Verdict", "In this run"), lines, "ll-claims")
+    def evidence(claim: Claim) -> str:
+        if link is None:
+            return claim.evidence
+        anchor = tag("a", "", "See the evidence", href=link(claim), aria_label=f"See the evidence: {claim.text}")
+        return tag("span", "", claim.evidence, " ", anchor)
+
+    lines = ((claim.text, badge(claim.verdict), evidence(claim)) for claim in claims)
+    return table(("The paper says", "Verdict", "What we measured"), lines, "ll-claims")
 
 
 def settings_table(spec: Spec) -> Html:

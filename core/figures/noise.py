@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import plotly.graph_objects as go
-
 from ..answers import frontier
 from ..answers.claims import published
 from ..answers.cut import attackers, mean_image
@@ -12,7 +10,7 @@ from ..answers.frontier import Trade
 from ..answers.noise import sigmas
 from ..answers.words import NAMES, scored
 from ..specs import Result, Row
-from .chart import GREEN, GREY, SLIDER, SYMBOLS, Chart, LineChart, axis, colour_of, error_bars
+from .chart import GREY, SLIDER, SYMBOLS, Chart, LineChart, axis, colour_of, error_bars
 from .html import Html, table
 
 LEAK_AXES = {
@@ -22,7 +20,7 @@ LEAK_AXES = {
 }
 
 
-def frontier_chart(result: Result, leak: str, sigma: float, lowest_accuracy: float) -> go.Figure:
+def frontier_chart(result: Result, leak: str, sigma: float, lowest_accuracy: float) -> Chart:
     measured, blind = frontier.trades(result, leak), frontier.blind_score(result, leak)
     chart = Chart(LEAK_AXES[leak], axis("Accuracy (higher is better)", tickformat=".0%"))
     best = _positions(frontier.best_trades(measured))
@@ -45,7 +43,7 @@ def frontier_chart(result: Result, leak: str, sigma: float, lowest_accuracy: flo
             chart.add(
                 **_positions([trade]), mode="markers+text", marker=ring, showlegend=False, hoverinfo="skip", **label
             )
-    return chart.figure()
+    return chart.of(result)
 
 
 def _positions(trades: Sequence[Trade]) -> dict[str, Any]:
@@ -54,6 +52,8 @@ def _positions(trades: Sequence[Trade]) -> dict[str, Any]:
 
 def _add_defence(chart: Chart, defence: str | None, trades: Sequence[Trade]) -> None:
     colour = colour_of(defence)
+    for trade in trades:
+        chart.record(trade.name, [trade.accuracy, trade.leak])
     chart.add(
         **_positions(trades),
         name=NAMES[defence] if defence else "No defence",
@@ -68,13 +68,13 @@ def _add_defence(chart: Chart, defence: str | None, trades: Sequence[Trade]) -> 
     )
 
 
-def sigma_chart(result: Result, metric: str) -> go.Figure:
+def sigma_chart(result: Result, metric: str) -> Chart:
     """Accuracy or a measure of the image leak, along the unclipped noise's sigmas."""
     titles = {"accuracy": "Accuracy (higher is better)", "psnr": "PSNR, dB (higher is worse)"}
     y = axis(titles[metric], rangemode="tozero", tickformat=".0%" if metric == "accuracy" else "")
     chart = LineChart("sigma", {sigma: f"{sigma:g}" for sigma in sigmas(result)}, "Noise (sigma)", y)
     if metric == "accuracy":
-        chart.line(result.series("sigma", metric, defence="noise"), "noise", "This run", GREEN)
+        chart.line(result.series("sigma", metric, defence="noise"), "noise", "This run")
     else:
         for attacker in attackers(result):
             chart.line(result.series("sigma", metric, defence="noise", attacker=attacker), attacker)
@@ -82,7 +82,7 @@ def sigma_chart(result: Result, metric: str) -> go.Figure:
     if result.spec.dataset == "cifar10":
         theirs = published("split")["noise"]
         chart.published(metric, dict(zip(theirs["sigma"], theirs[metric], strict=True)))
-    return chart.figure()
+    return chart.of(result)
 
 
 def _row(result: Result, trade: Trade, metric: str, **where: Any) -> Row | None:

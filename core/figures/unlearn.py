@@ -1,62 +1,154 @@
-"""Figures of an `unlearn` result."""
+"""Charts of an `unlearn` result."""
 
-import plotly.graph_objects as go
+import math
+from dataclasses import replace
+from typing import Any
 
-from ..answers.claims import published
-from ..answers.unlearn import METHODS, rates, score
-from ..answers.words import NAMES, percent
-from ..specs import Result
-from .chart import LineChart, axis, colour_of
-from .html import Cell, Html, measured, table, tag
+from ..answers.unlearn import ATTACKS, View, positions
+from ..answers.words import NAMES, percent, scored, value
+from ..specs import Row
+from .chart import GREY, HEIGHT, SYMBOLS, Chart, LineChart, axis, colour_of, faint
+
+MEASURES = {"residual": "Gap", "canary_auc": "Attack", "f1": "Quality"}
+TITLES = {
+    "residual": "Gap to retraining, points ({} is worse)",
+    "test_residual": "Gap on test rows, points ({} is worse)",
+    "canary_auc": "Attack on planted people, AUC ({} is worse)",
+    "membership_auc": "Attack on ordinary people, AUC ({} is worse)",
+    "f1": "F1 ({} is better)",
+}
+DECADES = {
+    "type": "log",
+    "tickvals": [first * 10.0**power for power in range(-5, 3) for first in (1, 3)],
+    "tickformat": "~g",
+}
+BAND = "Two retrainings"
+FRAMES = 25  # of an animation, at most
 
 
-def residual_chart(result: Result, rate: float) -> go.Figure:
-    y = axis("Gap in points (higher is worse)", rangemode="tozero")
-    chart = LineChart("rate", {each: percent(each) for each in rates(result)}, "Share of people who withdraw", y, 100)
-    for method in (*METHODS, "original"):
-        chart.line(result.series("rate", "residual", method=method), method, dash="dash" * (method == "original"))
-    chart.mark(rate)
-    return chart.figure()
+def measures(view: View) -> dict[str, str]:
+    return {metric: name for metric, name in MEASURES.items() if view.find(metric, "original")}
 
 
-def round_chart(result: Result, rate: float, metric: str) -> go.Figure:
-    title, factor = {"f1": ("F1 (higher is better)", 1), "test_residual": ("Gap on test rows, in points", 100)}[metric]
-    ticks = {round_: str(round_) for round_ in result.positions("round", metric, by_round=True, rate=rate)}
-    chart = LineChart("round", ticks, "Round", axis(title, rangemode="tozero"), factor)
-    for method in (*METHODS, "retrain"):
-        chart.line(result.series("round", metric, method=method, rate=rate), method)
+def subject(metric: str) -> str:
+    return TITLES[metric].partition(" (")[0].partition(",")[0]
+
+
+def _scale(view: View, metric: str, side: str, rows: list[Row]) -> tuple[dict[str, Any], float]:
+    """The axis, and the factor to its unit. Logistic regression's gaps span four decades."""
+    title = TITLES[metric].format(side)
+    if metric in ATTACKS:
+        return axis(title, range=[min(0.35, *(row.bounds[0] for row in rows)), 1.03]), 1
     if metric == "f1":
-        chart.level(score(result, "f1", "constant", rate).value, NAMES["constant"], side="right")
-    return chart.figure()
+        return axis(title, rangemode="tozero"), 1
+    gaps = [100 * row.value for row in rows if row.value > 0]
+    if view.spec.model == "forest" or not gaps:
+        return axis(title, rangemode="tozero"), 100
+    return axis(title, range=[math.log10(min(gaps) / 2), math.log10(max(gaps) * 2)], **DECADES), 100
 
 
-def crowd(rate: float) -> Html:
-    """A hundred dots, in which those who withdraw stand out."""
-    dots = (tag("i", "ll-gone" * (index < round(100 * rate))) for index in range(100))
-    return tag("div", "ll-crowd", *dots, role="img", aria_label=f"{percent(rate)} of people withdraw")
+def _lines(view: View, metric: str) -> dict[str, tuple[str, str]]:
+    """For each name, its metric and its method. Retraining is no distance from itself, so the band stands for it."""
+    own = metric.replace("residual", "band")
+    first = {NAMES["retrain"] if own == metric else BAND: (own, "retrain")} if view.find(own, "retrain") else {}
+    return first | {NAMES[method]: (metric, method) for method in ("original", *view.methods)}
 
 
-def scorecard(result: Result, rate: float, brief: bool = False) -> Html:
-    """Each answer to the request: how far it is from retraining, and how good the model still is."""
-    longest = max(row.value for row in result.select("residual")) or 1
-    lines: list[tuple[Cell, ...]] = []
-    for method in ("original", *METHODS) if brief else ("retrain", "original", *METHODS):
-        gap = score(result, "residual", method, rate)
-        bar = tag("span", "ll-bar", style=f"width:{gap.value / longest:.1%};background:{colour_of(method)}")
-        quality = [] if brief else [score(result, "f1", method, rate)]
-        lines.append((NAMES[method], tag("div", "", measured(gap), bar), *quality))
-    return table(("Response", "Gap to retraining", *([] if brief else ["Quality (F1)"])), lines, "ll-scorecard")
+def main_chart(view: View, metric: str) -> Chart:
+    return rate_chart(view, metric) if view.spec.forget == "rows" else runs_chart(view, metric)
 
 
-def quality_table(result: Result, rate: float) -> Html:
-    metrics = {"f1": "F1", "tpr": "Recall (TPR)", "ppv": "Precision (PPV)", "auc": "AUC"}
-    theirs = published("unlearn")["f1"].get(result.spec.dataset) if rate == published("unlearn")["rate"] else None
-    lines = (
-        (
-            NAMES[method],
-            *(score(result, metric, method, rate) for metric in metrics),
-            *([f"{theirs[method]:.3f}" if method in theirs else None] if theirs else []),
+def rate_chart(view: View, metric: str) -> Chart:
+    """A method that tuning leaves idle at every rate has doing nothing's line, and none of its own."""
+    views = [replace(view, position=rate) for rate in positions(view.result)]
+    lines = {
+        name: view.along_rates(*line)
+        for name, line in _lines(view, metric).items()
+        if not all(each.idle(line[1]) for each in views)
+    }
+    y, factor = _scale(view, metric, "higher", [row for rows in lines.values() for row in rows])
+    y["title"]["text"] = y["title"]["text"].replace(" (", "<br>(")
+    ticks = {rate: percent(rate) for rate in positions(view.result)}
+    chart = LineChart("rate", ticks, "Share of people who withdraw", y, factor)
+    for name, rows in lines.items():
+        method = rows[0]["method"]  # seven bands would hide each other, so only the two yardsticks have one
+        chart.line(rows, method, name, dash="dash" * (method == "original"), band=method not in view.methods)
+    if metric in ATTACKS:
+        chart.level(0.5, "Chance", side="right", anchor="top")
+    if metric == "f1":
+        chart.level(view.score("f1", "constant").value, NAMES["constant"], side="right", anchor="top")
+    chart.mark(view.position)
+    return chart.of(view.result)
+
+
+def runs_chart(view: View, metric: str, height: int = HEIGHT) -> Chart:
+    """Each seed as a dot beside the mean, so that a collapse shows as one and not as a middling score."""
+    lines = _lines(view, metric)
+    runs = {name: view.rows(*line, by_seed=True) for name, line in lines.items()}
+    x, factor = _scale(view, metric, "further right", [row for rows in runs.values() for row in rows])
+    y = axis("", tickvals=list(range(len(lines))), ticktext=list(lines), range=[len(lines) - 0.4, -0.9], showgrid=False)
+    chart = Chart(x, y | {"automargin": True}, height, showlegend=False)
+    for place, (name, line) in enumerate(lines.items()):
+        mean, rows, colour = view.score(*line), runs[name], colour_of(line[1])
+        chart.add(
+            x=[factor * row.value for row in rows],
+            y=[place + 0.4 * (index + 0.5) / len(rows) - 0.2 for index in range(len(rows))],
+            mode="markers",
+            marker={"color": faint(colour, 0.5), "size": 7},
+            hovertext=[f"{name}, seed {row['seed']}: {value(row)}" for row in rows],
+            hoverinfo="text",
         )
-        for method in ("retrain", "original", *METHODS, "constant")
+        reach = [factor * bound for bound in mean.bounds]
+        chart.add(x=reach, y=[place, place], mode="lines", line={"color": colour, "width": 2}, hoverinfo="skip")
+        chart.add(
+            x=[factor * mean.value],
+            y=[place],
+            mode="markers",
+            marker={"color": colour, "size": 13, "symbol": SYMBOLS[colour]},
+            hovertext=[f"{name}: {scored(mean)}, n = {mean.n:,}"],
+            hoverinfo="text",
+        )
+        chart.record(name, [mean, *rows])
+    if metric in (*ATTACKS, "f1"):
+        chart.upright(
+            *((0.5, "Chance") if metric in ATTACKS else (view.score("f1", "constant").value, NAMES["constant"]))
+        )
+    return chart.of(view.result)
+
+
+def round_chart(view: View, metric: str, single: str | None = None) -> Chart:
+    """With a button that plays the rounds in the browser. `single` names a method whose every run is drawn too."""
+    lines = {method: view.rows(metric, method, by_round=True) for method in (*view.methods, "retrain")}
+    last, factor = max(map(len, lines.values())) - 1, 1 if metric == "f1" else 100
+    highest = factor * max(row.bounds[1] for rows in lines.values() for row in rows)
+    y = axis(TITLES[metric].format("higher"), range=[0, 1.08 * highest])
+    chart = LineChart("round", {round_: str(round_) for round_ in range(last + 1)}, "Round", y, factor, height=400)
+    for run in (single and metric == "f1" and view.detail("f1_curves", single)) or []:
+        thin = {"color": faint(colour_of(single), 0.55), "width": 1}
+        chart.add(x=list(range(len(run))), y=run, mode="lines", line=thin, showlegend=False, hoverinfo="skip")
+    for method, rows in lines.items():
+        chart.line(sorted(rows, key=lambda row: row["round"]), method, band=method in (single, "retrain"))
+    chart.level(
+        factor * view.score(metric, "original").value,
+        NAMES["original"],
+        side="right",
+        anchor="top" if metric == "f1" else "bottom",
     )
-    return table(("Model", *metrics.values(), *(["F1 as published"] if theirs else [])), lines)
+    if metric == "f1":
+        chart.level(view.score("f1", "constant").value, NAMES["constant"], side="right", anchor="top")
+    return _playable(chart, last).of(view.result)
+
+
+def _playable(chart: Chart, last: int) -> Chart:
+    def until(trace: dict[str, Any], end: int) -> dict[str, Any]:
+        points = [(x, y) for x, y in zip(trace["x"], trace["y"], strict=True) if x <= end]
+        return {"x": [x for x, _ in points], "y": [round(y, 4) for _, y in points]}
+
+    ends = sorted({round(last * frame / FRAMES) for frame in range(FRAMES + 1)})
+    chart.frames = [{"data": [until(trace, end) for trace in chart.traces]} for end in ends]
+    timing = {"frame": {"duration": 160, "redraw": False}, "transition": {"duration": 0}, "mode": "immediate"}
+    button = {"label": "▶ Play", "method": "animate", "args": [None, timing]}
+    place = {"x": 0, "xanchor": "left", "y": -0.08, "yanchor": "top", "pad": {"b": 6}}
+    look = {"showactive": False, "bgcolor": faint(GREY, 0.12), "bordercolor": GREY}
+    chart.layout["updatemenus"] = [{"type": "buttons", "buttons": [button]} | place | look]
+    return chart

@@ -5,7 +5,6 @@ The constants are fitted to timed runs on a CPU with bfloat16. Expect a factor o
 
 from itertools import pairwise
 
-from ..data import acs
 from ..data.catalogue import DATASETS
 from ..data.images import cifar10_path
 from ..data.models import MODELS
@@ -16,6 +15,11 @@ SLOWDOWN = 2  # from that CPU to one without, such as the one that docs/performa
 
 
 def downloads(spec: Spec) -> list[str]:
+    from ..data import acs  # these import pandas, which a page's first chart does without
+    from ..data.downloads import SOURCES
+
+    if spec.dataset in SOURCES:
+        return [SOURCES[spec.dataset].about] * (not SOURCES[spec.dataset].path.exists())
     if not isinstance(spec, CliffSpec):
         return ["CIFAR-10 (170 MB)"] * (spec.dataset == "cifar10" and not cifar10_path().exists())
     model, years = MODELS[spec.model], acs.person_files()
@@ -88,5 +92,14 @@ def _noise(spec: NoiseSpec) -> float:
 
 
 def _unlearn(spec: UnlearnSpec) -> float:
-    steps = (spec.rounds + 3 * spec.unlearning_rounds) * spec.local_steps
-    return len(spec.rates) * (0.05 + 2e-8 * min(spec.rows, DATASETS[spec.dataset].rows) * steps)
+    rows, cases = (
+        min(spec.rows, DATASETS[spec.dataset].rows),
+        {"rows": len(spec.rates), "columns": 4}.get(spec.forget, 1),
+    )
+    audited = spec.shadows > 0 and spec.forget != "columns"
+    worlds = 1.5 + 2 * (spec.shadows / spec.repeats + spec.audits) * audited
+    if spec.model == "forest":
+        return worlds * (1 + 2 * cases) * spec.trees * (2e-4 * spec.clients * spec.shards + 5e-7 * rows)
+    tries = (spec.step_sizes if spec.tune else 1) * (1 if spec.forget == "columns" else 4)
+    steps = ((3 + cases) * spec.rounds + cases * tries * spec.unlearning_rounds) * spec.local_steps
+    return worlds * 3e-9 * rows * steps

@@ -11,7 +11,7 @@ from typing import Any
 
 from .. import archive, paths
 from ..errors import LeaklabError, unknown
-from ..specs import FORMAT, PRESETS, SPECS, Provenance, Result, Spec, make_spec, spec_type
+from ..specs import CASE, FORMAT, PRESETS, SPECS, Provenance, Result, Spec, make_spec, options, spec_type
 
 BUNDLED = paths.ASSETS / "results"
 SUPERSEDED = paths.ASSETS / "superseded"  # what earlier releases bundled: not listed, but a key still opens it
@@ -74,6 +74,18 @@ def load(key: str) -> Result:
     if result is None:
         raise LeaklabError(f"There is no result {key!r}; `leaklab results` lists them.")
     return result
+
+
+def usual_first(entries: Sequence[Entry]) -> list[Entry]:
+    """The paper's dataset first; within a dataset the largest preset, and within that the usual case."""
+
+    def place(entry: Entry) -> list[float]:
+        spec, kind = entry.spec, type(entry.spec)
+        dataset, *others = (options(kind, name).index(getattr(spec, name)) for name in CASE if hasattr(spec, name))
+        usual = spec.dataset == kind.model_fields["dataset"].default
+        return [not usual, dataset, -PRESETS.index(spec.preset), *others, getattr(spec, "skew", 0)]
+
+    return sorted(entries, key=place)
 
 
 def _size_and_age(entry: Entry) -> tuple[int, str]:

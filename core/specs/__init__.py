@@ -1,6 +1,6 @@
 """The four specs and the result type."""
 
-from .base import PRESETS, Spec, options
+from .base import CASE, PRESETS, Spec, options
 from .cliff import EMBEDDING_DEFENCES, FEW_SHOT_ROWS, OTHER_ATTACKS, PROBES, CliffSpec
 from .parse import SPECS, make_spec, parse_settings, read_toml, spec_type
 from .result import FORMAT, Findings, Provenance, Result, Row
@@ -8,6 +8,7 @@ from .split import CUTS, IMAGE_DEFENCES, LABEL_DEFENCES, PROBE_SHARE, CutSpec, N
 from .unlearn import UNTUNED, UnlearnSpec
 
 __all__ = [
+    "CASE",
     "CUTS",
     "EMBEDDING_DEFENCES",
     "FEW_SHOT_ROWS",

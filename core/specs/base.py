@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 Source = Literal["paper", "authors' code", "inferred", "ours"]
 Preset = Literal["quick", "standard", "paper"]
 PRESETS: tuple[Preset, ...] = ("quick", "standard", "paper")  # smallest first
+CASE = ("dataset", "model", "regime", "forget")  # the settings that name what a run is about, where a spec has them
 
 T = TypeVar("T")
 Ordered = Annotated[tuple[T, ...], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])]

@@ -77,7 +77,7 @@ def likelihood_ratios(shadow: np.ndarray, members: np.ndarray, audited: np.ndarr
 
 
 def plant_canaries(request: Request, at: np.ndarray, rng: np.random.Generator) -> Data:
-    """Made-up people in place of those rows: any category, high or low numbers, and the label that a fit would not give."""
+    """Made-up people in those rows: any category, high or low numbers, and the label that a fit would not give."""
     data, encoding = request.data, request.data.encoding
     values = encoding.centre + ODDNESS * encoding.deviation * rng.choice([-1, 1], (len(at), len(encoding.columns)))
     for index, column in enumerate(encoding.columns):

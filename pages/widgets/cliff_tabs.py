@@ -12,7 +12,8 @@ from core.data.catalogue import DATASETS
 from core.figures import cliff as charts
 from core.figures import cliff_tables as tables
 
-from . import controls, evidence
+from . import evidence
+from .charts import draw_chart
 from .picker import show
 
 SHADING = "The stronger a cell's colour, the more of the blind answer's error the attack removes."
@@ -30,7 +31,7 @@ def by_attribute(result: Result, attacker: str, k: int) -> None:
 def attacks(result: Result) -> None:
     chart, table = st.columns([5, 6], gap="large")
     with chart:
-        controls.chart(charts.attack_chart(result), "attacks", "Share of hidden attributes recovered, by attack")
+        draw_chart(charts.attack_chart(result), "attacks", "Share of hidden attributes recovered, by attack")
     table.html(tables.attack_table(result))
     st.caption(
         "Balanced accuracy counts each category equally. Queries are the distinct rows that an attack has embedded. "
@@ -59,7 +60,7 @@ def regimes(result: Result, attacker: str, shelf: Shelf) -> None:
     )
     chart, table = st.columns([5, 6], gap="large")
     with chart:
-        controls.chart(charts.regime_chart(found, attacker), "regimes", "Share recovered, by regime and K")
+        draw_chart(charts.regime_chart(found, attacker), "regimes", "Share recovered, by regime and K")
     table.html(tables.regime_table(found, attacker))
     if len(found) == 1:
         _point_to(next(shelf.each(regime="zero_shot"), None), "No other regime has been run for this table and model.")
@@ -70,7 +71,7 @@ def the_cliff(result: Result, shelf: Shelf) -> None:
     faulty = next((each for each in (result, *shelf.each()) if cliff.spec_of(each).faults), None)
     paper, rounding = st.columns(2, gap="large")
     with paper.card("The paper's cliff, and ours", border=False):
-        controls.chart(charts.paper_cliff_chart(few_shot), "cliff", "The four published points beside our curves")
+        draw_chart(charts.paper_cliff_chart(few_shot), "cliff", "The four published points beside our curves")
         ours = listed(sorted({model_name(cliff.spec_of(each).model) for each in few_shot.values() if each}))
         st.caption(
             "Cascade Probing, Few-Shot. The hollow points are all four that the paper's text gives, for the official "
@@ -78,7 +79,7 @@ def the_cliff(result: Result, shelf: Shelf) -> None:
         )
     if faulty:
         with rounding.card("A hypothesis, tested with an injected fault", border=False):
-            controls.chart(charts.rounding_chart(faulty), "rounding", "Share recovered, by size of the injected fault")
+            draw_chart(charts.rounding_chart(faulty), "rounding", "Share recovered, by size of the injected fault")
             st.caption(
                 "At K = 0 half of a decoder's inputs are constant, and the authors' code divides them by 0.000001. "
                 "Here **we add** a tiny difference between two batches, as half precision might. If it hurts K = 0 "
@@ -95,7 +96,7 @@ def defences(result: Result, attacker: str, shelf: Shelf) -> None:
     chart, table = st.columns([5, 6], gap="large")
     with chart:
         if cliff.task_auc(result):
-            controls.chart(charts.defence_chart(result, attacker), "defences", "Task AUC against leak, by defence")
+            draw_chart(charts.defence_chart(result, attacker), "defences", "Task AUC against leak, by defence")
         st.caption(
             "Cascade Probing is trained anew behind each defence. Task AUC is what the embedding is still good for. "
             "Noise is in units of the embedding's own spread; for PCA and distillation the strength is the share of "

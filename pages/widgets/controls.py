@@ -1,22 +1,24 @@
-"""Controls whose value lives in the URL, and the pieces that every page draws the same way."""
+"""Controls whose value lives in the URL."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-import plotly.graph_objects as go
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
+
+from core.figures.scenes import Control
 
 T = TypeVar("T")
 
 
-def slider(label: str, positions: Sequence[T], start: T, key: str, about: str, name: Callable[[T], str] = str) -> T:
-    """A slider over the measured positions."""
-    if len(positions) == 1:
-        st.metric(label, name(positions[0]), help="This run measured one position only.")
-        return positions[0]
-    start = start if start in positions else positions[len(positions) // 2]
-    return st.select_slider(label, positions, start, name, key, about, bind="query-params")
+def slider(control: Control, key: str) -> Any:
+    """Over the measured positions."""
+    label, options, start = control.label, control.options, control.start
+    if control.whole_percent:
+        return st.slider(label, min(options), max(options), start, format="%d%%", key=key, bind="query-params")
+    if len(options) == 1:
+        st.metric(label, options[start], help=control.about and "This run measured one position only.")
+        return start
+    return st.select_slider(label, list(options), start, options.__getitem__, key, control.about, bind="query-params")
 
 
 def switch(label: str, options: Mapping[T, str], key: str, start: T | None = None, **look: Any) -> T:
@@ -34,20 +36,6 @@ def switch(label: str, options: Mapping[T, str], key: str, start: T | None = Non
         bind="query-params",
         **look,
     )
-
-
-def header_switch(card: Any, label: str, options: Mapping[T, str], key: str, start: T | None = None) -> T:
-    with card.header_extras:
-        return switch(label, options, key, start, label_visibility="collapsed")
-
-
-def slider_and_answer() -> tuple[DeltaGenerator, DeltaGenerator]:
-    left, right = st.columns([3, 7], gap="large", vertical_alignment="center")
-    return left, right.container(key="answer")
-
-
-def chart(figure: go.Figure, key: str, alt: str) -> None:
-    st.plotly_chart(figure, key=key, alt=alt, config={"displayModeBar": False})
 
 
 def tabs(drawers: Mapping[str, Callable[[], None]]) -> None:

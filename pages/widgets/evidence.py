@@ -9,8 +9,7 @@ from core import Result
 from core.answers.claims import Claim, published
 from core.data.catalogue import DATASETS
 from core.figures.html import claims_table, settings_table
-
-from .studies import STUDIES
+from core.studies import STUDIES
 
 
 def paper_and_ours(result: Result, claims: Sequence[Claim], basis: str = "the result on show") -> None:

@@ -1,34 +1,73 @@
 """The top and the bottom of a study page."""
 
+from typing import NoReturn
+
 import streamlit as st
 
 from core import LeaklabError, Result
 from core.answers import provenance
+from core.figures.scenes import scene_of
+from core.runs.store import Entry
+from core.studies import STUDIES
 
-from .picker import available, pick
+from .lesson import lesson_button, lesson_card, lessons_of
+from .picker import available, chosen, menus
+from .presenter import present
 from .run_panel import run_panel
-from .studies import STUDIES
+from .stage import Stage
 
 
-def open_page(study: str) -> Result:
-    """The question and the choice of result. Without a result, the page offers to compute one and stops."""
-    entries = available(study)
-    with st.container(horizontal=True, vertical_alignment="center"):
+def open_page(study: str) -> Stage:
+    """The question, the choice of result and the slider.
+
+    The page stops here while a lesson waits for a guess, in the presenter's view, and without a result.
+    """
+    entries, (lessons, place, mistakes) = available(study), lessons_of(study)
+    with st.container(horizontal=True, vertical_alignment="center", key="heading"):
         st.title(STUDIES[study].question, anchor=False)
-        entry = pick(study, entries) if entries else None
-    if entry is None:
-        st.info("There is no result for this study yet.", icon=":material/science:")
-    else:
-        try:
-            return entry.load()
-        except LeaklabError as error:
-            st.error("This result cannot be opened.", icon=":material/error:")
-            st.text(str(error))
-    run_panel(study, expanded=True)
-    st.stop()
+        with st.container(horizontal=True, vertical_alignment="center", width="content", key="modes"):
+            lesson_button(lessons)
+            presenting = st.toggle("Present", key="present", bind="query-params", help="Large type and one picture.")
+        entry, step = chosen(study, entries) if entries else None, place.step if place else None
+        if entry and not step and not presenting:
+            menus(entry, entries)
+    for mistake in mistakes:
+        _failure("A lesson has a mistake, and is left out.", mistake)
+    scene = scene_of(step.result if step else _load(study, entry))
+    if place:
+        lesson_card(place)
+        if place.guessing:
+            st.html(scene.diagram(place.step.choices))
+            st.stop()
+    if presenting:
+        present(scene, step)
+        st.stop()
+    return Stage(scene, step)
 
 
 def close_page(result: Result) -> None:
     st.divider()
     st.caption(provenance.line(result))
     run_panel(result.study)
+
+
+def _load(study: str, entry: Entry | None) -> Result:
+    if entry is None:
+        st.info("There is no result for this study yet.", icon=":material/science:")
+        _offer_and_stop(study)
+    try:
+        return entry.load()
+    except LeaklabError as error:
+        _failure("This result cannot be opened.", error)
+        _offer_and_stop(study)
+
+
+def _offer_and_stop(study: str) -> NoReturn:
+    run_panel(study, expanded=True)
+    st.stop()
+
+
+def _failure(what: str, error: LeaklabError) -> None:
+    with st.container(border=True, gap="xsmall"):
+        st.markdown(f":red[:material/error:] **{what}**")
+        st.text(str(error))  # it may quote a file, which must not be read as Markdown

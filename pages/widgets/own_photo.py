@@ -13,7 +13,7 @@ from .picker import available
 
 def own_photo(result: Result, cut: int) -> None:
     if read_only():
-        st.info("This dashboard is shared over a network, so it takes no uploads.", icon=":material/lock:")
+        st.info("This dashboard is read-only, so it takes no uploads.", icon=":material/lock:")
         return
     entries = available("cut")
     # A network that has seen only digits says little about a photo, so CIFAR-10's stands in for it.

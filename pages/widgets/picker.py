@@ -4,47 +4,77 @@ from collections import Counter
 
 import streamlit as st
 
-from core.answers.shelf import CASE
 from core.answers.words import NAMES, model_name
 from core.data.catalogue import DATASETS
-from core.runs.store import Entry
-from core.specs import PRESETS, CliffSpec, SplitSpec, options
+from core.runs.store import Entry, usual_first
+from core.specs import CASE, CliffSpec, SplitSpec, UnlearnSpec, options
 
-from .access import visible_store
+from .access import read_only, visible_store
+
+FACETS = {"unlearn": {"model": "Model", "forget": "Request"}}  # settings with a menu of their own
 
 
 def available(study: str) -> list[Entry]:
-    """The paper's dataset first; within a dataset the largest preset, and within that the usual model and regime."""
-    return sorted(visible_store().find(study), key=_place)
-
-
-def _place(entry: Entry) -> list[int]:
-    spec, kind = entry.spec, type(entry.spec)
-    dataset, *others = (options(kind, name).index(getattr(spec, name)) for name in CASE if name in kind.model_fields)
-    return [spec.dataset != kind.model_fields["dataset"].default, dataset, -PRESETS.index(spec.preset), *others]
+    return usual_first(visible_store().find(study))
 
 
 def show(study: str, key: str) -> None:
-    st.session_state[f"shown-{study}"] = st.query_params["result"] = key
+    st.session_state[f"shown-{study}"] = key
+    if st.query_params.get("result") != key:
+        st.query_params["result"] = key
 
 
-def pick(study: str, entries: list[Entry]) -> Entry:
-    by_key, widget = {entry.key: entry for entry in entries}, f"picker-{study}"
+def chosen(study: str, entries: list[Entry]) -> Entry:
     wanted = st.query_params.get("result") or st.session_state.get(f"shown-{study}")
-    if wanted in by_key:
-        show(study, wanted)
-    st.session_state[widget] = wanted if wanted in by_key else entries[0].key
-    key = st.selectbox(
+    for entry in entries:
+        if entry.key == wanted:
+            show(study, entry.key)
+            return entry
+    return entries[0]
+
+
+def menus(shown: Entry, entries: list[Entry]) -> None:
+    study, facets = shown.spec.study, FACETS.get(shown.spec.study, {})
+    alike = [entry for entry in entries if all(_same(entry, shown, name) for name in facets)]
+    widget = f"picker-{study}"
+    st.session_state[widget] = shown.key
+    st.selectbox(
         "Result",
-        list(by_key),
-        format_func=_labels(entries).__getitem__,
+        [entry.key for entry in alike],
+        format_func=_labels(alike).__getitem__,
         key=widget,
         on_change=lambda: show(study, st.session_state[widget]),
         label_visibility="collapsed",
-        icon=":material/database:",
-        width=400,
+        icon=None if facets else ":material/database:",
+        width=230 if facets else 400,
     )
-    return by_key[key]
+    for name, label in facets.items():
+        _facet(name, label, shown, entries)
+
+
+def _same(entry: Entry, other: Entry, name: str) -> bool:
+    return getattr(entry.spec, name, None) == getattr(other.spec, name, None)
+
+
+def _facet(name: str, label: str, shown: Entry, entries: list[Entry]) -> None:
+    """A menu that leads to the result most like the one on show."""
+    widget, measured = f"facet-{name}", {getattr(entry.spec, name) for entry in entries}
+
+    def move() -> None:
+        fitting = (entry for entry in entries if getattr(entry.spec, name) == st.session_state[widget])
+        show(shown.spec.study, max(fitting, key=lambda entry: [_same(entry, shown, each) for each in CASE]).key)
+
+    st.session_state[widget] = getattr(shown.spec, name)
+    choices = [option for option in options(type(shown.spec), name) if option in measured]
+    st.selectbox(
+        label,
+        choices,
+        format_func=NAMES.__getitem__,
+        key=widget,
+        on_change=move,
+        label_visibility="collapsed",
+        width=175,
+    )
 
 
 def _labels(entries: list[Entry]) -> dict[str, str]:
@@ -54,10 +84,13 @@ def _labels(entries: list[Entry]) -> dict[str, str]:
 
 
 def _label(entry: Entry) -> str:
-    spec = entry.spec
+    spec, own = entry.spec, not entry.bundled
     parts = [f"{spec.preset} run"]
     if isinstance(spec, SplitSpec):
         parts.append(f"width {spec.width}")
     if isinstance(spec, CliffSpec):
-        parts = [model_name(spec.model), NAMES[spec.regime], *parts * (not entry.bundled)]
-    return " · ".join([DATASETS[spec.dataset].title, *parts, *["yours"] * (not entry.bundled)])
+        parts = [model_name(spec.model), NAMES[spec.regime], *parts * own]
+    if isinstance(spec, UnlearnSpec):
+        parts = [*["stand-in"] * (spec.dataset == "credit"), *["skewed"] * (spec.skew > 0), *parts * own]
+    whose = "the host's" if read_only() else "yours"
+    return " · ".join([DATASETS[spec.dataset].title, *parts, *[whose] * own])

@@ -13,7 +13,7 @@ from .picker import available, show
 from .spec_form import spec_form
 
 POLL = 0.5  # seconds
-READ_ONLY = "This dashboard is shared over a network, so it is read-only. Start Leaklab yourself to run it."
+READ_ONLY = "This dashboard is read-only. Start Leaklab yourself to run it."
 ENDINGS = {
     "cancelled": "Cancelled. Running it again resumes from its last checkpoint.",
     "interrupted": "Stopped before it finished. Running it again resumes from its last checkpoint.",

@@ -9,7 +9,7 @@ from core.data.catalogue import DATASETS
 from core.data.models import MODELS
 from core.specs import PRESETS, Spec, make_spec, parse_settings, spec_type
 
-MAIN = ("dataset", "model", "regime", "seed")
+MAIN = ("dataset", "model", "regime", "forget", "seed")
 ACROSS = 5
 
 

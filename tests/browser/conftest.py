@@ -26,10 +26,10 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
-@pytest.fixture
-def page(browser):
-    """A laptop's screen. A request to any other host is stopped, and fails the test."""
-    context, foreign = browser.new_context(viewport={"width": 1366, "height": 768}), []
+@contextmanager
+def visiting(browser, **options):
+    """A new visitor on a laptop's screen. A request to any other host is stopped, and fails the test."""
+    context, foreign = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options), []
 
     def stop(route):
         foreign.append(route.request.url)
@@ -40,6 +40,12 @@ def page(browser):
     yield context.new_page()
     context.close()
     assert not foreign
+
+
+@pytest.fixture
+def page(browser):
+    with visiting(browser) as page:
+        yield page
 
 
 @contextmanager
@@ -72,8 +78,8 @@ def server():
         yield address
 
 
-def settle(page):
-    expect(page.locator(".st-key-main .scatterlayer .trace").first).to_be_attached()
+def settle(page, last=".st-key-main .scatterlayer .trace"):
+    expect(page.locator(last).first).to_be_attached()
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 

@@ -3,38 +3,20 @@ import subprocess
 import sys
 
 import pytest
-from streamlit import config
-from streamlit.testing.v1 import AppTest
 
 from core import paths
 from core.runs import store
+from core.studies import STUDIES
 from pages.widgets.picker import available
-from pages.widgets.studies import STUDIES
+
+from .app import opened, text
 
 SLIDERS = {"cliff": "Known attributes (K)", "cut": "Cut layer", "noise": "Noise (sigma)", "unlearn": "Unlearning rate"}
 
 
-def opened(study, **query):
-    app = AppTest.from_file(paths.ROOT / "pages" / "_shell.py", default_timeout=60)
-    if study:
-        app.run().switch_page(STUDIES[study].file)  # the first run registers the pages' addresses
-    app.query_params.update(query)
-    app.run()
-    assert not app.exception
-    return app
-
-
-def text(app):
-    return " ".join([element.value for element in (*app.markdown, *app.caption, *app.info, *app.text)] + html(app))
-
-
-def html(app):
-    return [element.proto.body for element in app.get("html")]
-
-
 def test_the_overview_gives_four_findings():
     app = opened(None)
-    assert [header.value for header in app.subheader] == [study.question for study in STUDIES.values()]
+    assert [header.value for header in app.header] == [study.question for study in STUDIES.values()]
     assert "no result" not in " ".join(caption.value for caption in app.caption)
 
 
@@ -106,34 +88,21 @@ def test_a_page_without_results_offers_to_compute_one(monkeypatch, tmp_path):
     monkeypatch.setattr(store, "BUNDLED", tmp_path)
     app = opened("cliff")
     assert "no result" in text(app)
-    assert [button.label for button in app.button] == ["Run"]
+    assert [button.label for button in app.button] == ["Lesson", "Run"]
 
 
 def test_a_wrong_setting_in_the_form_is_named_as_plain_text(monkeypatch, tmp_path):
     monkeypatch.setattr(store, "BUNDLED", tmp_path)
-    app = opened("unlearn").toggle[0].set_value(True).run()
+    app = opened("unlearn").toggle(key="unlearn-all").set_value(True).run()
     app.text_input(key="unlearn-quick-rates").set_value("![x](y)").run()
     assert "'rates'" in app.text[0].value
-    assert not app.button
-
-
-def test_beyond_localhost_there_are_no_jobs_uploads_or_private_results(tiny):
-    store.Store().save(tiny("cut"))
-    config.set_option("server.address", "0.0.0.0")
-    try:
-        app = opened("cut", result=tiny("cut").key, tab="Try your own photo")
-    finally:
-        config.set_option("server.address", "127.0.0.1")
-    assert "read-only" in text(app)
-    assert tiny("cut").key not in text(app)
-    assert not app.file_uploader
-    assert not app.expander
+    assert "Run" not in [button.label for button in app.button]
 
 
 def test_opening_every_page_and_tab_imports_no_torch():
     code = """
 import sys
-from tests.pages.test_pages import STUDIES, opened
+from tests.pages.app import STUDIES, opened
 opened(None)
 for study in STUDIES:
     for tab in opened(study).tabs:

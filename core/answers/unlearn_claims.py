@@ -1,0 +1,145 @@
+"""The unlearning paper's claims. Its methods collapse and it names no tuning, so ours are judged untuned."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from ..data.catalogue import DATASETS
+from .claims import Claim, judge, published, shown_in
+from .shelf import Shelf
+from .unlearn import COMPETITIVE, View, positions, usual_position
+from .words import listed, percent, value
+
+GRADIENT = ("gradient_difference", "kl", "gradient_ascent")
+STAND_IN = "credit"  # for the paper's private table
+UNSTATED = "The paper states no step size or number of rounds, so ours may differ."
+
+
+def title(dataset: str) -> str:
+    return DATASETS[dataset].title + " (stand-in)" * (dataset == STAND_IN)
+
+
+def view_of(shelf: Shelf, dataset: str, forget: str, model: str = "logistic", rate: float | None = None) -> View | None:
+    """The paper's case: its rate unless another is given, or the table's first column."""
+    rate = (rate or published("unlearn")["rate"]) if forget == "rows" else None
+    for result in shelf.each(dataset=dataset, model=model, forget=forget):
+        if result.select("rounds") and (rate is None or rate in positions(result)):
+            return View(result, rate or usual_position(result), untuned=True)
+    return None
+
+
+def claims(shelf: Shelf) -> list[Claim]:
+    paper = published("unlearn")
+    rows, columns = (
+        _present(view_of(shelf, name, forget) for name in paper[table])
+        for table, forget in (("table3", "rows"), ("table1", "columns"))
+    )
+    rates = _present(view_of(shelf, STAND_IN, "rows", rate=float(rate)) for rate in paper["table4"])
+    forests = _present(
+        view_of(shelf, name, forget, "forest") for name in paper["table1"] for forget in ("rows", "columns")
+    )
+    return [
+        _level("Gradient difference keeps the F1 of retraining.", rows, "gradient_difference"),
+        _level("KL minimisation is competitive too.", rows, "kl"),
+        _mostly("Gradient ascent is the worst of the three, and wrecks the model.", rows, _ascent_wrecks),
+        _mostly("Gradient difference has the best F1 of the three at 5, 10 and 20%.", rates, _difference_leads, _rate),
+        _quicker("Gradient difference needs fewer rounds than retraining.", rows, "gradient_difference"),
+        _level("After a column is forgotten, fine-tuning keeps the F1 of retraining.", columns, "finetune"),
+        _quicker("Fine-tuning needs fewer rounds than retraining.", columns, "finetune"),
+        _residual(columns),
+        _exact(forests),
+        _faster_than_trees(shelf, rows),
+    ]
+
+
+def _present(views: Iterable[View | None]) -> list[View]:
+    return [view for view in views if view]
+
+
+def _table(view: View) -> str:
+    return title(view.spec.dataset)
+
+
+def _rate(view: View) -> str:
+    return f"{_table(view)} at {percent(view.at['rate'])}"
+
+
+def _mostly(
+    text: str,
+    views: Sequence[View],
+    test: Callable[[View], tuple[bool, str]],
+    name: Callable[[View], str] = _table,
+    tab: str = "Model quality",
+) -> Claim:
+    """Reproduced if the test holds in more than half of the cases."""
+    if not views:
+        return Claim(text, "Not tested", "No result at hand measures this.")
+    outcomes = [test(view) for view in views]
+    held = sum(holds for holds, _ in outcomes)
+    each = "; ".join(f"{name(view)} {figures}" for view, (_, figures) in zip(views, outcomes, strict=True))
+    claim = judge(text, held > len(views) / 2, f"It holds in {held} of {len(views)}: {each}.", UNSTATED)
+    return shown_in(tab, [claim], views[0].result)[0]
+
+
+def _against(view: View, metric: str, method: str, other: str = "retrain") -> str:
+    return f"{value(view.score(metric, method))} against {value(view.score(metric, other))}"
+
+
+def _level(text: str, views: Sequence[View], method: str) -> Claim:
+    def test(view: View) -> tuple[bool, str]:
+        level = view.score("f1", method).value >= view.score("f1", "retrain").value - COMPETITIVE
+        return level and not view.collapsed(method), _against(view, "f1", method)
+
+    return _mostly(text, views, test)
+
+
+def _quicker(text: str, views: Sequence[View], method: str) -> Claim:
+    """A method that ends collapsed has not saved rounds."""
+
+    def test(view: View) -> tuple[bool, str]:
+        fewer = view.score("rounds", method).value < view.score("rounds", "retrain").value
+        return fewer and not view.collapsed(method), _against(view, "rounds", method) + ", collapsed" * view.collapsed(
+            method
+        )
+
+    return _mostly(text, views, test, tab="Cost")
+
+
+def _ascent_wrecks(view: View) -> tuple[bool, str]:
+    worst = min(GRADIENT, key=lambda method: view.score("f1", method).value) == "gradient_ascent"
+    collapses = f"collapses in {view.runs('collapsed', 'gradient_ascent')} of {view.spec.repeats} runs"
+    return worst and view.collapsed("gradient_ascent"), collapses if worst else f"{collapses}, but is not the worst"
+
+
+def _difference_leads(view: View) -> tuple[bool, str]:
+    rival = max(GRADIENT[1:], key=lambda method: view.score("f1", method).value)
+    leads = view.score("f1", GRADIENT[0]).value > view.score("f1", rival).value and not view.collapsed(GRADIENT[0])
+    return leads, _against(view, "f1", GRADIENT[0], rival)
+
+
+def _residual(views: Sequence[View]) -> Claim:
+    ours = listed([f"{view.score('residual', 'finetune').value:.3f}" for view in views])
+    evidence = f"The paper does not define its norm. Our root mean square: {ours or 'not run'}."
+    return Claim("Fine-tuning's residual from retraining is 0.11 to 0.24 (Table 2).", "Not tested", evidence)
+
+
+def _exact(views: Sequence[View]) -> Claim:
+    text = "Tree models unlearn exactly."
+    if not views:
+        return Claim(text, "Not tested", "No result at hand measures this.")
+    exact = sum(not any(row.value for row in view.result.select("test_residual", method="exact")) for view in views)
+    full = [view.score("refitted", "exact").value for view in views if view.spec.forget == "rows"]
+    price = f" At 5% of the rows it refits {min(full):.0%} to {max(full):.0%} of the trees." if full else ""
+    claim = judge(text, exact == len(views), f"The gap to retraining is 0 in {exact} of {len(views)} results.{price}")
+    return shown_in("Forgetting", [claim], views[0].result)[0]
+
+
+def _faster_than_trees(shelf: Shelf, views: Sequence[View]) -> Claim:
+    forests = {view.spec.dataset: view_of(shelf, view.spec.dataset, "rows", "forest") for view in views}
+
+    def test(view: View) -> tuple[bool, str]:
+        forest = forests[view.spec.dataset]
+        assert forest
+        ours, trees = view.detail("seconds", GRADIENT[0]), forest.detail("seconds", "exact")
+        return ours < trees, f"{ours:.3f} s against {trees:.3f} s"
+
+    measured = [view for view in views if forests[view.spec.dataset]]
+    return _mostly("Gradient methods take less computing than refitting trees.", measured, test, tab="Cost")

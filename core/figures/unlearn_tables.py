@@ -1,0 +1,125 @@
+"""Tables of `unlearn` results."""
+
+from collections.abc import Mapping, Sequence
+
+from ..answers import unlearn
+from ..answers.claims import published
+from ..answers.shelf import Shelf
+from ..answers.unlearn import Verdict, View
+from ..answers.unlearn_claims import STAND_IN, title, view_of
+from ..answers.words import NAMES, percent
+from ..specs import Result
+from .chart import colour_of
+from .html import Cell, Html, icon, measured, table, tag
+
+FIDELITY = {"f1": "F1", "tpr": "Recall (TPR)", "ppv": "Precision (PPV)", "auc": "AUC"}
+LOOKS = {"good": "check", "bad": "priority_high", "": "remove"}
+
+
+def _name(method: str) -> Html:
+    return tag("span", "ll-name", tag("i", "", style=f"background:{colour_of(method)}"), NAMES[method])
+
+
+def _verdict(verdict: Verdict | None) -> Cell:
+    if verdict is None:
+        return None
+    badge = tag("span", f"ll-badge ll-{verdict.tone}", icon(LOOKS[verdict.tone]), verdict.word)
+    return tag("span", "ll-verdict", badge, " ", tag("small", "", verdict.figure))
+
+
+def _models(view: View) -> tuple[str, ...]:
+    return ("retrain", "original", *view.methods)
+
+
+def scorecard(view: View) -> Html:
+    """The three measures, each as a computed verdict and the figure behind it."""
+    measures = (unlearn.fidelity, unlearn.forgetting, unlearn.efficiency)
+    lines = [(_name(method), *(_verdict(measure(view, method)) for measure in measures)) for method in _models(view)]
+    constant = (_name("constant"), _verdict(unlearn.fidelity(view, "constant")), None, None)
+    return table(("Response", "Still useful?", "Did it forget?", "At what cost?"), [*lines, constant], "ll-scorecard")
+
+
+def brief_scorecard(view: View) -> Html:
+    shown = [
+        method for method in _models(view) if method in ("retrain", "original", "exact", "newton", "gradient_ascent")
+    ]
+    lines = [
+        (_name(method), _verdict(unlearn.fidelity(view, method)), _verdict(unlearn.forgetting(view, method)))
+        for method in shown
+    ]
+    return table(("Response", "Still useful?", "Did it forget?"), lines, "ll-scorecard")
+
+
+def _scores(view: View, metrics: Mapping[str, str], methods: Sequence[str]) -> Html:
+    metrics = {metric: name for metric, name in metrics.items() if any(view.find(metric, each) for each in methods)}
+    lines = ((_name(method), *(view.find(metric, method) for metric in metrics)) for method in methods)
+    return table(("Response", *metrics.values()), lines, "ll-stacked")
+
+
+def quality_table(view: View) -> Html:
+    return _scores(view, FIDELITY, (*_models(view), "constant"))
+
+
+def forgetting_table(view: View) -> Html:
+    metrics = {"residual": "Gap, forgotten rows", "test_residual": "Gap, test rows"}
+    return _scores(view, metrics | {"membership_auc": "AUC, ordinary", "canary_auc": "AUC, planted"}, _models(view))
+
+
+def cost_table(view: View) -> Html:
+    def line(method: str) -> tuple[Cell, ...]:
+        steps = sorted({row.value for row in view.rows("step_size", method, by_seed=True)} - {0})
+        idle = (
+            f"{view.runs('did_nothing', method)} of {view.spec.repeats}" if view.find("did_nothing", method) else None
+        )
+        chosen = (idle, ", ".join(f"{step:.2g}" for step in steps)) if tuned else ()
+        refitted = [view.score("refitted", method)] if forest else []
+        return _name(method), view.score("rounds", method), *unlearn.cost(view, method), *refitted, *chosen
+
+    tuned, forest = bool(view.find("did_nothing", view.methods[0])), view.spec.model == "forest"
+    more = ["Trees refitted"] * forest + ["Runs that did nothing", "Step sizes chosen"] * tuned
+    return table(("Response", "Rounds to settle", "Sent", "Computing", *more), map(line, ("retrain", *view.methods)))
+
+
+def proxy_table(result: Result) -> Html:
+    def line(column: str) -> tuple[Cell, ...]:
+        read, guess, advantage = unlearn.proxy(result, column)
+        return (
+            column,
+            "Share right" if read.metric == "accuracy" else "Error, as a share of the range",
+            read,
+            guess,
+            advantage,
+        )
+
+    headings = ("Forgotten column", "Measure", "From the other columns", "A guess", "Error removed")
+    return table(headings, map(line, unlearn.positions(result)))
+
+
+def _beside(view: View | None, metric: str, method: str, theirs: Sequence[float] | None) -> Cell:
+    ours = measured(view.score(metric, method)) if view else "Not run"
+    note = f"published {theirs[0]:.3f} ± {theirs[1]:.3f}" if theirs else ""
+    return tag("span", "", ours, tag("small", "ll-note", note))
+
+
+def paper_table(shelf: Shelf, number: int, metric: str) -> Html:
+    """One of the paper's four tables, with our untuned figure above each published one."""
+    theirs = published("unlearn")[f"table{number}"]
+    if number == 2:
+        views = {name: view_of(shelf, name, "columns") for name in theirs}
+        residuals = (
+            (
+                title(name),
+                f"{view.score('residual', 'finetune').value:.3f}" if view else "Not run",
+                "{:.3f} ± {:.3f}".format(*theirs[name]),
+            )
+            for name, view in views.items()
+        )
+        return table(("Table", "Ours: root mean square", "Published: residual norm"), residuals)
+    methods = [*next(iter(theirs.values()))[metric], "constant"]
+    lines = []
+    for case, figures in theirs.items():
+        dataset, rate = (STAND_IN, float(case)) if number == 4 else (case, None)
+        view = view_of(shelf, dataset, "columns" if number == 1 else "rows", rate=rate)
+        cells = (_beside(view, metric, method, figures[metric].get(method)) for method in methods)
+        lines.append((title(dataset) + (f", {percent(rate)}" if rate else ""), *cells))
+    return table(("Table", *(NAMES[method] for method in methods)), lines)

@@ -1,0 +1,1 @@
+"""Guided lessons: Markdown files whose numbers come from results."""

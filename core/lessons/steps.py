@@ -1,0 +1,159 @@
+"""A lesson's steps with their numbers filled in. Which guess is right is computed too."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..answers.words import format_of, headline, number, scored
+from ..errors import LeaklabError, unknown
+from ..figures.scenes import Scene, scene_of
+from ..runs.store import Store, usual_first
+from ..specs import Result, Row
+from .reading import Lesson, Line, Section
+
+NUMBER = re.compile(r"\{([^{}]*)\}")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A guess at one number, in the unit in which it is shown."""
+
+    question: str
+    measured: Row
+
+    @property
+    def unit(self) -> str:
+        return format_of(self.measured.metric)[2]
+
+    @property
+    def scale(self) -> tuple[float, float] | None:
+        """The top and the step of a slider from 0, for a number that has a natural range."""
+        metric = self.measured.metric
+        if self.unit == "%":
+            return 100, 1
+        if metric == "psnr":
+            return 60, 1
+        return (1, 0.01) if metric.endswith(("auc", "ssim", "f1", "tpr", "ppv")) else None
+
+    def verdict(self, guess: float | None) -> str:
+        metric = self.measured.metric
+        yours = "" if guess is None else f"You guessed {number(metric, guess / format_of(metric)[0])}. "
+        return f"{yours}Measured: {headline(self.measured)}."
+
+
+@dataclass(frozen=True)
+class Choice:
+    question: str
+    options: dict[str, Row]
+    highest: bool
+
+    def verdict(self, guess: str | None) -> str:
+        best = (max if self.highest else min)(self.options, key=lambda name: self.options[name].value)
+        figures = "; ".join(
+            f"**{name}: {scored(row)}**" if name == best else f"{name}: {scored(row)}"
+            for name, row in self.options.items()
+        )
+        if guess not in self.options:
+            return f"{figures}."
+        apart = self.options[best].exceeds(self.options[guess]) or self.options[guess].exceeds(self.options[best])
+        return f"{'Right' if guess == best else 'Not quite' if apart else 'Too close to call'}. {figures}."
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    text: str
+    guess: Estimate | Choice | None
+    answer: str
+    result: Result
+    choices: dict[str, Any]  # of every control
+
+
+def fill(lesson: Lesson, store: Store) -> list[Step]:
+    first, *others = lesson.steps
+    sections = [replace(first, text=lesson.opening.text + first.text), *others]
+    return [_step(section, _result(lesson, section, store)) for section in sections]
+
+
+def _step(section: Section, result: Result) -> Step:
+    scene = scene_of(result)
+    choices = scene.usual | (_choices(section.keywords["set"], scene) if "set" in section.keywords else {})
+    text, answer = (_prose(lines, result) for lines in (section.text, section.answer))
+    return Step(section.heading.text, text, _guess(section, result), answer, result, choices)
+
+
+def _result(lesson: Lesson, section: Section, store: Store) -> Result:
+    """A step's Result: adds to the lesson's."""
+    lines = [each.keywords["result"] for each in (lesson.opening, section) if "result" in each.keywords]
+    where: dict[str, Any] = {}
+    for line in lines or [replace(lesson.opening.heading, text="")]:
+        where |= line.settings()
+        try:
+            entries = usual_first(store.find(lesson.study, where))
+            if not entries:
+                raise LeaklabError("No result at hand has these settings; `leaklab results` lists them.")
+            result = entries[0].load()
+        except LeaklabError as error:
+            raise line.error(error) from error
+    return result
+
+
+def _choices(line: Line, scene: Scene) -> dict[str, Any]:
+    """A control takes its value as results hold it, or as the page shows it."""
+    chosen = {}
+    for word in line.words():
+        ((key, given),) = line.settings([word]).items()
+        if key not in scene.controls:
+            raise line.error(unknown("control", key, scene.controls))
+        options, typed = scene.controls[key].options, word.partition("=")[2]
+        matches = [option for option, name in options.items() if given == option or typed == name]
+        if not matches:
+            raise line.error(unknown(f"position of {key}", typed, options.values()))
+        chosen[key] = matches[0]
+    return chosen
+
+
+def _prose(lines: Sequence[Line], result: Result) -> str:
+    def filled(line: Line) -> str:
+        if {"{", "}"} & set(NUMBER.sub("", line.text)):
+            raise line.error("A brace has no partner on this line.")
+        return NUMBER.sub(lambda match: scored(_row(line, match[1], result)), line.text)
+
+    return "\n".join(map(filled, lines)).strip()
+
+
+def _guess(section: Section, result: Result) -> Estimate | Choice | None:
+    if not section.question:
+        return None
+    line = section.keywords[section.question]
+    if section.question == "guess":
+        return Estimate(*_with_number(line, result))
+    options = dict(_with_number(choice, result) for choice in section.choices)
+    if len(options) < len(section.choices):
+        raise line.error("Two of this question's choices have the same words.")
+    return Choice(_prose([line], result), options, section.question == "highest")
+
+
+def _with_number(line: Line, result: Result) -> tuple[str, Row]:
+    """A line's words, and the number that ends it."""
+    match = re.fullmatch(rf"(.+?)\s*{NUMBER.pattern}", line.text)
+    if not match:
+        raise line.error("This line must end with the number to guess, in braces, as in {accuracy cut=2}.")
+    return _prose([replace(line, text=match[1])], result), _row(line, match[2], result)
+
+
+def _row(line: Line, text: str, result: Result) -> Row:
+    """Of the rows at those coordinates, the one with the fewest others: the mean, without a defence, at the end."""
+    metric, *pairs = line.words(text) or [""]
+    where = line.settings(pairs)
+    rows = result.select(metric, **where)
+    if not rows:
+        metrics = dict.fromkeys(row.metric for row in result.rows)
+        raise line.error(f"The result has no {{{text}}}." if metric in metrics else unknown("metric", metric, metrics))
+    fewest = min(len(row.at) for row in rows)
+    row, *others = (row for row in rows if len(row.at) == fewest)
+    if others:
+        open_ = sorted({name for other in others for name in row.at | other.at if row[name] != other[name]})
+        raise line.error(f"{{{text}}} fits {len(others) + 1} numbers; say which {' and '.join(open_)}.")
+    return row

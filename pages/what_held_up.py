@@ -1,0 +1,34 @@
+from functools import partial
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from core.answers.claims import Claim, published
+from core.answers.held_up import KINDS, every_claim, kind, tally
+from core.answers.shelf import Shelf
+from core.figures.html import claims_table
+from core.studies import STUDIES
+from pages.widgets import controls
+from pages.widgets.picker import available
+
+
+def address(path: str, claim: Claim) -> str:
+    return f"{path}?{urlencode({'tab': claim.tab} | ({'result': claim.key} if claim.key else {}))}"
+
+
+claims = {name: every_claim(name, Shelf(available(name))) for name in STUDIES}
+st.title("What held up?", anchor=False)
+st.container(key="lead").markdown(
+    f"Of the three papers' claims, {tally([claim for each in claims.values() for claim in each])}. Each verdict is "
+    "computed from our runs. Most are smaller than the papers', so *different* does not mean that a paper is wrong."
+)
+wanted = controls.switch("Verdicts", {name: name for name in ("All", *KINDS)}, "verdict", label_visibility="collapsed")
+for name, study in STUDIES.items():
+    paper, shown = published(study.paper), [claim for claim in claims[name] if wanted in ("All", kind(claim))]
+    with st.container(border=True):
+        st.header(study.title, anchor=False)
+        st.caption(f"*{paper['title']}* ({paper['source']}): {tally(claims[name])}.")
+        if shown:
+            st.html(claims_table(shown, partial(address, study.path)))
+        else:
+            st.markdown("No claim has this verdict." if claims[name] else "There is no result to judge by yet.")

@@ -1,0 +1,172 @@
+import io
+import re
+import sys
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from PIL import Image
+from playwright.sync_api import expect
+
+from core import paths
+from core.runs.store import Store
+
+from .conftest import serving, settle, visiting
+
+
+def press(page, name):
+    page.get_by_role("button", name=re.compile(f"{name}$")).first.click()
+
+
+def choose(page, name):
+    page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).first.click()
+
+
+def assert_restored(browser, page, last=".st-key-main .scatterlayer .trace"):
+    settle(page, last)
+    with visiting(browser) as other:
+        other.goto(page.url)
+        settle(other, last)
+        expect(other.get_by_test_id("stMain")).to_have_text(
+            page.get_by_test_id("stMain").inner_text(), use_inner_text=True
+        )
+
+
+def test_a_copied_address_restores_the_result_the_controls_and_the_tab(server, browser, page):
+    page.goto(f"{server}/unlearning")
+    settle(page)
+    page.get_by_role("combobox", name="Request").click()
+    page.get_by_role("option", name="A column").click()
+    page.get_by_role("group", name="Column", exact=True).get_by_role("slider").press("ArrowRight")
+    expect(page).to_have_url(re.compile("column="))
+    choose(page, "Untuned")
+    page.get_by_role("tab", name="Cost").click()
+    expect(page.get_by_text("Rounds to settle", exact=True)).to_be_visible()
+    assert_restored(browser, page)
+
+
+def test_a_copied_address_restores_a_lessons_step_and_the_presenters_view(server, browser, page):
+    page.goto(f"{server}/cut-layer")
+    for name in ("Lesson", "Show me", "Next"):
+        press(page, name)
+    expect(page.get_by_text("Step 2 of")).to_be_visible()
+    assert_restored(browser, page, ".ll-diagram")
+    press(page, "Show me")
+    expect(page).to_have_url(re.compile("cut=4"))
+    page.get_by_text("Present", exact=True).click()
+    choose(page, "Chart")
+    expect(page).to_have_url(re.compile("show=Chart"))
+    settle(page)
+    with visiting(browser) as other:
+        other.goto(page.url)
+        expect(other.locator(".st-key-screen .scatterlayer .trace").first).to_be_attached()
+        expect(other.get_by_text("Step 2 of")).to_be_visible()
+        expect(other.locator(".st-key-answer")).to_contain_text("At the deepest cut")
+
+
+def test_play_runs_through_every_position_without_the_server(server, page):
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", sent.append))
+    page.goto(f"{server}/cut-layer")
+    settle(page)
+    press(page, "Play")
+    player = page.locator(".ll-player")
+    expect(player).to_be_visible()
+    settle(page)
+    before = len(sent)
+    expect(player.get_by_text("Cut layer: 4")).to_be_visible()
+    player.get_by_role("slider").press("ArrowLeft")
+    expect(player.locator(".ll-frames > div:visible")).to_contain_text("At cut 3")
+    assert len(sent) == before
+
+
+def test_the_curves_by_round_play(server, page):
+    page.goto(f"{server}/unlearning?tab=By+round")
+    settle(page, ".st-key-rounds .updatemenu-button")
+    points = "() => document.querySelector('.st-key-rounds .js-plotly-plot').data.at(-1).x.length"
+    whole = page.evaluate(points)
+    page.locator(".st-key-rounds .updatemenu-button").click()
+    page.wait_for_function(f"({points})() < {whole}")
+    page.wait_for_function(f"({points})() == {whole}")
+
+
+def test_a_chart_downloads_as_png_svg_and_csv_with_its_provenance(server, page):
+    page.goto(f"{server}/privacy-cliff")
+    settle(page)
+    page.locator(".st-key-chart-main").get_by_role("button", name="Save").click()
+    files = {}
+    for kind in ("PNG", "SVG", "CSV"):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=f"({kind})").click()
+        files[kind] = download.value.path().read_bytes()
+    key = download.value.suggested_filename.removesuffix("-main.csv")
+    words = " ".join(ElementTree.fromstring(files["SVG"]).itertext())
+    assert key in words
+    assert "Cascade Probing" in words
+    assert len(Image.open(io.BytesIO(files["PNG"])).getcolors(10**6)) > 100
+    first = pd.read_csv(io.BytesIO(files["CSV"])).iloc[0]
+    row = Store().get(key).one("accuracy", attack="cascade", attacker="published", k=0, attribute=None, defence=None)
+    assert (first["series"], first["value"]) == ("Cascade Probing", pytest.approx(row.value))
+
+
+def test_the_read_only_flag_hides_the_owners_results_and_takes_no_upload(page, tiny, home):
+    Store().save(tiny("cut"))
+    with serving([sys.executable, "-m", "core", "--read-only"], paths.ROOT) as address:
+        page.goto(f"{address}/cut-layer?result={tiny('cut').key}&tab=Try+your+own+photo&run-cut=true")
+        expect(page.get_by_text("so it takes no uploads")).to_be_visible()
+        settle(page)
+        assert tiny("cut").key not in page.get_by_test_id("stMain").inner_text()
+        expect(page.get_by_text("Run it yourself")).to_have_count(0)
+    assert not (home / "jobs").exists()
+
+
+def test_under_another_server_the_dashboard_is_read_only(page):
+    with serving([sys.executable, "-m", "uvicorn", "app:app", "--host", "127.0.0.1"], paths.ROOT) as address:
+        page.goto(f"{address}/cut-layer")
+        expect(page.get_by_text("This dashboard is read-only")).to_be_visible()
+
+
+OURS = [
+    "[class*=ll-]",
+    ".st-key-answer",
+    ".st-key-lesson-card [data-testid=stMarkdown]",
+    "[data-testid=stCaptionContainer]",
+]
+VIEWS = {
+    "": ".ll-scorecard",
+    "what-held-up": ".ll-claims",
+    "privacy-cliff": ".ll-heat",
+    "privacy-cliff?tab=Models": ".ll-heat",
+    "cut-layer?tab=Paper+and+ours": ".ll-claims",
+    "noise-frontier?tab=Method+and+data": ".ll-table",
+    "unlearning?tab=Forgetting&tuning=Untuned": ".ll-stacked",
+    "unlearning?present=true": ".ll-scorecard",
+    "unlearning?lesson=unlearning": ".ll-diagram",
+}
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_axe_finds_nothing_serious_in_what_we_add(server, browser, theme):
+    serious = {}
+
+    def check(name):
+        page.wait_for_timeout(600)  # for text that fades in
+        for violation in Axe().run(page, context={"include": OURS}).response["violations"]:
+            if violation["impact"] in ("serious", "critical"):
+                serious[name, violation["id"]] = [
+                    (node["html"][:99], node["failureSummary"]) for node in violation["nodes"][:2]
+                ]
+
+    with visiting(browser, color_scheme=theme, viewport={"width": 1366, "height": 2000}) as page:
+        for path, last in VIEWS.items():
+            page.goto(f"{server}/{path}")
+            settle(page, last)
+            check(path)
+        page.goto(f"{server}/noise-frontier")
+        for button, shown in (("Save", ".ll-save"), ("Play", ".ll-player")):
+            page.get_by_role("button", name=button).first.click()
+            settle(page, shown)
+            check(button)
+            page.keyboard.press("Escape")
+    assert not serious

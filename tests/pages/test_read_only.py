@@ -1,0 +1,82 @@
+from dataclasses import replace
+
+import pytest
+from streamlit import config
+
+from core import UnlearnSpec
+from core.runs import jobs
+from core.runs.store import Store
+from core.studies import STUDIES
+from pages.widgets.picker import available
+
+from .app import opened, text
+
+HARMLESS = {"Lesson", "Play", "Show me", "Back", "Leave"}
+
+
+@pytest.fixture(params=["flag", "address", "another server"])
+def read_only(request, monkeypatch):
+    if request.param == "flag":
+        monkeypatch.setenv("LEAKLAB_READ_ONLY", "1")
+    if request.param == "another server":
+        monkeypatch.setattr(config, "_server_mode", "asgi-server")
+    config.set_option("server.address", "0.0.0.0" if request.param == "address" else "127.0.0.1")
+    yield
+    config.set_option("server.address", "127.0.0.1")
+
+
+def everything(app):
+    return text(app) + str([box.options for box in app.selectbox])
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_no_address_shows_a_private_result_or_offers_a_job(read_only, tiny, home, study):
+    private = tiny(study)
+    Store().save(private)
+    tabs = [{"tab": tab.label} for tab in opened(study).tabs]
+    others = [{"present": "true"}, {"lesson": STUDIES[study].path}, {f"run-{study}": "true", "read_only": "false"}]
+    paths = [{"result": path} for path in (f"../../{private.key}", str(home / "results" / private.key))]
+    for query in tabs + others + paths:
+        app = opened(study, **{"result": private.key} | query)
+        assert private.key not in everything(app)
+        assert "yours" not in str([box.options for box in app.selectbox])
+        assert not app.file_uploader
+        assert not app.expander
+        assert {button.label for button in app.button} <= HARMLESS
+    assert not (home / "jobs").exists()
+
+
+def test_a_result_without_records_offers_no_job_either(read_only):
+    survey = next(entry for entry in available("cliff") if entry.spec.dataset == "acs_employment")
+    app = opened("cliff", result=survey.key)
+    assert "read-only" in text(app)
+    assert {button.label for button in app.button} <= HARMLESS
+
+
+def test_neither_the_overview_nor_a_lesson_reaches_a_private_result(read_only, tiny, home):
+    cut = tiny("cut")
+    Store().save(replace(cut, spec=cut.spec.model_copy(update={"preset": "paper", "dataset": "cifar10"})))
+    (home / "lessons").mkdir()
+    (home / "lessons" / "peek.md").write_text("# Peek\nPage: cut-layer\nResult: preset=paper\n## One")
+    assert "No result at hand" in opened("cut", lesson="peek").text[0].value
+    assert "100 training" not in text(opened(None))
+
+
+def test_the_owner_does_see_that_result(tiny):
+    Store().save(tiny("cut"))
+    assert tiny("cut").key in text(opened("cut", result=tiny("cut").key))
+
+
+def test_the_hosts_folder_is_shown_and_the_owners_is_not(tiny, tmp_path, monkeypatch):
+    Store([tmp_path / "class"]).save(tiny("cut"))
+    Store().save(tiny("noise"))
+    monkeypatch.setenv("LEAKLAB_SHARED", str(tmp_path / "class"))
+    assert tiny("cut").key in text(opened("cut", result=tiny("cut").key))
+    assert tiny("noise").key not in text(opened("noise", result=tiny("noise").key))
+
+
+def test_the_owners_jobs_are_not_listed(read_only):
+    job = jobs.Job.of(UnlearnSpec())
+    job.publish(jobs.Status("failed", message="A private message."))
+    (job.folder / "listed").touch()
+    assert "private message" not in text(opened("unlearn"))

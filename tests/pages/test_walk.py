@@ -1,0 +1,158 @@
+"""Every control, tab and lesson step."""
+
+import json
+import re
+from functools import partial
+from html import unescape
+from urllib.parse import parse_qsl
+
+import pytest
+
+from core import load, run
+from core.figures.chart import Chart
+from core.lessons.reading import read_lessons
+from core.runs import store
+from core.specs import make_spec
+from core.studies import STUDIES
+from pages.widgets.picker import available
+
+from ..sizes import TINY
+from .app import html, opened, text
+
+
+@pytest.fixture(autouse=True)
+def checked_charts(monkeypatch):
+    """Plotly checks every property of every chart, and no chart holds a NaN, which JSON writes as null."""
+    figure = Chart.figure
+
+    def checked(chart):
+        json.dumps([chart.traces, chart.layout, chart.frames], allow_nan=False)
+        assert chart.numbers
+        assert chart.sources
+        return figure(chart, check=True)
+
+    monkeypatch.setattr(Chart, "figure", checked)
+
+
+def assert_answers(app):
+    assert not app.exception
+    assert app.get("plotly_chart") or any("ll-picture" in each for each in html(app))
+    assert " nan" not in text(app)
+
+
+def walk(visit, seen):
+    """Each option of each control that is not among those seen, by its address."""
+    app = visit()
+    assert_answers(app)
+    for control in (*app.select_slider, *app.segmented_control):
+        if control.key not in seen:
+            seen.add(control.key)
+            for option in control.options:
+                moved = visit(**{control.key: option})
+                assert_answers(moved)
+                now = next(each for each in (*moved.select_slider, *moved.segmented_control) if each.key == control.key)
+                assert now.format_func(now.value) == option
+    return app
+
+
+def walk_page(study, **query):
+    seen = set()
+    for tab in walk(partial(opened, study, **query), seen).tabs:
+        walk(partial(opened, study, tab=tab.label, **query), seen)
+    walk(partial(opened, study, present="true", **query), seen)
+    return seen
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_every_control_of_every_tab_leads_to_a_result(study):
+    assert len(walk_page(study)) >= 5
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_every_bundled_result_is_reached_from_the_menus_and_answers(study):
+    app, reached = opened(study), set()
+
+    def through(menus):
+        if not menus:
+            assert_answers(app)
+            reached.add(app.selectbox(key=f"picker-{study}").value)
+            return
+        for index in range(len(app.selectbox(key=menus[0]).options)):
+            app.selectbox(key=menus[0]).select_index(index).run()
+            through(menus[1:])
+
+    through(["facet-model", "facet-forget"] * (study == "unlearn") + [f"picker-{study}"])
+    assert reached == {entry.key for entry in available(study)}
+
+
+@pytest.mark.parametrize("model", ["logistic", "forest"])
+@pytest.mark.parametrize("forget", ["rows", "person", "client", "group", "columns"])
+def test_every_tab_draws_for_each_model_and_request(model, forget):
+    key = run(make_spec("unlearn", TINY["unlearn"] | {"model": model, "forget": forget, "repeats": 1})).key
+    for tab in opened("unlearn", result=key).tabs:
+        assert_answers(opened("unlearn", result=key, tab=tab.label))
+
+
+def test_a_result_of_revision_1_shows_what_it_has_and_offers_the_rest():
+    old = load("unlearn-4744875c119ab85d")
+    store.Store().save(old)
+    assert "measure" in walk_page("unlearn", result=old.key)
+    for tab in ("Forgetting", "Cost"):
+        assert "Compute one" in [button.label for button in opened("unlearn", result=old.key, tab=tab).button]
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+    assert not app.exception
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_a_lesson_asks_then_sets_the_controls_and_ends_in_the_open_page(study):
+    (lesson,) = (lesson for lesson in read_lessons()[0] if lesson.study == study)
+    assert 5 <= len(lesson.steps) <= 8
+    app = opened(study)
+    press(app, "Lesson")
+    for step in lesson.steps[:-1]:
+        assert app.header[0].value == step.heading.text
+        assert not app.get("plotly_chart")  # which would give the answer away
+        if app.radio:
+            app.radio[0].set_value(app.radio[0].options[0])
+        press(app, "Show me")
+        assert_answers(app)
+        assert "{" not in " ".join(each.value for each in app.markdown)
+        for key, value in step.keywords["set"].settings().items():
+            assert app.session_state[key] == value
+        press(app, "Next")
+    press(app, "Finish")
+    assert "lesson" not in app.query_params
+    assert_answers(app)
+
+
+def test_a_wrong_lesson_or_step_in_the_url_falls_back():
+    assert text(opened("cut", lesson="../cut-layer", lesson_step="2", present="maybe")) == text(opened("cut"))
+    assert text(opened("cut", lesson="cut-layer", lesson_step="99", revealed="x")) == text(
+        opened("cut", lesson="cut-layer")
+    )
+
+
+def test_a_teachers_lesson_appears_and_a_mistake_in_one_leaves_the_page_working(home):
+    (home / "lessons").mkdir(parents=True)
+    (home / "lessons" / "mine.md").write_text("# Mine\nPage: cut-layer\n## One\nIt is {psnr attack=mean_image cut=1}.")
+    (home / "lessons" / "broken.md").write_text("# Broken\n\nPage: ![x](y)\n## One")
+    app = opened("cut", lesson="mine")
+    assert "dB (" in app.markdown[1].value
+    assert app.text[0].value.startswith("broken.md, line 3: There is no page '![x](y)'")
+    assert_answers(app)
+
+
+def test_what_held_up_lists_every_pages_claims_and_links_to_a_tab_that_exists():
+    page = " ".join(html(opened("what_held_up.py")))
+    for name, study in STUDIES.items():
+        app = opened(name, tab="Paper and ours")
+        own = next(each for each in html(app) if "The paper says" in each).count("<tr>") - 1
+        links = [dict(parse_qsl(unescape(query))) for query in re.findall(rf'href="{study.path}\?([^"]*)"', page)]
+        assert len(links) == own >= 8
+        assert {link["tab"] for link in links} <= {tab.label for tab in app.tabs}
+        assert {link.get("result") for link in links} <= {None, *(entry.key for entry in available(name))}
+    filtered = (html(opened("what_held_up.py", verdict=kind)) for kind in ("Reproduced", "Different", "Not tested"))
+    assert sum(" ".join(each).count("href=") for each in filtered) == page.count("href=")
