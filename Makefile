@@ -17,11 +17,12 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/installed
+bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.quick_runs
 	$(BIN)/python -m benchmarks.split_study
 	$(BIN)/python -m benchmarks.cliff_sweep
 	$(BIN)/python -m benchmarks.unlearn_grid
+	$(BIN)/python -m benchmarks.first_chart
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

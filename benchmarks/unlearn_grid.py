@@ -21,6 +21,7 @@ from .plain_unlearn import Plain
 def grid(spec: UnlearnSpec, batched: bool) -> Timing[np.ndarray]:
     """Each model's probabilities on the test rows. The plain loop runs on the CPU."""
     request, device = read_request(spec, prepare(spec, load_table(spec.dataset))), choose_device(spec.device)
+    torch.optim.SGD([torch.zeros(1)])  # the first optimiser imports torch's compiler, which takes seconds
     worlds, x, started = [request.world(seed) for seed in spec.seeds], request.data.test.x, time.perf_counter()
     if batched:
         engine = Logistic(request, device)

@@ -1,13 +1,13 @@
 """Tables of `unlearn` results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from ..answers import unlearn
 from ..answers.claims import published
 from ..answers.shelf import Shelf
 from ..answers.unlearn import Verdict, View
 from ..answers.unlearn_claims import STAND_IN, title, view_of
-from ..answers.words import NAMES, percent
+from ..answers.words import NAMES, percent, value
 from ..specs import Result
 from .chart import colour_of
 from .html import Cell, Html, icon, measured, table, tag
@@ -50,19 +50,30 @@ def brief_scorecard(view: View) -> Html:
     return table(("Response", "Still useful?", "Did it forget?"), lines, "ll-scorecard")
 
 
-def _scores(view: View, metrics: Mapping[str, str], methods: Sequence[str]) -> Html:
-    metrics = {metric: name for metric, name in metrics.items() if any(view.find(metric, each) for each in methods)}
-    lines = ((_name(method), *(view.find(metric, method) for metric in metrics)) for method in methods)
-    return table(("Response", *metrics.values()), lines, "ll-stacked")
+def _runs(view: View, method: str) -> Html:
+    """Each seed's F1 as a dot. It is HTML, so that the slider redraws one chart only."""
+    runs, mean = view.rows("f1", method, by_seed=True), view.score("f1", method)
+    marks = [tag("i", "", style=f"left:{row.value:.1%}") for row in runs] + [
+        tag("b", "", style=f"left:{mean.value:.1%}")
+    ]
+    about = f"F1 of each run: {', '.join(map(value, runs))}"
+    return tag("div", "ll-runs", *marks, style=f"color:{colour_of(method)}", role="img", aria_label=about, title=about)
 
 
 def quality_table(view: View) -> Html:
-    return _scores(view, FIDELITY, (*_models(view), "constant"))
+    lines = (
+        (_name(method), _runs(view, method), *(view.score(metric, method) for metric in FIDELITY))
+        for method in (*_models(view), "constant")
+    )
+    return table(("Response", "F1 of each run, from 0 to 1", *FIDELITY.values()), lines)
 
 
 def forgetting_table(view: View) -> Html:
     metrics = {"residual": "Gap, forgotten rows", "test_residual": "Gap, test rows"}
-    return _scores(view, metrics | {"membership_auc": "AUC, ordinary", "canary_auc": "AUC, planted"}, _models(view))
+    if view.find("canary_auc", "original"):
+        metrics |= {"membership_auc": "AUC, ordinary", "canary_auc": "AUC, planted"}
+    lines = ((_name(method), *(view.score(metric, method) for metric in metrics)) for method in _models(view))
+    return table(("Response", *metrics.values()), lines, "ll-stacked")
 
 
 def cost_table(view: View) -> Html:

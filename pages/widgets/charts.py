@@ -12,7 +12,7 @@ def draw_chart(chart: Chart, key: str, about: str) -> None:
     """`about` is its text alternative, and its title in a saved picture."""
     with st.container(key=f"chart-{key}", gap=None):
         st.plotly_chart(chart.figure(), key=key, alt=about, config={"displayModeBar": False})
-        menu = st.popover("Save", type="tertiary", icon=":material/download:", key=f"save-{key}", on_change="rerun")
+        menu = st.popover("Save", type="tertiary", icon=":material/download:", key=f"menu-{key}", on_change="rerun")
         if menu.open:
             with menu:
                 _downloads(chart, key, about)

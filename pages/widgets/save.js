@@ -29,12 +29,16 @@ function onPaper(plot, { title, provenance }) {
 
 export default function ({ data, parentElement }) {
   const row = Object.assign(document.createElement("div"), { className: "ll-save" });
+  // Plotly's own download clicks a link outside the menu, which would close it.
+  const link = row.appendChild(Object.assign(document.createElement("a"), { hidden: true }));
   for (const format of ["png", "svg"]) {
     const button = Object.assign(document.createElement("button"), { textContent: `Picture (${format.toUpperCase()})` });
-    button.onclick = () => {
+    button.onclick = async () => {
       const figure = onPaper(document.querySelector(`.st-key-chart-${data.chart} .js-plotly-plot`), data);
       const { width, height } = figure.layout;
-      window.Plotly.downloadImage(figure, { format, width, height, scale: format === "png" ? 2 : 1, filename: data.name });
+      link.href = await window.Plotly.toImage(figure, { format, width, height, scale: format === "png" ? 2 : 1 });
+      link.download = `${data.name}.${format}`;
+      link.click();
     };
     row.append(button);
   }

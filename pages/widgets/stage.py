@@ -19,7 +19,7 @@ class Stage:
     def __init__(self, scene: Scene, step: Step | None = None, diagram: bool = True) -> None:
         self.scene, self.result, self.at, self.step = scene, scene.result, scene.usual, step
         above = st.empty() if diagram and not step else None
-        left, right = st.container(key="stage").columns([3, 7], gap="large", vertical_alignment="center")
+        left, right = st.container(key="dial").columns([3, 7], gap="large", vertical_alignment="center")
         self._answer = right.container(key="answer").empty()
         with left.container(gap=None):
             self.position = self.at[scene.slider] = controls.slider(scene.controls[scene.slider], scene.slider)

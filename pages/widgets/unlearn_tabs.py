@@ -19,13 +19,10 @@ RUNS = "Small dots are single runs; the large mark is their mean, with its inter
 
 
 def quality(view: View) -> None:
-    chart, table = st.columns([5, 6], gap="large")
-    with chart:
-        draw_chart(charts.runs_chart(view, "f1", TALL), "runs", "F1 of every run, by method")
-    table.html(tables.quality_table(view))
+    st.html(tables.quality_table(view))
     st.caption(
-        f"On test rows; higher is better. {RUNS} A run has **collapsed** when it loses half of the retrained model's "
-        "lead over a constant answer. A good score says nothing of forgetting."
+        "On test rows; higher is better. Each dot is one run, and the bar their mean. A run has **collapsed** when it "
+        "loses half of the retrained model's lead over a constant answer. A good score says nothing of forgetting."
     )
 
 

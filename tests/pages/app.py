@@ -14,7 +14,7 @@ def opened(study, **query):
         )  # the first run registers the pages' addresses
     app.query_params.update(query)
     app.run()
-    assert not app.exception
+    assert not app.exception, app.exception[0].message
     return app
 
 
