@@ -109,8 +109,9 @@ class View:
         return next(filter(found, rows), rows[0] if rows else None)
 
     def closest(self) -> Row | None:
-        """The least gap to retraining, among methods that did something and collapsed in no run."""
-        able = (method for method in self.methods if not self.collapsed(method) and not self.idle(method))
+        """The least gap to retraining, among methods that did something in most runs and collapsed in none."""
+        active = (method for method in self.methods if self.runs("did_nothing", method) < self.spec.repeats / 2)
+        able = (method for method in active if not self.collapsed(method))
         return min((self.score("residual", method) for method in able), key=lambda row: row.value, default=None)
 
 
@@ -202,14 +203,17 @@ def _best(view: View) -> str:
             name = f"the closest {'untuned ' * bool(view.prefix(closest['method']))}method, {name},"
         sometimes = f" does nothing in {idle} of {view.spec.repeats} runs and" * (idle > 0)
         return f"{name}{sometimes} ends {headline(closest)} from retraining."
-    if not any(map(view.idle, view.methods)):
+    idle, runs = sum(view.runs("did_nothing", method) for method in view.methods), view.spec.repeats * len(view.methods)
+    if all(map(view.collapsed, view.methods)):
         return "**every method collapses** in at least one run."
     untuned = replace(view, untuned=True).closest()
     best = f" Untuned, {in_sentence(untuned['method'])} ends {scored(untuned)} from retraining." if untuned else ""
     if view.spec.forget == "columns":
-        return f"tuning picks no step: with the column at zero, **fine-tuning does nothing** more.{best}"
-    others = "" if all(map(view.idle, view.methods)) else " that does not collapse"
-    return f"tuning picks no step, so **every method{others} does nothing**.{best}"
+        often = "" if idle == runs else f" in {idle} of {runs} runs"
+        return f"tuning picks no step{often}: with the column at zero, **fine-tuning does nothing** more.{best}"
+    if idle == runs:
+        return f"tuning picks no step, so **every method does nothing**.{best}"
+    return f"tuning picks no step in {idle} of {runs} runs, where **the method does nothing**.{best}"
 
 
 def _doing_nothing(view: View) -> str:

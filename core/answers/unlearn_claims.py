@@ -1,6 +1,7 @@
 """The unlearning paper's claims. Its methods collapse and it names no tuning, so ours are judged untuned."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from ..data.catalogue import DATASETS
 from .claims import Claim, judge, published, shown_in
@@ -100,7 +101,9 @@ def _quicker(text: str, views: Sequence[View], method: str) -> Claim:
             method
         )
 
-    return _mostly(text, views, test, tab="Cost")
+    claim = _mostly(text, views, test, tab="Cost")
+    limit = f" A method is stopped at round {views[0].spec.unlearning_rounds}, settled or not." if views else ""
+    return replace(claim, evidence=claim.evidence + limit)
 
 
 def _ascent_wrecks(view: View) -> tuple[bool, str]:
@@ -139,7 +142,7 @@ def _faster_than_trees(shelf: Shelf, views: Sequence[View]) -> Claim:
         forest = forests[view.spec.dataset]
         assert forest
         ours, trees = view.detail("seconds", GRADIENT[0]), forest.detail("seconds", "exact")
-        return ours < trees, f"{ours:.3f} s against {trees:.3f} s"
+        return ours < trees, f"{1000 * ours:.1f} ms against {1000 * trees:.1f} ms"
 
     measured = [view for view in views if forests[view.spec.dataset]]
     return _mostly("Gradient methods take less computing than refitting trees.", measured, test, tab="Cost")

@@ -219,7 +219,7 @@ class UnlearnScene(Scene):
         return unlearn_charts.main_chart(self.view(at), at["measure"]), about
 
     def teaser(self) -> tuple[str, Html]:
-        view = self.view(self.usual | {"tuning": "untuned"})
+        view = self.view(self.usual | {"tuning": "untuned"})  # tuned, most methods do nothing
         return unlearn.answer(view), unlearn_tables.brief_scorecard(view)
 
 

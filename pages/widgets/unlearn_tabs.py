@@ -52,7 +52,8 @@ def cost(view: View) -> None:
         + (
             "Only trees that held a forgotten row or column are grown again, so a large request touches them all."
             if view.spec.model == "forest"
-            else "The search for a step size is not counted. No method here earns a certificate of removal."
+            else f"A gradient method is stopped at round {view.spec.unlearning_rounds}, so one that nearly fills them "
+            "was still moving. The search for a step size is not counted. No method here earns a certificate."
         )
     )
 
