@@ -57,12 +57,12 @@ def _same(entry: Entry, other: Entry, name: str) -> bool:
 
 
 def _facet(name: str, label: str, shown: Entry, entries: list[Entry]) -> None:
-    """A menu that leads to the result most like the one on show."""
+    """A menu that leads to the result most like the one on show, changing the table before another menu."""
     widget, measured = f"facet-{name}", {getattr(entry.spec, name) for entry in entries}
 
     def move() -> None:
         fitting = (entry for entry in entries if getattr(entry.spec, name) == st.session_state[widget])
-        show(shown.spec.study, max(fitting, key=lambda entry: [_same(entry, shown, each) for each in CASE]).key)
+        show(shown.spec.study, max(fitting, key=lambda entry: [_same(entry, shown, each) for each in CASE[::-1]]).key)
 
     st.session_state[widget] = getattr(shown.spec, name)
     choices = [option for option in options(type(shown.spec), name) if option in measured]
