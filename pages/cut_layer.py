@@ -41,7 +41,7 @@ def label_leak() -> None:
         "attacker is the party that holds the images, and it reads the labels from the gradients that come back.",
         icon=":material/swap_horiz:",
     )
-    when = controls.switch("Gradients", STAGES, "stage")
+    cut, when = stage.settled()["cut"], controls.switch("Gradients", STAGES, "stage")
     classes, groups = st.columns(2, gap="large")
     with classes.card(f"Ten classes, at cut {cut}", caption="Share of labels that a probe names exactly", border=False):
         draw_chart(figures.probe_chart(result, cut, when), "probe", "Labels read, by labels known beforehand")
@@ -51,6 +51,7 @@ def label_leak() -> None:
 
 
 def training_methods() -> None:
+    cut = stage.settled()["cut"]
     curves, costs = st.columns([2, 3], gap="large")
     with curves:
         draw_chart(figures.training_chart(result, cut), "training", "Test accuracy by round and method")
@@ -59,7 +60,7 @@ def training_methods() -> None:
 
 
 stage = open_page("cut")
-result, cut = stage.result, stage.position
+result = stage.result
 left, right = st.columns(2)
 with left.card("The server sees", icon=":material/image_search:") as seen:
     stage.in_header(seen, "attacker", "size")
@@ -76,9 +77,9 @@ controls.tabs(
         "Image leak": image_leak,
         "Label leak": label_leak,
         "Training methods": training_methods,
-        "Try your own photo": lambda: own_photo(result, cut),
+        "Try your own photo": lambda: own_photo(result, stage.settled()["cut"]),
         "Paper and ours": lambda: evidence.paper_and_ours(result, answers.claims(result)),
         "Method and data": lambda: evidence.method_and_data(result, METHOD),
     }
 )
-close_page(result)
+close_page(stage)

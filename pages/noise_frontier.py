@@ -80,4 +80,4 @@ controls.tabs(
         "Method and data": lambda: evidence.method_and_data(result, METHOD),
     }
 )
-close_page(result)
+close_page(stage)

@@ -31,7 +31,7 @@ columns are known and hidden follows its code for Adult, German Credit and Heart
 
 def one_record(card: object) -> None:
     stage.in_header(card, "person")
-    picture = st.empty()
+    picture = st.container()
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         stage.control("step")
         stage.play_button(st)
@@ -48,7 +48,7 @@ def no_record() -> None:
 
 
 stage, shelf = open_page("cliff"), Shelf(available("cliff"))
-result, k = stage.result, stage.position
+result = stage.result
 left, right = st.columns([5, 6])
 with right.card("Recovered", icon=":material/show_chart:") as card:
     stage.in_header(card, "metric", "attacker")
@@ -63,7 +63,7 @@ attacker = stage.at["attacker"]
 
 controls.tabs(
     {
-        "By attribute": lambda: cliff_tabs.by_attribute(result, attacker, k),
+        "By attribute": lambda: cliff_tabs.by_attribute(stage, attacker),
         "Attacks": lambda: cliff_tabs.attacks(result),
         "Models": lambda: cliff_tabs.models(result, attacker, shelf),
         "Regimes": lambda: cliff_tabs.regimes(result, attacker, shelf),
@@ -73,4 +73,4 @@ controls.tabs(
         "Method and data": lambda: evidence.method_and_data(result, METHOD),
     }
 )
-close_page(result)
+close_page(stage)

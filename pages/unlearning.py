@@ -43,16 +43,16 @@ with right.card("At every rate" if "rate" in stage.at else "Every run", icon=":m
     stage.chart()
 stage.play_button(judged.header_extras)
 stage.answer()
-view = UnlearnScene(stage.result).view(stage.at)
+view = UnlearnScene(stage.result).view
 
 controls.tabs(
     {
-        "Model quality": lambda: unlearn_tabs.quality(view),
-        "Forgetting": lambda: unlearn_tabs.forgetting(view),
-        "Cost": lambda: unlearn_tabs.cost(view),
-        "By round": lambda: unlearn_tabs.by_round(view),
-        "Paper and ours": lambda: unlearn_tabs.paper_and_ours(view, Shelf(available("unlearn"))),
-        "Method and data": lambda: evidence.method_and_data(view.result, METHOD),
+        "Model quality": lambda: unlearn_tabs.quality(stage, view),
+        "Forgetting": lambda: unlearn_tabs.forgetting(view(stage.settled())),
+        "Cost": lambda: unlearn_tabs.cost(view(stage.settled())),
+        "By round": lambda: unlearn_tabs.by_round(view(stage.settled())),
+        "Paper and ours": lambda: unlearn_tabs.paper_and_ours(stage.result, Shelf(available("unlearn"))),
+        "Method and data": lambda: evidence.method_and_data(stage.result, METHOD),
     }
 )
-close_page(stage.result)
+close_page(stage)

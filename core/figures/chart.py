@@ -54,6 +54,8 @@ class Chart:
         self.frames: list[dict[str, Any]] = []
         self.numbers: list[tuple[str, Row]] = []  # each with the name of its series
         self.sources: list[Result] = []
+        self.marks: dict[Any, dict[str, Any]] = {}  # a shape for each position of the slider
+        self.marked: Any = None
         self.layout: dict[str, Any] = {
             "xaxis": x,
             "yaxis": y,
@@ -93,9 +95,18 @@ class Chart:
         note = {"x": x, "xanchor": "left", "yref": "paper", "y": 1, "yanchor": "top", "showarrow": False}
         self.layout["annotations"].append({"text": label} | note)
 
-    def figure(self, check: bool = False) -> go.Figure:
+    def shapes(self, every_mark: bool = False) -> list[dict[str, Any]]:
+        marks = [shape for at, shape in self.marks.items() if every_mark or at == self.marked]
+        return marks + self.layout["shapes"]
+
+    def other_marks(self) -> list[int]:
+        """Which of every mark's shapes to hide. A page moves its mark that way, because a redraw is slow."""
+        return [index for index, at in enumerate(self.marks) if at != self.marked]
+
+    def figure(self, every_mark: bool = False, check: bool = False) -> go.Figure:
         """Plotly's check of every property would be most of a slider's time on the server, so only tests ask for it."""
-        return go.Figure({"data": self.traces, "layout": self.layout, "frames": self.frames}, _validate=check)
+        layout = self.layout | {"shapes": self.shapes(every_mark)}
+        return go.Figure({"data": self.traces, "layout": layout, "frames": self.frames}, _validate=check)
 
 
 class LineChart(Chart):
@@ -166,7 +177,8 @@ class LineChart(Chart):
 
     def mark(self, position: Any) -> None:
         """Where the slider stands."""
-        x = self.places[position]
-        span = {"x0": x - 0.14, "x1": x + 0.14, "yref": "paper", "y0": 0, "y1": 1}
         look = {"type": "rect", "fillcolor": faint(SLIDER, 0.2), "line": {"width": 0}, "layer": "below"}
-        self.layout["shapes"].append(span | look)
+        spans = {
+            at: {"x0": x - 0.14, "x1": x + 0.14, "yref": "paper", "y0": 0, "y1": 1} for at, x in self.places.items()
+        }
+        self.marks, self.marked = {at: span | look for at, span in spans.items()}, position

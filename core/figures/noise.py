@@ -36,14 +36,16 @@ def frontier_chart(result: Result, leak: str, sigma: float, lowest_accuracy: flo
         _add_defence(chart, defence, [trade for trade in measured if trade.defence == defence])
     chart.upright(blind, "Blind guess")
     chart.level(lowest_accuracy, "Lowest accuracy I accept", side="right", anchor="top")
-    for trade in measured:
-        if (trade.defence, trade.strength) == (("noise", sigma) if sigma else (None, None)):
-            ring = {"symbol": "circle-open", "size": 22, "color": SLIDER, "line": {"width": 3}}
-            label = {"text": [f"sigma {sigma:g}"], "textposition": "top left", "cliponaxis": False}
-            chart.add(
-                **_positions([trade]), mode="markers+text", marker=ring, showlegend=False, hoverinfo="skip", **label
-            )
+    noisy = (trade for trade in measured if trade.defence in (None, "noise"))
+    chart.marks, chart.marked = {trade.strength or 0: _ring(trade) for trade in noisy}, sigma
     return chart.of(result)
+
+
+def _ring(trade: Trade) -> dict[str, Any]:
+    place = {"xanchor": trade.leak.value, "yanchor": trade.accuracy.value, "xsizemode": "pixel", "ysizemode": "pixel"}
+    label = {"text": f"sigma {trade.strength or 0:g}", "textposition": "top right", "yanchor": "bottom"}
+    ring = {"type": "circle", "x0": -11, "x1": 11, "y0": -11, "y1": 11, "line": {"color": SLIDER, "width": 3}}
+    return ring | place | {"label": label}
 
 
 def _positions(trades: Sequence[Trade]) -> dict[str, Any]:

@@ -107,12 +107,21 @@ class Result(Findings):
             index[row.metric, row["seed"] is None, row["round"] is None].append(row)
         return dict(index)
 
+    @cached_property
+    def _by_place(self) -> dict[object, dict[tuple[Coordinate, ...], list[Row]]]:
+        return {}
+
     def select(self, metric: str, *, by_seed: bool = False, by_round: bool = False, **where: Coordinate) -> list[Row]:
         """A metric's rows at the given coordinates: all seeds together and at the end, unless asked otherwise."""
         pooled = not by_seed and where.get("seed") is None
         final = not by_round and where.get("round") is None
-        rows = self._by_metric.get((metric, pooled, final), [])
-        return [row for row in rows if all(row[name] == value for name, value in where.items())]
+        kind, names = (metric, pooled, final), tuple(where)
+        if (kind, names) not in self._by_place:  # a page asks hundreds of times for each move of its slider
+            index = defaultdict(list)
+            for row in self._by_metric.get(kind, []):
+                index[tuple(map(row.at.get, names))].append(row)
+            self._by_place[kind, names] = index
+        return list(self._by_place[kind, names].get(tuple(where.values()), ()))
 
     def one(self, metric: str, **where: Any) -> Row:
         rows = self.select(metric, **where)

@@ -1,5 +1,8 @@
 """A chart on a page, with its downloads."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
 import streamlit as st
 
 from core.answers import provenance
@@ -9,19 +12,32 @@ from .scripts import mount
 
 
 def draw_chart(chart: Chart, key: str, about: str) -> None:
+    with chart_frame(key, lambda: (chart, about)):
+        plot(chart, about, key)
+
+
+def plot(chart: Chart, about: str, key: str) -> None:
     """`about` is its text alternative, and its title in a saved picture."""
+    st.plotly_chart(chart.figure(every_mark=True), key=key, alt=about, config={"displayModeBar": False})
+    if hidden := ", ".join(f'[data-index="{index}"]' for index in chart.other_marks()):
+        st.html(f"<style>.st-key-{key} .shape-group:is({hidden}) {{ visibility: hidden; }}</style>")
+
+
+@contextmanager
+def chart_frame(key: str, made: Callable[[], tuple[Chart, str]]) -> Iterator[None]:
+    """A place for one plot, and below it the menu that saves it."""
     with st.container(key=f"chart-{key}", gap=None):
-        st.plotly_chart(chart.figure(), key=key, alt=about, config={"displayModeBar": False})
+        yield
         menu = st.popover("Save", type="tertiary", icon=":material/download:", key=f"menu-{key}", on_change="rerun")
         if menu.open:
             with menu:
-                _downloads(chart, key, about)
+                _downloads(*made(), key)
 
 
-def _downloads(chart: Chart, key: str, about: str) -> None:
+def _downloads(chart: Chart, about: str, key: str) -> None:
     name = f"{chart.sources[0].key if chart.sources else 'leaklab'}-{key}"
     sources = [provenance.line(result).replace("`", "") for result in chart.sources]
-    mount("save", key, chart=key, name=name, title=about, provenance=sources)
+    mount("save", key, chart=key, name=name, title=about, provenance=sources, shapes=chart.shapes())
     st.download_button(
         "Numbers (CSV)", chart.to_csv, f"{name}.csv", key=f"csv-{key}", on_click="ignore", width="stretch"
     )

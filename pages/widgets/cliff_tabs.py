@@ -15,13 +15,15 @@ from core.figures import cliff_tables as tables
 from . import evidence
 from .charts import draw_chart
 from .picker import show
+from .stage import Stage
 
 SHADING = "The stronger a cell's colour, the more of the blind answer's error the attack removes."
 
 
-def by_attribute(result: Result, attacker: str, k: int) -> None:
+def by_attribute(stage: Stage, attacker: str) -> None:
+    result = stage.result
     st.caption(f"What Cascade Probing recovers of each attribute. {SHADING} An error is a share of the range.")
-    st.html(tables.heat_map(result, attacker, k))
+    stage.live(lambda: st.html(tables.heat_map(result, attacker, stage.at["k"])))
     if ignored := result.details["ignored"]:
         st.text(f"The model ignores {listed(ignored)}: its support rows all have the same value there.")
     st.caption("The order that the cascade found, easiest first. It is chosen on reference rows, never on the targets.")

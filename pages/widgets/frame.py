@@ -25,12 +25,14 @@ def open_page(study: str) -> Stage:
     entries, (lessons, place, mistakes) = available(study), lessons_of(study)
     with st.container(horizontal=True, vertical_alignment="center", key="heading"):
         st.title(STUDIES[study].question, anchor=False)
+        choice = st.container(horizontal=True, width="content", gap="xsmall")
         with st.container(horizontal=True, vertical_alignment="center", width="content", key="modes"):
             lesson_button(lessons)
             presenting = st.toggle("Present", key="present", bind="query-params", help="Large type and one picture.")
         entry, step = chosen(study, entries) if entries else None, place.step if place else None
         if entry and not step and not presenting:
-            menus(entry, entries)
+            with choice:
+                menus(entry, entries)
     for mistake in mistakes:
         _failure("A lesson has a mistake, and is left out.", mistake)
     scene = scene_of(step.result if step else _load(study, entry))
@@ -45,10 +47,11 @@ def open_page(study: str) -> Stage:
     return Stage(scene, step)
 
 
-def close_page(result: Result) -> None:
+def close_page(stage: Stage) -> None:
+    stage.close()
     st.divider()
-    st.caption(provenance.line(result))
-    run_panel(result.study)
+    st.caption(provenance.line(stage.result))
+    run_panel(stage.result.study)
 
 
 def _load(study: str, entry: Entry | None) -> Result:

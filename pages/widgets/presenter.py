@@ -29,3 +29,4 @@ def present(scene: Scene, step: Step | None) -> None:
     with screen:
         stage.picture() if view == "picture" else stage.chart(height=400)
     stage.answer()
+    stage.close()

@@ -5,7 +5,7 @@ const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 const wrapped = (text) => text.match(new RegExp(`\\S.{0,${LETTERS}}(?=\\s|$)`, "g"));
 
 // On white whatever the page's theme, since it will go on a slide or on paper.
-function onPaper(plot, { title, provenance }) {
+function onPaper(plot, { title, provenance, shapes }) {
   const lines = provenance.flatMap(wrapped).map(escaped), layout = structuredClone(plot.layout);
   const font = { color: INK, size: 14, family: "Helvetica, Arial, sans-serif" };
   const note = { xref: "paper", yref: "paper", x: 0, y: 0, xanchor: "left", yanchor: "top", yshift: -62, align: "left" };
@@ -18,6 +18,7 @@ function onPaper(plot, { title, provenance }) {
       paper_bgcolor: "white",
       plot_bgcolor: "white",
       title: { text: escaped(title), x: 0.02, y: 1, yanchor: "top", pad: { t: 16 }, font: { ...font, size: 20 } },
+      shapes, // with the slider's own mark, and not the hidden ones
       updatemenus: [],
       width: WIDTH,
       height: 560 + LINE * lines.length,

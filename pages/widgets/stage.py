@@ -1,32 +1,67 @@
 """A scene on a page: its controls as they are drawn, and what they then show."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from core.figures.html import sentence, tag
-from core.figures.scenes import Scene
+from core.figures.chart import Chart
+from core.figures.html import Html, sentence, tag
+from core.figures.scenes import Choices, Scene
 from core.lessons.steps import Step
 
 from . import controls
-from .charts import draw_chart
+from .charts import chart_frame, plot
 from .scripts import mount
 
 
 class Stage:
-    """Opening it draws the slider, and keeps a place for the diagram and the answer."""
+    """Opening it keeps a place for the diagram, the slider and the answer, and `close` fills them.
+
+    A browser takes longer over a whole page's messages than over the chart. So the slider is a fragment, which reruns
+    alone and redraws only what was given to `live`.
+    """
 
     def __init__(self, scene: Scene, step: Step | None = None, diagram: bool = True) -> None:
         self.scene, self.result, self.at, self.step = scene, scene.result, scene.usual, step
-        above = st.empty() if diagram and not step else None
-        left, right = st.container(key="dial").columns([3, 7], gap="large", vertical_alignment="center")
-        self._answer = right.container(key="answer").empty()
-        with left.container(gap=None):
-            self.position = self.at[scene.slider] = controls.slider(scene.controls[scene.slider], scene.slider)
-            if note := scene.note(self.at):
+        self._live: list[tuple[DeltaGenerator, Callable[[], object]]] = []
+        self._closed = self._whole_page = False
+        if diagram and not step:
+            self.live(lambda: st.html(scene.diagram(self.at)))
+        self._dial, right = st.container(key="dial").columns([3, 7], gap="large", vertical_alignment="center")
+        self._answer = right.container(key="answer")
+
+    def live(self, draw: Callable[[], object]) -> None:
+        """Keeps a place here for something that follows the slider, and holds no widget."""
+        if self._closed:
+            draw()
+        else:
+            self._live.append((st.container(), draw))
+
+    def settled(self) -> Choices:
+        """The controls, for what cannot be drawn through `live`. The slider then reruns the whole page."""
+        self.close()
+        self._whole_page = True
+        return self.at
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            with self._dial:
+                st.fragment(self._slider)()
+
+    def _slider(self) -> None:
+        key = self.scene.slider
+        with st.container(gap=None):
+            self.at[key] = controls.slider(self.scene.controls[key], key)
+            if note := self.scene.note(self.at):
                 st.caption(note)
-        if above:
-            above.html(scene.diagram(self.at))
+        if self._whole_page:
+            st.rerun()
+        for place, draw in self._live:
+            with place:
+                draw()
 
     def control(self, key: str, labelled: bool = False) -> Any:
         """Draws one of the scene's other controls, if it has that one."""
@@ -46,16 +81,30 @@ class Stage:
 
     def answer(self) -> None:
         """Once every control is drawn. A lesson's answer stands until one of them moves."""
-        taught = self.step.answer if self.step and self.step.choices == self.at else ""
-        self._answer.markdown(taught or self.scene.answer(self.at))
+        with self._answer:
+            self.live(lambda: st.markdown(self._taught() or self.scene.answer(self.at)))
+
+    def _taught(self) -> str:
+        return self.step.answer if self.step and self.step.choices == self.at else ""
+
+    def _picture(self, at: Choices) -> Html:
+        return tag("div", f"ll-picture-{self.result.study}", self.scene.picture(at) or "")
 
     def picture(self) -> None:
-        st.html(tag("div", f"ll-picture-{self.result.study}", self.scene.picture(self.at) or ""))
+        self.live(lambda: st.html(self._picture(self.at)))
 
     def chart(self, height: int | None = None) -> None:
-        chart, about = self.scene.chart(self.at)
-        chart.layout |= {"height": height} if height else {}
-        draw_chart(chart, "main", about)
+        def made() -> tuple[Chart, str]:
+            chart, about = self.scene.chart(self.at)
+            chart.layout |= {"height": height} if height else {}
+            return chart, about
+
+        def to_save() -> tuple[Chart, str]:
+            self.settled()
+            return made()
+
+        with chart_frame("main", to_save):
+            self.live(lambda: plot(*made(), "main"))
 
     def play_button(self, place: Any) -> None:
         control = self.scene.controls[self.scene.slider]
@@ -68,6 +117,5 @@ class Stage:
         frames = []
         for position, name in control.options.items():
             at = self.at | {scene.slider: position}
-            picture = tag("div", f"ll-picture-{self.result.study}", scene.picture(at) or "")
-            frames.append({"position": name, "html": sentence(scene.answer(at)) + picture})
+            frames.append({"position": name, "html": sentence(scene.answer(at)) + self._picture(at)})
         mount("player", "main", label=control.label, frames=frames)

@@ -1,7 +1,10 @@
 """The tabs of the Unlearning page."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
+from core import Result
 from core.answers import unlearn
 from core.answers.shelf import Shelf
 from core.answers.unlearn import View
@@ -9,17 +12,19 @@ from core.answers.unlearn_claims import claims
 from core.answers.words import NAMES
 from core.figures import unlearn as charts
 from core.figures import unlearn_tables as tables
+from core.figures.scenes import Choices
 
 from . import controls, evidence
 from .charts import draw_chart
 from .run_panel import offer_run
+from .stage import Stage
 
 TALL = 420  # pixels, to stand beside a table
 RUNS = "Small dots are single runs; the large mark is their mean, with its interval."
 
 
-def quality(view: View) -> None:
-    st.html(tables.quality_table(view))
+def quality(stage: Stage, view: Callable[[Choices], View]) -> None:
+    stage.live(lambda: st.html(tables.quality_table(view(stage.at))))
     st.caption(
         "On test rows; higher is better. Each dot is one run, and the bar their mean. A run has **collapsed** when it "
         "loses half of the retrained model's lead over a constant answer. A good score says nothing of forgetting."
@@ -73,8 +78,8 @@ def by_round(view: View) -> None:
     )
 
 
-def paper_and_ours(view: View, shelf: Shelf) -> None:
-    evidence.paper_and_ours(view.result, claims(shelf), "the untuned runs on the paper's tables")
+def paper_and_ours(result: Result, shelf: Shelf) -> None:
+    evidence.paper_and_ours(result, claims(shelf), "the untuned runs on the paper's tables")
     metric = controls.switch("Measure in Tables 1, 3 and 4", {"f1": "F1", "tpr": "Recall", "ppv": "Precision"}, "table")
     titles = (
         "quality after the first column is forgotten",

@@ -17,10 +17,10 @@ PAGES = [
 
 
 def slider_mark(page):
-    """Where the chart marks the slider: a band on a line chart, and a label on the frontier."""
+    """Where the chart visibly marks the slider: a band on a line chart, and a ring on the frontier."""
     return page.evaluate(
-        """() => [...document.querySelectorAll('.st-key-main .shapelayer path, .st-key-main .textpoint text')]
-            .map(part => part.getAttribute('d') ?? part.textContent).join()"""
+        """() => [...document.querySelectorAll('.st-key-main .shapelayer path')]
+            .filter(part => getComputedStyle(part).visibility == 'visible').map(part => part.getAttribute('d')).join('|')"""
     )
 
 
@@ -43,6 +43,7 @@ def test_a_deep_link_opens_and_its_slider_changes_the_sentence_and_the_chart(
             break
         page.wait_for_timeout(100)
     assert slider_mark(page) not in ("", before)
+    assert slider_mark(page).count("|") == before.count("|") <= 2  # one mark, beside at most two baselines
 
 
 def test_the_overview_links_to_a_study(server, page):

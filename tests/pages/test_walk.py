@@ -25,11 +25,11 @@ def checked_charts(monkeypatch):
     """Plotly checks every property of every chart, and no chart holds a NaN, which JSON writes as null."""
     figure = Chart.figure
 
-    def checked(chart):
-        json.dumps([chart.traces, chart.layout, chart.frames], allow_nan=False)
+    def checked(chart, every_mark):
+        json.dumps([chart.traces, chart.layout, chart.frames, chart.marks], allow_nan=False)
         assert chart.numbers
         assert chart.sources
-        return figure(chart, check=True)
+        return figure(chart, every_mark, check=True)
 
     monkeypatch.setattr(Chart, "figure", checked)
 
