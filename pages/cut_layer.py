@@ -69,7 +69,7 @@ with right.card("Both leaks", icon=":material/show_chart:") as card:
     card.header_extras.caption("Labels known")
     stage.in_header(card, "labelled")
     stage.chart()
-stage.play_button(seen.header_extras)
+stage.play_button(seen.container(horizontal_alignment="right"))
 stage.answer()
 
 controls.tabs(

@@ -68,7 +68,7 @@ with st.container(border=True):
     advice.markdown(frontier.advice(result, stage.at["leak"], stage.at["lowest"]))
 with card:
     stage.chart()
-stage.play_button(seen.header_extras)
+stage.play_button(seen.container(horizontal_alignment="right"))
 stage.answer()
 
 controls.tabs(

@@ -89,7 +89,7 @@ def _table1(results: Sequence[Result]) -> Claim:
         return _untested(text)
     ours = [score(result) for result in results]
     if any(spec_of(result).model != PAPERS_MODEL for result in results):
-        return Claim(text, "Not tested at this size", f"Ours, as in the table below: {figures(ours)}. {AVERAGED}")
+        return Claim(text, "Not tested at this size", f"Ours, in that table's order: {figures(ours)}. {AVERAGED}")
     return compare(text, results[0].spec, ours, [theirs[each.spec.dataset]["cascade"] for each in results], AVERAGED)
 
 

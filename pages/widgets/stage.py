@@ -53,7 +53,7 @@ class Stage:
 
     def _slider(self) -> None:
         key = self.scene.slider
-        with st.container(gap=None):
+        with st.container(gap="xxsmall"):
             self.at[key] = controls.slider(self.scene.controls[key], key)
             if note := self.scene.note(self.at):
                 st.caption(note)

@@ -20,7 +20,8 @@ def slider_mark(page):
     """Where the chart visibly marks the slider: a band on a line chart, and a ring on the frontier."""
     return page.evaluate(
         """() => [...document.querySelectorAll('.st-key-main .shapelayer path')]
-            .filter(part => getComputedStyle(part).visibility == 'visible').map(part => part.getAttribute('d')).join('|')"""
+            .filter(part => getComputedStyle(part).visibility == 'visible')
+            .map(part => part.getAttribute('d')).join('|')"""
     )
 
 
