@@ -24,6 +24,8 @@ def run_panel(study: str, expanded: bool = False) -> None:
     if read_only():
         st.caption(READ_ONLY)
         return
+    if st.session_state.pop("opened-a-run", False):
+        st.toast("The page now shows your run.", icon=":material/check_circle:")
     icon = ":material/play_circle:"
     panel = st.expander("Run it yourself", expanded, key=f"run-{study}", icon=icon, on_change="rerun")
     if panel.open:
@@ -94,7 +96,7 @@ def _follow(study: str) -> None:
 def _open(job: jobs.Job, key: str) -> None:
     show(job.spec.study, key)
     job.dismiss()
-    st.toast("The page now shows your run.", icon=":material/check_circle:")
+    st.session_state["opened-a-run"] = True  # a toast sent now could be replaced by the rerun before it is seen
 
 
 def _state(status: jobs.Status) -> None:
