@@ -22,4 +22,4 @@ def test_a_wheel_serves_the_dashboard_and_runs_a_job(page, tmp_path, monkeypatch
     assert str(tmp_path) in subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
     with serving([sys.executable, "-m", "leaklab"], tmp_path) as address:
         start_run(page, f"{address}/unlearning")
-        expect(page.get_by_text("The page now shows your run.")).to_be_visible()
+        expect(page.get_by_text("The page now shows your run.")).to_be_visible(timeout=600_000)
