@@ -30,8 +30,12 @@ def test_each_slider_position_has_its_own_sentence(study):
 
 
 def assert_every_tab_draws(study, key):
-    tabs = [tab.label for tab in opened(study).tabs]
-    drawn = {text(opened(study, result=key, tab=tab)) for tab in tabs}
+    app, drawn = opened(study, result=key), set()
+    tabs = [tab.label for tab in app.tabs]
+    for tab in tabs:
+        app.session_state["tab"] = tab
+        assert not app.run().exception
+        drawn.add(text(app))
     assert len(drawn) == len(tabs) >= 3
     assert all(key in page for page in drawn)
 
