@@ -1,6 +1,6 @@
 """Tables of `unlearn` results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..answers import unlearn
 from ..answers.claims import published
@@ -61,7 +61,7 @@ def _runs(view: View, method: str) -> Html:
 
 
 def quality_table(view: View) -> Html:
-    lines = (
+    lines: Iterator[tuple[Cell, ...]] = (
         (_name(method), _runs(view, method), *(view.score(metric, method) for metric in FIDELITY))
         for method in (*_models(view), "constant")
     )
@@ -72,7 +72,9 @@ def forgetting_table(view: View) -> Html:
     metrics = {"residual": "Gap, forgotten rows", "test_residual": "Gap, test rows"}
     if view.find("canary_auc", "original"):
         metrics |= {"membership_auc": "AUC, ordinary", "canary_auc": "AUC, planted"}
-    lines = ((_name(method), *(view.score(metric, method) for metric in metrics)) for method in _models(view))
+    lines: Iterator[tuple[Cell, ...]] = (
+        (_name(method), *(view.score(metric, method) for metric in metrics)) for method in _models(view)
+    )
     return table(("Response", *metrics.values()), lines, "ll-stacked")
 
 
