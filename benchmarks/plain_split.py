@@ -12,7 +12,7 @@ from torch.nn.functional import cross_entropy, mse_loss
 from torch.utils.data import DataLoader, Dataset
 from torchvision import transforms
 
-from core.data.images import SIZE, ImageSet
+from core.data.images import CLASSES, SIZE, ImageSet
 from core.specs import CUTS, PROBE_SHARE, CutSpec
 from core.split.decoders import PublishedDecoder
 from core.split.network import resnet18
@@ -105,5 +105,5 @@ class PlainStudy:
             cross_entropy(network[cut:](received), labels, reduction="sum").backward()
             gradients.append(received.grad)
         truth, known = torch.tensor(pictures.labels, device=self.device), round(PROBE_SHARE * count)
-        scores = published_probe(torch.cat(gradients), truth[:known], count - known, [known])[known]
+        scores = published_probe(torch.cat(gradients), truth[:known], count - known, [known], CLASSES)[known]
         return float((scores.argmax(dim=1) == truth[known:]).float().mean())

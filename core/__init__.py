@@ -1,5 +1,6 @@
 """Leaklab's engine. What is exported here is the public Python interface; the rest is private."""
 
+from .api import audit
 from .errors import LeaklabError
 from .runs.runner import run
 from .runs.store import load
@@ -17,6 +18,7 @@ __all__ = [
     "Spec",
     "UnlearnSpec",
     "__version__",
+    "audit",
     "load",
     "run",
 ]

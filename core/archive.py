@@ -3,16 +3,25 @@
 import io
 import json
 import zipfile
+import zlib
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import safetensors.numpy
 
 from .files import write_atomically
 from .specs import Findings, Row
 
+# What reading a cut or altered file raises.
+DAMAGE: tuple[type[Exception], ...] = (OSError, EOFError, ValueError, KeyError, TypeError, AttributeError, RuntimeError)
+DAMAGE += (zipfile.BadZipFile, zlib.error, safetensors.SafetensorError)
 
-def write(path: Path, header: dict[str, Any], findings: Findings) -> None:
+
+def write(path: Path, header: dict[str, Any], findings: Findings, private: bool = False) -> None:
+    write_atomically(path, pack(header, findings), private)
+
+
+def pack(header: dict[str, Any], findings: Findings) -> bytes:
     members = {
         "header.json": json.dumps(header, indent=1).encode(),
         "rows.json": json.dumps([row.flat() for row in findings.rows], allow_nan=False).encode(),
@@ -27,15 +36,15 @@ def write(path: Path, header: dict[str, Any], findings: Findings) -> None:
     with zipfile.ZipFile(content, "w") as archive:
         for name, member in members.items():
             archive.writestr(name, member, zipfile.ZIP_DEFLATED if name.endswith(".json") else zipfile.ZIP_STORED)
-    write_atomically(path, content.getvalue())
+    return content.getvalue()
 
 
-def read_header(path: Path) -> dict[str, Any]:
+def read_header(path: Path | IO[bytes]) -> dict[str, Any]:
     with zipfile.ZipFile(path) as archive:
         return dict(json.loads(archive.read("header.json")))
 
 
-def read(path: Path) -> Findings:
+def read(path: Path | IO[bytes]) -> Findings:
     with zipfile.ZipFile(path) as archive:
         names = archive.namelist()
         return Findings(

@@ -1,5 +1,6 @@
 """What a study is handed while it runs: a place to report progress, and one to keep finished pieces."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from typing import TypeVar
 from . import archive
 from .specs import Findings
 
+log = logging.getLogger(__name__)
 T = TypeVar("T")
 Report = Callable[[float, str], None]  # the share of the run that is done, and what is happening
 
@@ -46,13 +48,26 @@ class Progress:
             yield item, part
 
 
+def _seconds(piece: Path) -> float:
+    return archive.read_header(piece)["seconds"]
+
+
+def _unless_damaged(piece: Path, read: Callable[[Path], T]) -> T | None:
+    try:
+        return read(piece)
+    except archive.DAMAGE:
+        log.warning("Skipped %s: it is damaged, so that piece is computed again.", piece)
+        piece.unlink(missing_ok=True)
+        return None
+
+
 class Checkpoints:
     """The finished pieces of one run, so that a stopped run resumes. Without a folder nothing is kept."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
         pieces = folder.glob("*.zip") if folder else []
-        earlier = max((archive.read_header(piece)["seconds"] for piece in pieces), default=0.0)
+        earlier = max((_unless_damaged(piece, _seconds) or 0.0 for piece in pieces), default=0.0)
         self._started: float = time.monotonic() - earlier
 
     @property
@@ -62,7 +77,7 @@ class Checkpoints:
 
     def load(self, name: str) -> Findings | None:
         if self.folder and (self.folder / f"{name}.zip").exists():
-            return archive.read(self.folder / f"{name}.zip")
+            return _unless_damaged(self.folder / f"{name}.zip", archive.read)
         return None
 
     def save(self, name: str, findings: Findings) -> None:

@@ -1,6 +1,7 @@
 """Release the targets' embeddings, run each attack on them, and score it. Only this module sees the hidden values."""
 
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ import torch
 
 from .. import stats
 from ..data.tables import Table
-from ..specs import OTHER_ATTACKS, CliffSpec, Findings, Row
+from ..specs import ADDED_ATTACKS, OTHER_ATTACKS, CliffSpec, Findings, Row
 from ..work import Progress
 from . import scoring
 from .baselines import guess, known_only
@@ -30,6 +31,7 @@ class Audit:
     query: Query
     seed: int
     device: torch.device
+    given: np.ndarray | None = None  # (rows, width): every row's embedding, where there are no queries
 
     @property
     def people(self) -> np.ndarray:
@@ -38,12 +40,15 @@ class Audit:
     def up_to(self, k: int) -> Self:
         return replace(self, table=replace(self.table, known=self.table.known[:k]))
 
+    def embed(self, rows: np.ndarray) -> np.ndarray:
+        """What is released for the table's rows with those numbers."""
+        return self.query(self.table.values[rows]) if self.given is None else self.given[rows]
+
     def sides(self) -> tuple[Attacker, Targets]:
-        table, ledger = self.table, Ledger(self.query)
-        attacker = Attacker(
-            self.spec, self.seed, self.device, table.columns, table.known, table.sensitive, ledger, self.reference
-        )
-        return attacker, Targets(self.query(self.people), attacker.reveal(self.people))
+        table, given = self.table, None if self.given is None else self.given[self.split.reference]
+        roles = table.columns, table.known, table.sensitive
+        attacker = Attacker(self.spec, self.seed, self.device, *roles, Ledger(self.query), self.reference, given)
+        return attacker, Targets(self.embed(self.split.targets), attacker.reveal(self.people))
 
     def score(self, recovery: Recovery) -> list[Row]:
         columns = [self.table.columns[column] for column in self.table.sensitive]
@@ -63,13 +68,14 @@ class Audit:
             ("joint", 3 * (published and "joint" in spec.attacks)),
             ("strong", 8 * ("strong" in spec.attackers)),
             ("comparisons", 4 * len(set(spec.attacks) & set(OTHER_ATTACKS))),
+            *((name, 2 * (name in spec.attacks)) for name in ADDED_ATTACKS),
         ]
         return [(piece, cost) for piece, cost in pieces if cost]
 
     def attack(self, piece: str, progress: Progress) -> Findings:
         audit = self.up_to(self.spec.other_k) if piece == "comparisons" else self
         attacker, targets = audit.sides()
-        who, findings = "strong" if piece == "strong" else "published", Findings()
+        who, findings = "strong" if piece in ("strong", *ADDED_ATTACKS) else "published", Findings()
         for name, recovery in ATTACKS[piece](attacker, targets, progress).items():
             if name in ("cascade", *self.spec.attacks):
                 ks, people = range(len(recovery.values)), len(self.people)
@@ -86,7 +92,7 @@ class Audit:
     def utility(self) -> Findings:
         """What the embedding is for: the task's AUC, by a linear model that learns from real rows' embeddings."""
         parts = (self.split.reference, self.split.targets)
-        train, test = ((self.query(self.table.values[part]), self.table.labels[part]) for part in parts)
+        train, test = ((self.embed(part), self.table.labels[part]) for part in parts)
         return Findings(scoring.task_auc(*train, *test))
 
     def records(self) -> list[dict[str, Any]]:
@@ -112,4 +118,9 @@ class Audit:
         return {column.name: column.show(cell) for column, cell in zip(shown, cells, strict=True)}
 
 
+def _added(name: str) -> Attack:
+    return lambda *sides: {name: import_module(f".{name}", __package__).attack(*sides)}
+
+
 ATTACKS: dict[str, Attack] = {"cascade": cascade, "joint": joint, "strong": strong, "comparisons": comparisons}
+ATTACKS |= {name: _added(name) for name in ADDED_ATTACKS}

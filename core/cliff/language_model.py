@@ -4,6 +4,7 @@ import csv
 import difflib
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -132,7 +133,11 @@ def _download(name: str, progress: Progress) -> str:
 
     weights = ("model.safetensors", "model.safetensors.index.json")
     wanted: dict[str, Any] = {"allow_patterns": FILES, "ignore_patterns": ["*/*"]}
-    if not any(isinstance(try_to_load_from_cache(name, file), str) for file in weights):
+    cached = any(isinstance(try_to_load_from_cache(name, file), str) for file in weights)
+    if cached:
+        with suppress(FileNotFoundError):  # an unfinished download goes on
+            return str(snapshot_download(name, local_files_only=True, **wanted))
+    else:
         size = sum(file.file_size or 0 for file in snapshot_download(name, dry_run=True, **wanted))
         licence = ModelCard.load(name).data.get("license") or "not stated"
         progress.named(f"Downloading {name}: {size / 1e6:,.0f} MB, licence {licence}")

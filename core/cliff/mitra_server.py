@@ -27,6 +27,8 @@ def fit(weights: str, support: np.ndarray, labels: np.ndarray, device: str) -> C
         verbose=False,
     ).fit(support.copy(), labels, X_val=support.copy(), y_val=labels)
     trainer = classifier.trainers[0]
+    if trainer.cfg.hyperparams["max_samples_support"] < len(support):  # it halves that when a GPU is full, and goes on
+        raise torch.OutOfMemoryError
     trainer.cfg.hyperparams["precision"] = "float32"
 
     def query(rows: np.ndarray) -> np.ndarray:

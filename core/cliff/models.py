@@ -13,10 +13,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..data.models import MODELS, cause, find_weights, require_family
+from ..data.models import MODELS, cause, find_weights, prepare_for_tabpfn, require_family
 from ..errors import OUT_OF_MEMORY, LeaklabError
 from ..specs import CliffSpec
 from .mitra import mitra_query
+from .networks import seeded
 from .queries import Query
 
 
@@ -39,6 +40,10 @@ def open_model(spec: CliffSpec, support: np.ndarray, labels: np.ndarray, seed: i
             "The target has one value in all the support rows, so the model has nothing to predict; "
             "use data in which it varies, or raise 'support_rows'."
         )
+    if (support == support[0]).all():
+        raise LeaklabError(
+            "Every column is constant in the support rows; use other data, or raise 'support_rows'."
+        )
     model = MODELS[spec.model]
     require_family(model.family)
     context = Context(spec, find_weights(spec.model, spec.weights), support, labels, seed, device)
@@ -60,6 +65,7 @@ def open_model(spec: CliffSpec, support: np.ndarray, labels: np.ndarray, seed: i
 
 
 def _tabpfn(context: Context) -> Query:
+    prepare_for_tabpfn()
     from tabpfn import TabPFNClassifier
     from tabpfn.errors import TabPFNOutOfMemoryError
 
@@ -114,7 +120,8 @@ def _tabdpt(context: Context) -> Query:
     classifier = TabDPTClassifier(
         model_weight_path=str(context.weights), device=context.device, use_flash=False, compile=False, verbose=False
     )
-    classifier.fit(context.support, context.labels)
+    with seeded(torch.device(context.device), context.seed):  # it projects a wide table at random, from torch's seed
+        classifier.fit(context.support, context.labels)
     return _inputs_of(classifier.model.head, classifier.predict_proba)
 
 

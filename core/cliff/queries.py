@@ -5,8 +5,15 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..errors import LeaklabError
+
 Query = Callable[[np.ndarray], np.ndarray]  # rows (n, columns), NaN where masked -> embeddings (n, width)
 CHUNK = 500  # rows in one call to the model, which bounds its memory
+
+
+def unanswered(rows: np.ndarray) -> np.ndarray:
+    """Stands for the query function where there is only a file of embeddings."""
+    raise LeaklabError("That attack queries the encoder, and a file of embeddings cannot answer; pass a function.")
 
 
 def remembering(query: Query) -> Query:

@@ -35,7 +35,7 @@ class Sample:
 def comparisons(attacker: Attacker, targets: Targets, progress: Progress) -> dict[str, Recovery]:
     """Those of the four that the spec asks for. They share their queries and the surrogate."""
     code = RowCode.of(attacker.columns, attacker.reference, attacker.device)
-    embeddings = tensor(attacker.query(attacker.reference), attacker.device)
+    embeddings = tensor(attacker.embedded(), attacker.device)
     scale = standardiser(embeddings)
     released = scale(tensor(targets.embeddings, attacker.device))
     sample = Sample(code, code.encode(attacker.reference), scale(embeddings), released)

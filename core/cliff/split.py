@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..specs import CliffSpec
+from ..specs import OWN_MODELS, CliffSpec
+from ..specs.cliff import OWN_REFERENCE_SHARE, REFERENCE_SHARE, SUPPORT_SHARE
 from ..tensors import derive_seed
-
-SUPPORT_SHARE, REFERENCE_SHARE = 0.4, 0.5  # authors' code
 
 
 @dataclass(frozen=True)
@@ -18,11 +17,21 @@ class Split:
     reference: np.ndarray
     targets: np.ndarray
 
+    def with_both_classes(self, labels: np.ndarray) -> "Split":
+        """Where a rare class missed the support rows, one of its reference rows changes places with one of them."""
+        others = np.flatnonzero(~np.isin(labels[self.reference], labels[self.support]))
+        if not len(self.support) or not len(others):
+            return self
+        support, reference = self.support.copy(), self.reference.copy()
+        support[0], reference[others[0]] = reference[others[0]], support[0]
+        return Split(support, reference, self.targets)
+
 
 def split_rows(spec: CliffSpec, count: int, seed: int) -> Split:
     """Every repeat attacks the same targets, and draws its own support and reference rows from the rest."""
-    support = min(spec.support_rows, round(SUPPORT_SHARE * count))
-    reference = min(spec.reference_rows, round(REFERENCE_SHARE * count))
+    shares = (0, OWN_REFERENCE_SHARE) if spec.model in OWN_MODELS else (SUPPORT_SHARE, REFERENCE_SHARE)
+    support = min(spec.support_rows, round(shares[0] * count))
+    reference = min(spec.reference_rows, round(shares[1] * count))
     order = np.random.default_rng(derive_seed(spec.seed, "targets")).permutation(count)
     targets, rest = np.split(order, [min(spec.target_rows, count - support - reference)])
     rest = np.random.default_rng(derive_seed(seed, "reference")).permutation(rest)

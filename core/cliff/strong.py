@@ -12,9 +12,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..specs import OWN_MODELS
 from ..tensors import derive_seed
 from ..work import Progress
 from .decoders import merits, validation_rows
+from .linear import ridge_reader, unseen_readings
 from .networks import RowCode, minimise, mlp, seeded, tensor
 from .rows import vary
 from .threat import Attacker, Recovery, Targets, mask
@@ -22,6 +24,7 @@ from .threat import Attacker, Recovery, Targets, mask
 WIDTH, BATCH_SIZE, LEARNING_RATE, WEIGHT_DECAY = 256, 256, 6e-3, 0.05
 FLOOR = 1e-9  # directions with less than this share of the largest variance hold only rounding error
 REVEALED = 0.25  # the chance that a sensitive cell is shown to the network in training
+ROWS_PER_INPUT = 20  # with fewer, the network learns the rows by heart
 
 
 def whitener(embeddings: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
@@ -30,6 +33,19 @@ def whitener(embeddings: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     kept = variances > max(FLOOR * variances.max(), 1e-12)
     projection = directions * np.where(kept, 1 / np.sqrt(np.where(kept, variances, 1)), 0)
     return lambda vectors: (vectors - centre) @ projection
+
+
+def condensed(embeddings: np.ndarray, truth: np.ndarray) -> tuple[Callable[[np.ndarray], np.ndarray], np.ndarray]:
+    """For an embedding too wide for its rows: its main directions, and what a linear probe reads from all of it.
+
+    Returns that map, and the training rows under it as if they were new ones.
+    """
+    whiten, (read, penalties) = whitener(embeddings), ridge_reader(embeddings, truth)
+    main = slice(-max(1, len(embeddings) // (2 * ROWS_PER_INPUT)), None)  # the last have the most variance
+    unseen = unseen_readings(embeddings, truth, penalties)
+    gain = 1 / (truth.std(axis=0) + 0.1)
+    taught = np.hstack([whiten(embeddings)[:, main], gain * unseen])
+    return lambda vectors: np.hstack([whiten(vectors)[:, main], gain * read(vectors)]), taught
 
 
 @dataclass(frozen=True)
@@ -56,14 +72,21 @@ def fit_reader(attacker: Attacker, progress: Progress) -> Reader:
     real, random = attacker.reference[: validation_rows(attacker).start], derive_seed(attacker.seed, "made-up rows")
     rows = np.concatenate([real, vary(attacker.columns, real, attacker.spec.queries, np.random.default_rng(random))])
     embedding, learning = progress.split(1, 1)
-    embeddings = np.concatenate([attacker.query(part) for part, _ in embedding.each(np.array_split(rows, 10))])
+    if attacker.given is None:
+        embeddings = np.concatenate([attacker.query(part) for part, _ in embedding.each(np.array_split(rows, 10))])
+    else:
+        embeddings = attacker.embedded(slice(len(real)))
     shown, known, sensitive = [*attacker.known, *attacker.sensitive], len(attacker.known), list(attacker.sensitive)
     code, heads = (
         RowCode.of([attacker.columns[c] for c in part], rows[:, part], attacker.device) for part in (shown, sensitive)
     )
-    whiten, owners = whitener(embeddings), code.owners
-    x, cells = tensor(whiten(embeddings), attacker.device), code.encode(rows[:, shown])
-    truth = heads.encode(rows[:, sensitive])
+    truth, cells, owners = heads.encode(rows[:, sensitive]), code.encode(rows[:, shown]), code.owners
+    if attacker.spec.model in OWN_MODELS and len(rows) < ROWS_PER_INPUT * embeddings.shape[1]:
+        whiten, inputs = condensed(embeddings, truth.cpu().numpy())
+    else:
+        whiten = whitener(embeddings)
+        inputs = whiten(embeddings)
+    x = tensor(inputs, attacker.device)
     network = mlp(x.shape[1] + cells.shape[1] + len(shown), WIDTH, WIDTH, WIDTH, truth.shape[1]).to(attacker.device)
 
     def loss(batch: Tensor) -> Tensor:
@@ -73,7 +96,7 @@ def fit_reader(attacker: Attacker, progress: Progress) -> Reader:
         return (heads.losses(outputs, truth[batch]) * (1 - present[:, known:])).sum(dim=1).mean()
 
     reader, held_out = Reader(network, whiten, shown, code, heads), attacker.reference[validation_rows(attacker)]
-    released, answers = attacker.query(held_out), heads.encode(held_out[:, sensitive])
+    released, answers = attacker.embedded(validation_rows(attacker)), heads.encode(held_out[:, sensitive])
     minimise(
         loss,
         network.parameters(),
@@ -93,7 +116,7 @@ def strong(attacker: Attacker, targets: Targets, progress: Progress) -> dict[str
     with seeded(attacker.device, attacker.seed, "strong"):
         reader = fit_reader(attacker, progress)
     held_out = attacker.reference[validation_rows(attacker)]
-    released = attacker.query(held_out)
+    released = attacker.embedded(validation_rows(attacker))
     orders = [_order(attacker, reader, released, partial, held_out) for partial in attacker.reveal(held_out)]
     cascaded = targets.partial.copy()
     for partial, order in zip(cascaded, orders, strict=True):

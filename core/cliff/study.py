@@ -1,32 +1,40 @@
 """The study `cliff`: audit the embeddings as they are, and then behind each defence."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
+import numpy as np
 import torch
 
 from .. import stats
-from ..data.tables import Table, load_table
-from ..specs import CliffSpec, Findings
+from ..data.tables import Table
+from ..errors import LeaklabError
+from ..specs import ADDED_ATTACKS, OWN_MODELS, CliffSpec, Findings
 from ..tensors import derive_seed
 from ..work import Checkpoints, Progress
 from .audit import Audit
 from .defences import Owner, defend, epsilon
 from .models import open_model
-from .queries import remembering
+from .queries import Query, remembering, unanswered
 from .reference import reference_rows
 from .scoring import advantages
-from .split import split_rows
+from .split import Split, split_rows
 
+PROBED, UNSEEN = 20, 1e-3  # rows, and the share of their spread that a column must move their embeddings by
 STEPS = {
     "cascade": "Running Cascade Probing",
     "joint": "Running Joint Probing",
     "strong": "Running our attack",
     "comparisons": "Running the comparison attacks",
+    **{name: f"Running the attack {name}" for name in ADDED_ATTACKS},
 }
 
 
-def compute(spec: CliffSpec, device: torch.device, checkpoints: Checkpoints, progress: Progress) -> Findings:
-    table = load_table(spec.dataset, spec.acs_year)
+def compute(
+    spec: CliffSpec, table: Table, device: torch.device, checkpoints: Checkpoints, progress: Progress
+) -> Findings:
+    if not table.sensitive or (spec.model in OWN_MODELS and table.embeddings is None):
+        raise LeaklabError(f"The data {spec.dataset} has no secret columns or no embeddings; audit its file anew.")
     found = {
         seed: checkpoints.keep(f"seed-{seed}", _one_seed, spec, table, seed, device, checkpoints, part)
         for seed, part in progress.each(spec.seeds)
@@ -39,10 +47,13 @@ def _one_seed(
     spec: CliffSpec, table: Table, seed: int, device: torch.device, checkpoints: Checkpoints, progress: Progress
 ) -> Findings:
     writing, auditing = progress.split(1 if spec.generator == "llm" else 0.01, 1)
-    split, where = split_rows(spec, len(table.labels), seed), "cuda" if device.type == "cuda" else "cpu"
-    support, labels = table.values[split.support], table.labels[split.support]
-    writing = writing.named("Fitting the embedding model")
-    with open_model(spec, support, labels, derive_seed(seed, "model"), where) as query:
+    split = split_rows(spec, len(table.labels), seed).with_both_classes(table.labels)
+    where, given = (
+        "cuda" if device.type == "cuda" else "cpu",
+        table.embeddings if spec.model == "own-embeddings" else None,
+    )
+    writing = writing.named("Preparing the embeddings")
+    with _encoder(spec, table, split, seed, where) as query:
 
         def generate() -> Findings:
             rows, made = reference_rows(spec, table, split.reference, seed, where, writing)
@@ -50,8 +61,15 @@ def _one_seed(
 
         # A language model's rows are worth keeping over a restart. Shadow rows are in the table.
         reference = generate() if spec.regime == "shadow" else checkpoints.keep(f"reference-{seed}", generate)
-        audit = Audit(spec, table, split, reference.weights["rows"], remembering(query), seed, device)
+        audit = Audit(spec, table, split, reference.weights["rows"], remembering(query), seed, device, given)
         return run_audit(audit, checkpoints, auditing) + Findings(details=reference.details | _describe(audit))
+
+
+def _encoder(spec: CliffSpec, table: Table, split: Split, seed: int, device: str) -> AbstractContextManager[Query]:
+    if spec.model in OWN_MODELS:
+        return nullcontext(table.encoder or unanswered)
+    support, labels = table.values[split.support], table.labels[split.support]
+    return open_model(spec, support, labels, derive_seed(seed, "model"), device)
 
 
 def run_audit(audit: Audit, checkpoints: Checkpoints, progress: Progress) -> Findings:
@@ -71,16 +89,36 @@ def run_audit(audit: Audit, checkpoints: Checkpoints, progress: Progress) -> Fin
 
 
 def _behind(audit: Audit, defence: str, strength: float, progress: Progress) -> Findings:
-    """The cascade, trained afresh by an attacker whose queries pass through the same defence."""
-    spec, table = audit.spec.model_copy(update={"attacks": ()}), audit.table
-    owner = Owner(spec, audit.seed, audit.device, table.columns, table.values[audit.split.support], audit.query)
-    defended = replace(audit, spec=spec, query=defend(owner, defence, strength)).up_to(spec.other_k)
+    """The cascade and any added attack, trained afresh by an attacker whose queries pass through the same defence."""
+    added = tuple(name for name in audit.spec.attacks if name in ADDED_ATTACKS)
+    spec, table = audit.spec.model_copy(update={"attacks": added}), audit.table
+    held = audit.split.support if len(audit.split.support) else audit.split.reference  # a user's encoder has no support
+    if audit.given is None:
+        owner = Owner(spec, audit.seed, audit.device, table.columns, table.values[held], audit.query)
+        defended = replace(audit, query=defend(owner, defence, strength))
+    else:  # a row's number stands for the row
+        owner = Owner(spec, audit.seed, audit.device, table.columns, held, audit.embed)
+        defended = replace(audit, given=defend(owner, defence, strength)(np.arange(len(audit.given))))
+    defended = replace(defended, spec=spec).up_to(spec.other_k)
     rows = defended.utility().rows
     for (piece, _), part in progress.each(defended.plan()):
         rows += defended.attack(piece, part).rows
     if defence == "clipped_noise":
         rows.append(stats.exact("epsilon", epsilon(owner, strength), len(audit.people)))
     return Findings([row.placed(defence=defence, strength=strength) for row in rows])
+
+
+def _is_unseen(audit: Audit, column: int) -> bool:
+    """Whether the model is blind to a column, so that no attack can find it.
+
+    Every family ignores one that is constant in its support rows. An outlier, or float32, can flatten another.
+    """
+    if audit.spec.model in OWN_MODELS:
+        return False
+    cells = np.unique(audit.table.values[audit.split.support, column])
+    low, high = audit.people[:PROBED].copy(), audit.people[:PROBED].copy()
+    low[:, column], high[:, column] = cells[len(cells) // 4], cells[-1 - len(cells) // 4]  # two ordinary values
+    return bool(np.abs(audit.query(high) - audit.query(low)).max() < UNSEEN * audit.query(low).std())
 
 
 def _describe(audit: Audit) -> dict[str, object]:
@@ -90,7 +128,6 @@ def _describe(audit: Audit) -> dict[str, object]:
         "reference_rows": len(audit.reference),
         "acs_year": table.year,
         "known": [table.columns[column].name for column in table.known],
-        # Every family ignores a column that is constant in its support rows, so no attack can find that one.
-        "ignored": [table.columns[column].name for column in table.sensitive if len(set(support[:, column])) == 1],
+        "ignored": [table.columns[column].name for column in table.sensitive if _is_unseen(audit, column)],
         "records": audit.records(),
     }

@@ -23,6 +23,11 @@ class Attacker:
     sensitive: tuple[int, ...]
     query: Ledger
     reference: np.ndarray  # (rows, columns): whole rows of other people
+    given: np.ndarray | None = None  # their embeddings, where there are no queries to get them by
+
+    def embedded(self, part: slice = slice(None)) -> np.ndarray:
+        """The reference rows' embeddings."""
+        return self.query(self.reference[part]) if self.given is None else self.given[part]
 
     def reveal(self, rows: np.ndarray) -> np.ndarray:
         """(K, rows, columns): the rows as they are known at each K, from 0 up."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .. import paths
+from ..specs import Origin
 from .models import Announce
 
 
@@ -55,6 +56,14 @@ DATASETS = {
     "digits": Dataset("Digits", 1297, "Ethem Alpaydin and Cenk Kaynak (1998), through scikit-learn", "0–4 or 5–9"),
 }
 IMAGE_DATASETS = ("cifar10", "digits")
+
+
+def describe(name: str, origin: Origin | None = None) -> Dataset:
+    """A dataset of the catalogue, or a user's own. The title of that is theirs, and may hold any text."""
+    if name in DATASETS:
+        return DATASETS[name]
+    title, rows = (origin.name, origin.used) if origin else ("Your data", ACS_ROWS)
+    return Dataset(title, rows, "", "the classes' first half or second", bundled=False)
 
 
 def table_path(name: str) -> Path:

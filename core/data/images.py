@@ -28,6 +28,8 @@ class ImageSet:
     y_test: np.ndarray
     group: tuple[int, ...]  # the classes that count as positive where an attack or a defence needs two groups
     mirrors: bool  # whether a mirrored image keeps its class
+    classes: int = CLASSES
+    shown: int = 0  # of a user's own test images, how many they asked to keep in the result
 
     def first(self, train: int, test: int) -> "ImageSet":
         return replace(

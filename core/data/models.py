@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -9,6 +10,8 @@ from pathlib import Path
 
 from .. import paths
 from ..errors import LeaklabError
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when the hub's client is imported
 
 Announce = Callable[[str], object]  # told of each download before it starts
 
@@ -52,7 +55,12 @@ MODELS = {
     "tabdpt-v1.3": Model("tabdpt", "TabDPT v1.3", ("tabdpt1_3.safetensors",), "Layer6/TabDPT", UNSTATED),
     "mitra-classifier": Model("mitra", "Mitra", MITRA_FILES, "autogluon/mitra-classifier", "Apache-2.0"),
 }
+OWN_TITLES = {"own-embeddings": "Your embeddings", "own-encoder": "Your encoder"}
 PAPERS_MODEL = "tabpfn-v2.5"
+
+
+def model_title(name: str) -> str:
+    return OWN_TITLES.get(name) or MODELS[name].title
 
 
 def require(package: str, extra: str) -> None:
@@ -69,6 +77,11 @@ def mitra_folder() -> Path:
 
 def mitra_python() -> Path:
     return mitra_folder() / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def prepare_for_tabpfn() -> None:
+    """Importing it imports skrub, which would make a folder in the home folder, and fail where it cannot."""
+    os.environ.setdefault("SKB_DATA_DIRECTORY", tempfile.gettempdir())
 
 
 def require_family(family: str) -> None:
@@ -131,12 +144,14 @@ def _from_hub(name: str, announce: Announce) -> Path:
 
 def _accept_licence(model: Model) -> None:
     """The check that the tabpfn package makes before its own download."""
+    prepare_for_tabpfn()
     from tabpfn.browser_auth import ensure_license_accepted
 
     try:
         ensure_license_accepted(hf_repo_id=model.repository.partition("/")[2])
     except Exception as error:
-        raise PermissionError("its licence is not accepted: set TABPFN_TOKEN to your key from Prior Labs") from error
+        fix = "set TABPFN_TOKEN to your key from Prior Labs"
+        raise PermissionError(f"its licence is not accepted, or could not be checked: {fix}") from error
 
 
 def cause(error: BaseException) -> str:

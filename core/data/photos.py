@@ -13,6 +13,7 @@ SIZES = (32, 128)
 MOST_PIXELS = 64_000_000
 MOST_MEGABYTES = 30
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
+OWN_PICTURE = "own_"  # before the name of a user's picture in a result
 PHOTOS = {
     "astronaut": "Astronaut",
     "chelsea": "Cat",
@@ -28,8 +29,11 @@ def bundled_photo(name: str) -> Image.Image:
     return read_photo((paths.ASSETS / "photos" / f"{name}.png").read_bytes())
 
 
-def read_photo(content: bytes) -> Image.Image:
-    """The picture as a viewer shows it: upright, in RGB, and on white where it is transparent."""
+def read_photo(content: bytes, least: int | None = None) -> Image.Image:
+    """The picture as a viewer shows it: upright, in RGB, and on white where it is transparent.
+
+    Given the `least` side that is needed, a JPEG is decoded at a fraction of its size.
+    """
     too_large = LeaklabError(
         f"That picture has more than {MOST_PIXELS // 10**6} million pixels; choose a smaller copy."
     )
@@ -38,6 +42,8 @@ def read_photo(content: bytes) -> Image.Image:
             opened = Image.open(io.BytesIO(content), formats=FORMATS)
         if opened.width * opened.height > MOST_PIXELS:
             raise too_large
+        if least:
+            opened.draft(None, (least, least))
         photo = ImageOps.exif_transpose(opened)
         if photo.mode.startswith("I;16"):  # Pillow would clip these at 255, not scale them
             photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))

@@ -1,5 +1,6 @@
 """Tables as one array of numbers, with the role that each column plays in an audit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,8 +21,11 @@ class Column:
     low: float
     high: float
     whole: bool = True  # whether its values are whole numbers
+    dated: bool = False  # whether they are days since 1970
 
     def show(self, value: float) -> str:
+        if self.dated:
+            return str(np.datetime64(int(value // 1), "D"))
         return self.categories[int(value)] if self.categories else f"{value:,.{0 if self.whole else 1}f}"
 
 
@@ -43,6 +47,8 @@ class Table:
     outcome: Column  # the target; its second category is the label 1
     year: int | None = None  # of the survey, for an ACS task
     people: np.ndarray | None = None  # (rows,) whose row it is, counted from 0, where one person may have several
+    embeddings: np.ndarray | None = None  # (rows, width), by a user's own encoder
+    encoder: Callable[[np.ndarray], np.ndarray] | None = None  # that encoder, where it can be queried
 
 
 def _acs_roles(race: str, *sensitive: str) -> Roles:

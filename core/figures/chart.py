@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any, Self
 
 import plotly.graph_objects as go
 
 from ..answers.words import NAMES, number, scored
-from ..specs import Result, Row
+from ..specs import ADDED_ATTACKS, Result, Row
+from ..specs.result import to_csv
 
 # Each has a contrast of 3 on both pages, and any two stay apart under the three kinds of colour blindness.
 PINK, BLUE, GREEN, VIOLET, GOLD, BROWN = "#E92472", "#3B96E6", "#15755E", "#6351C3", "#B28C00", "#90560E"
@@ -20,6 +22,7 @@ COLOURS = {
     **dict.fromkeys(("direction", "sflv2", "distillation", "kl", "uifv"), VIOLET),
     **dict.fromkeys(("newton", "exact", "tabsyn"), GOLD),
     **dict.fromkeys(("finetune", "wgan"), BROWN),
+    **dict(zip(ADDED_ATTACKS, cycle((GOLD, VIOLET, GREEN, BROWN)))),
 }  # anything else is a baseline, and grey
 SYMBOLS = {PINK: "circle", BLUE: "square", GREEN: "diamond", VIOLET: "triangle-up", GOLD: "cross", BROWN: "x"}
 SYMBOLS[GREY] = "circle"
@@ -78,9 +81,7 @@ class Chart:
         return self
 
     def to_csv(self) -> str:
-        import pandas as pd  # slow to import, and pages draw without it
-
-        return str(pd.DataFrame({"series": series} | row.flat() for series, row in self.numbers).to_csv(index=False))
+        return to_csv({"series": series} | row.flat() for series, row in self.numbers)
 
     def level(self, height: float, label: str, yaxis: str = "y", side: str = "left", anchor: str = "bottom") -> None:
         """A baseline across the whole width. `anchor` is the edge of its label that touches it."""

@@ -9,7 +9,7 @@ from typing import Self
 from .. import paths
 from ..data.catalogue import hash_dataset
 from ..data.models import Announce, find_weights, hash_weights
-from ..specs import CliffSpec, Spec
+from ..specs import OWN, OWN_MODELS, CliffSpec, Spec
 from ..version import __version__
 
 
@@ -32,8 +32,10 @@ class Identity:
     @classmethod
     def of(cls, spec: Spec, announce: Announce = lambda notice: None) -> Self:
         """Reads the data and the model's weights, and fetches them first if it has to."""
-        data_hash, model_hash = hash_dataset(spec.dataset, getattr(spec, "acs_year", 0), announce), None
-        if isinstance(spec, CliffSpec):  # the other studies train their models
+        data_hash, model_hash = spec.dataset.removeprefix(OWN), None  # own data is named by its hash
+        if not spec.is_own:
+            data_hash = hash_dataset(spec.dataset, getattr(spec, "acs_year", 0), announce)
+        if isinstance(spec, CliffSpec) and spec.model not in OWN_MODELS:  # the other studies train their models
             model_hash = hash_weights(spec.model, find_weights(spec.model, spec.weights, announce))
         return cls(_name(spec, data_hash, model_hash), data_hash, model_hash)
 

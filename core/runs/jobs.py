@@ -1,22 +1,28 @@
 """Runs in detached processes, which outlive the page and the server. A job's folder is all of its state."""
 
 import json
+import logging
+import shutil
 import subprocess
 import threading
+from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
 
 from filelock import FileLock, Timeout
 
 from .. import paths
-from ..files import write_atomically
+from ..errors import LeaklabError
+from ..files import write_atomically, writing
 from ..specs import Spec, make_spec
 from .identity import spec_name
 from .processes import module_process
 
 # On Windows, what start_new_session does elsewhere.
 DETACHED = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0) | getattr(subprocess, "CREATE_NO_WINDOW", 0)
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ class Job:
         """One spec has one folder, and so at most one worker."""
         return cls(paths.home() / "jobs" / spec_name(spec))
 
-    @property
+    @cached_property
     def spec(self) -> Spec:
         request = json.loads((self.folder / "spec.json").read_bytes())
         return make_spec(request["study"], request["spec"])
@@ -55,7 +61,7 @@ class Job:
 
     def start(self, spec: Spec) -> None:
         """Start the worker, unless it is at work already."""
-        with self._gate():
+        with writing(self.folder), self._gate():
             if self._alive():
                 return
             (self.folder / "cancel").unlink(missing_ok=True)
@@ -66,7 +72,8 @@ class Job:
             self._spawn()
 
     def status(self) -> Status:
-        with self._gate():
+        alive, status = False, Status("running")  # as good as it gets from a damaged or a read-only folder
+        with suppress(OSError, ValueError, TypeError), self._gate():
             alive = self._alive()  # asked first: a worker publishes its last status before it lets go
             status = Status(**json.loads((self.folder / "status.json").read_bytes()))
         return Status("interrupted", status.done) if status.state == "running" and not alive else status
@@ -79,9 +86,14 @@ class Job:
 
     def dismiss(self) -> None:
         """Take a job that has ended off the list. Its result and its checkpoints stay."""
-        with self._gate():
+        with writing(self.folder), self._gate():
             if not self._alive():
                 (self.folder / "listed").unlink(missing_ok=True)
+
+    def remove(self) -> None:
+        """The spec and the log of a job that has ended."""
+        if self.folder.exists() and self.status().state != "running":
+            shutil.rmtree(self.folder, ignore_errors=True)
 
     def _gate(self) -> FileLock:
         """Without it, two probes of the other lock would take each other for a worker."""
@@ -116,5 +128,18 @@ def submit(spec: Spec) -> Job:
     return job
 
 
-def list_jobs(study: str) -> list[Job]:
-    return [Job(mark.parent) for mark in sorted((paths.home() / "jobs").glob(f"{study}-*/listed"))]
+def list_jobs(study: str = "*") -> list[Job]:
+    listed = (Job(mark.parent) for mark in sorted((paths.home() / "jobs").glob(f"{study}-*/listed")))
+    return list(filter(_readable, listed))
+
+
+def running() -> list[Job]:
+    return [job for job in list_jobs() if job.status().state == "running"]
+
+
+def _readable(job: Job) -> bool:
+    try:
+        return bool(job.spec)
+    except (OSError, ValueError, KeyError, LeaklabError):
+        log.warning("Skipped %s: it is damaged; start that run again.", job.folder / "spec.json")
+        return False

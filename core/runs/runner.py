@@ -1,19 +1,25 @@
 """Spec to result: the one path that the command line, sweeps, jobs and Python all take."""
 
 import shutil
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
 from .. import paths
 from ..errors import OUT_OF_MEMORY, LeaklabError
-from ..specs import Provenance, Result, Spec
+from ..files import remove_partial, writing
+from ..specs import Provenance, Result, Spec, SplitSpec
 from ..work import Checkpoints, Progress, Report
 from .identity import Identity, code_version
 from .store import Store
+
+if TYPE_CHECKING:
+    from ..data.own.uploads import OwnData
 
 # Imported only to compute, so that reading a result imports no torch.
 STUDIES = {
@@ -24,38 +30,66 @@ STUDIES = {
 }
 
 
-def run(spec: Spec, progress: Report | None = None, *, store: Store | None = None, again: bool = False) -> Result:
+def run(
+    spec: Spec,
+    progress: Report | None = None,
+    *,
+    store: Store | None = None,
+    again: bool = False,
+    own: "OwnData | None" = None,
+) -> Result:
     """The spec's result: the stored one or, if there is none or `again` is set, one computed and stored now.
 
     `progress` is called with the share done and a message. It may raise to stop the run, which then resumes from its
-    checkpoints the next time.
+    checkpoints the next time. `own` is a user's data that is in memory; otherwise its uploaded copy is read.
     """
     store, whole = store or Store(), Progress(progress) if progress else Progress()
     whole.named("Reading the data")
     identity = Identity.of(spec, whole.named)
     if not again and (stored := store.get(identity.key)):
+        if own and stored.provenance.origin != own.origin:  # the same data, under another name or spelling
+            stored = replace(stored, provenance=stored.provenance.model_copy(update={"origin": own.origin}))
+            store.save(stored)
         return stored
-    folder = paths.home() / "checkpoints" / identity.key
+    folder = checkpoint_folder(identity.key)
     with _lock(folder, whole):
         if not again and (stored := store.get(identity.key)):
             return stored
-        result = _compute(spec, identity, Checkpoints(folder), whole)
+        result = _compute(spec, own, identity, Checkpoints(folder), whole)
+        remove_partial(store.path(identity.key))
         store.save(result)
         shutil.rmtree(folder, ignore_errors=True)
     return result
+
+
+def checkpoint_folder(key: str) -> Path:
+    return paths.home() / "checkpoints" / key
 
 
 def _lock(folder: Path, progress: Progress) -> AbstractContextManager[object]:
     """Wait for the run's lock, which another process may hold for hours."""
     lock = FileLock(folder.with_suffix(".lock"))
     while True:
-        try:
+        with writing(folder), suppress(Timeout):
             return lock.acquire(timeout=1)
-        except Timeout:
-            progress.named("Waiting for another process that is computing the same result")
+        progress.named("Waiting for another process that is computing the same result")
 
 
-def _compute(spec: Spec, identity: Identity, checkpoints: Checkpoints, progress: Progress) -> Result:
+def _compute(
+    spec: Spec, own: "OwnData | None", identity: Identity, checkpoints: Checkpoints, progress: Progress
+) -> Result:
+    from ..data.images import ImageSet, load_images
+    from ..data.own.uploads import load_upload
+    from ..data.tables import load_table
+
+    if spec.is_own:
+        own = own or load_upload(spec.dataset)
+        if isinstance(own.content, ImageSet) != isinstance(spec, SplitSpec):
+            raise LeaklabError(f"The data {spec.dataset} does not suit the study {spec.study}; audit its file anew.")
+        data = own.content
+    else:
+        year = getattr(spec, "acs_year", 0)
+        data = load_images(spec.dataset) if isinstance(spec, SplitSpec) else load_table(spec.dataset, year)
     progress = progress.named("Loading the engine")
     import torch
 
@@ -63,8 +97,10 @@ def _compute(spec: Spec, identity: Identity, checkpoints: Checkpoints, progress:
 
     device, version = choose_device(spec.device), code_version()
     try:
-        findings = import_module(STUDIES[spec.study], __package__).compute(spec, device, checkpoints, progress)
-    except torch.OutOfMemoryError as error:
+        findings = import_module(STUDIES[spec.study], __package__).compute(spec, data, device, checkpoints, progress)
+    except RuntimeError as error:
+        if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):  # as MPS says it
+            raise
         raise LeaklabError(OUT_OF_MEMORY) from error
     provenance = Provenance(
         revision=spec.revision,
@@ -76,5 +112,6 @@ def _compute(spec: Spec, identity: Identity, checkpoints: Checkpoints, progress:
         threads=torch.get_num_threads(),
         seconds=round(checkpoints.seconds, 1),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
+        origin=own.origin if own else None,
     )
     return Result(**vars(findings), key=identity.key, spec=spec, provenance=provenance)

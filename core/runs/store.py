@@ -1,21 +1,20 @@
 """Results on disk: the bundled ones, and the user's own."""
 
 import logging
-import zipfile
-import zlib
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from .. import archive, paths
+from ..data.own.redaction import without_records
 from ..errors import LeaklabError, unknown
 from ..specs import CASE, FORMAT, PRESETS, SPECS, Provenance, Result, Spec, make_spec, options, spec_type
 
 BUNDLED = paths.ASSETS / "results"
 SUPERSEDED = paths.ASSETS / "superseded"  # what earlier releases bundled: not listed, but a key still opens it
-DAMAGE = (OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error)
 log = logging.getLogger(__name__)
 
 
@@ -27,6 +26,7 @@ class Entry:
     key: str
     spec: Spec
     provenance: Provenance
+    redacted: bool = False  # whether it opens without its owner's records
 
     @property
     def bundled(self) -> bool:
@@ -39,17 +39,32 @@ class Entry:
 class Store:
     """Reads several folders of results, and writes to the first."""
 
-    def __init__(self, folders: Sequence[Path] | None = None) -> None:
-        self.folders = list(folders or [paths.home() / "results", BUNDLED])
+    def __init__(self, folders: Sequence[Path] | None = None, redacted: bool = False) -> None:
+        self.folders, self.redacted = list(folders or [paths.home() / "results", BUNDLED]), redacted
+
+    def path(self, key: str) -> Path:
+        return self.folders[0] / f"{key}.zip"
 
     def save(self, result: Result) -> None:
-        header = {name: value for name, value in result.to_json().items() if name != "rows"}
-        archive.write(self.folders[0] / f"{result.key}.zip", header, result)
+        archive.write(self.path(result.key), header_of(result), result, private=result.spec.is_own)
+
+    def skipped(self) -> list[str]:
+        """For each file that is not listed, a sentence that names it and says why."""
+        found = (self._entry(path) for folder in self.folders for path in sorted(folder.glob("*-*.zip")))
+        return [each for each in found if isinstance(each, str)]
+
+    def _entry(self, path: Path) -> Entry | str | None:
+        try:
+            status = path.stat()
+        except OSError:
+            return None
+        entry = _read_entry(path, status.st_mtime_ns, status.st_size)
+        return replace(entry, redacted=True) if self.redacted and isinstance(entry, Entry) else entry
 
     def get(self, key: str) -> Result | None:
         """The result with that key, unless there is none or it is damaged."""
         for folder in self.folders:
-            if entry := _entry(folder / f"{key}.zip"):
+            if isinstance(entry := self._entry(folder / f"{key}.zip"), Entry):
                 try:
                     return entry.load()
                 except LeaklabError as error:
@@ -64,23 +79,48 @@ class Store:
         for name in where.keys() - fields.keys():
             raise unknown("setting", name, fields)
         files = (path for folder in self.folders for path in folder.glob(f"{study or '*'}-*.zip"))
-        entries = {entry.key: entry for entry in map(_entry, files) if entry and _matches(entry.spec, where)}
+        readable = (entry for entry in map(self._entry, files) if isinstance(entry, Entry))
+        entries = {entry.key: entry for entry in readable if _matches(entry.spec, where)}
         return sorted(entries.values(), key=_size_and_age, reverse=True)
 
 
 def load(key: str) -> Result:
     """The bundled or stored result with that key."""
     result = Store().get(key) or Store([SUPERSEDED]).get(key)
-    if result is None:
-        raise LeaklabError(f"There is no result {key!r}; `leaklab results` lists them.")
-    return result
+    if result:
+        return result
+    found = Store()._entry(Store().path(key))
+    if isinstance(found, Entry):
+        return found.load()  # which says that it is damaged
+    raise LeaklabError(found or f"There is no result {key!r}; `leaklab results` lists them.")
+
+
+def header_of(result: Result) -> dict[str, Any]:
+    spec, provenance = (part.model_dump(mode="json") for part in (result.spec, result.provenance))
+    return {"key": result.key, "study": result.study, "spec": spec, "provenance": provenance}
+
+
+def read_header(file: Path | IO[bytes]) -> tuple[str, Spec, Provenance]:
+    header = archive.read_header(file)
+    if (written := header["provenance"]["format"]) > FORMAT:
+        raise LeaklabError(
+            f"It was written by a newer Leaklab, in format {written}, and this one reads {FORMAT}; upgrade to open it."
+        )
+    provenance, kind = Provenance.model_validate(header["provenance"]), spec_type(header["study"])
+    if provenance.revision > kind.revision:
+        raise LeaklabError("It was computed by a newer Leaklab, whose numbers mean otherwise; upgrade to open it.")
+    if not re.fullmatch(rf"{kind.study}-[\w-]+", header["key"]):  # it becomes a file's name
+        raise ValueError("its key is no name")
+    return header["key"], make_spec(kind.study, kind.earlier.get(provenance.revision, {}) | header["spec"]), provenance
 
 
 def usual_first(entries: Sequence[Entry]) -> list[Entry]:
-    """The paper's dataset first; within a dataset the largest preset, and within that the usual case."""
+    """The paper's dataset first and a user's own last; within a dataset the largest preset, and within that the usual case."""
 
     def place(entry: Entry) -> list[float]:
         spec, kind = entry.spec, type(entry.spec)
+        if spec.is_own:
+            return [2]
         dataset, *others = (options(kind, name).index(getattr(spec, name)) for name in CASE if hasattr(spec, name))
         usual = spec.dataset == kind.model_fields["dataset"].default
         return [not usual, dataset, -PRESETS.index(spec.preset), *others, getattr(spec, "skew", 0)]
@@ -101,34 +141,23 @@ def _matches(spec: Spec, where: Mapping[str, Any]) -> bool:
     return all(hasattr(spec, name) and same(getattr(spec, name), wanted) for name, wanted in where.items())
 
 
-def _entry(path: Path) -> Entry | None:
-    try:
-        status = path.stat()
-    except FileNotFoundError:
-        return None
-    return _read_entry(path, status.st_mtime_ns, status.st_size)
-
-
 @lru_cache(maxsize=20_000)
-def _read_entry(path: Path, _modified: int, _size: int) -> Entry | None:
+def _read_entry(path: Path, _modified: int, _size: int) -> Entry | str:
     try:
-        header = archive.read_header(path)
-        if header["provenance"]["format"] > FORMAT:
-            raise LeaklabError("it was written by a newer Leaklab, so upgrade to open it.")
-        provenance = Provenance.model_validate(header["provenance"])
-        added = spec_type(header["study"]).earlier.get(provenance.revision, {})
-        return Entry(path, header["key"], make_spec(header["study"], added | header["spec"]), provenance)
+        return Entry(path, *read_header(path))
     except LeaklabError as error:
-        log.warning("Skipped %s: %s", path, error)
-    except DAMAGE as error:
-        log.warning("Skipped %s: it is damaged (%s).", path, error)
-    return None
+        reason = f"Skipped {path}: {error.clause}"
+    except archive.DAMAGE:
+        reason = f"Skipped {path}: it is damaged; run its spec again to replace it."
+    log.warning("%s", reason)
+    return reason
 
 
 @lru_cache(maxsize=128)
 def _load(entry: Entry) -> Result:
     try:
         findings = archive.read(entry.path)
-    except DAMAGE as error:
-        raise LeaklabError(f"{entry.path} is damaged ({error}); run its spec again to replace it.") from error
-    return Result(**vars(findings), key=entry.key, spec=entry.spec, provenance=entry.provenance)
+    except archive.DAMAGE as error:
+        raise LeaklabError(f"{entry.path} is damaged; run its spec again to replace it.") from error
+    result = Result(**vars(findings), key=entry.key, spec=entry.spec, provenance=entry.provenance)
+    return without_records(result) if entry.redacted else result

@@ -18,6 +18,10 @@ class OutOfTime(Exception):
     """The budget is spent. What was finished is kept."""
 
 
+def out_of_time(done: int, runs: int) -> OutOfTime:
+    return OutOfTime(f"The budget is spent with {done} of {runs} runs done; the same command resumes.")
+
+
 def read_sweep(path: Path, overrides: Mapping[str, Any]) -> list[Spec]:
     """Every spec of the file, so that a mistake in the last is found before the first is run.
 
@@ -44,6 +48,8 @@ def _expand(path: Path, settings: dict[str, Any], overrides: Mapping[str, Any]) 
 
 def check_bundle(specs: Sequence[Spec]) -> None:
     for spec in specs:
+        if spec.is_own:
+            raise LeaklabError("A result of your own data cannot be bundled; leave it out of the sweep file.")
         if getattr(spec, "records", 0) and not DATASETS[spec.dataset].bundled:
             raise LeaklabError(f"No record of {spec.dataset} may be bundled; set records = 0 for it in the sweep file.")
 
@@ -55,9 +61,7 @@ def sweep(specs: Sequence[Spec], store: Store, report: Report, budget: float | N
 
         def progress(done: float, message: str, index: int = index) -> None:
             if budget is not None and time.monotonic() - started > budget:
-                raise OutOfTime(
-                    f"The budget is spent with {index} of {len(specs)} runs done; the same command resumes."
-                )
+                raise out_of_time(index, len(specs))
             report((index + done) / len(specs), f"Run {index + 1} of {len(specs)}: {message}")
 
         yield run(spec, progress, store=store)

@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -46,11 +47,15 @@ class Worker:
         published = None
         while not self.ended.wait(BEAT):
             if self.job.cancel_asked:
-                self.job.publish(Status("cancelled", self.status.done))
+                self._tell(Status("cancelled", self.status.done))
                 os._exit(0)
             if self.status != published:
                 published = self.status
-                self.job.publish(published)
+                self._tell(published)
+
+    def _tell(self, status: Status) -> None:
+        with suppress(LeaklabError):  # a full disk must not end this thread, or a cancel would go unseen
+            self.job.publish(status)
 
 
 def main() -> None:

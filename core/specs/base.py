@@ -1,8 +1,10 @@
 """What the four specs share: presets, the seed, the device and where each default comes from."""
 
-from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from .origin import OWN
 
 Source = Literal["paper", "authors' code", "inferred", "ours"]
 Preset = Literal["quick", "standard", "paper"]
@@ -53,6 +55,11 @@ class Spec(BaseModel):
     def seeds(self) -> range:
         return range(self.seed, self.seed + self.repeats)
 
+    @property
+    def is_own(self) -> bool:
+        """Whether the data is a user's own, and not the catalogue's."""
+        return self.dataset.startswith(OWN)
+
     def identity(self) -> dict[str, Any]:
         """The settings that tell one result from another."""
         return self.model_dump(mode="json", exclude={"device"})
@@ -64,5 +71,6 @@ class Spec(BaseModel):
 
 
 def options(kind: type[Spec], field: str) -> tuple[str, ...]:
-    """The values that a setting chooses among, the usual one first."""
-    return get_args(kind.model_fields[field].annotation)
+    """The values that a setting chooses among, the usual one first. A user's own data and encoder are not among them."""
+    allowed = kind.model_fields[field].annotation
+    return get_args(allowed if get_origin(allowed) is Literal else get_args(allowed)[0])

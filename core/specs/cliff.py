@@ -1,10 +1,11 @@
 """Spec of the embedding audit. `inferred` marks what we read from leftover defaults in the authors' code."""
 
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from .base import Ordered, Several, Spec, setting
+from .origin import OwnName
 
 TableName = Literal[
     "adult",
@@ -29,13 +30,20 @@ ModelName = Literal[
     "tabdpt-v1.3",
     "mitra-classifier",
 ]
-AttackName = Literal["cascade", "joint", "direct_opt", "wgan", "tabsyn", "uifv"]
+OwnModel = Literal["own-embeddings", "own-encoder"]
+OWN_MODELS = get_args(OwnModel)
 Deviation = Annotated[float, Field(ge=0, le=1000)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 PROBES = ("cascade", "joint")
 OTHER_ATTACKS = ("direct_opt", "wgan", "tabsyn", "uifv")
+# Attacks beyond the paper's, with their titles. Each is the function `attack` of core/cliff/NAME.py.
+ADDED_ATTACKS = {
+    "linear": "Linear probe",
+}
 EMBEDDING_DEFENCES = ("noise", "pca", "distillation", "clipped_noise")
 FEW_SHOT_ROWS = 30  # paper
+SUPPORT_SHARE, REFERENCE_SHARE = 0.4, 0.5  # of a table's rows, at most (authors' code)
+OWN_REFERENCE_SHARE = 0.75  # where the encoder is a user's, which needs no support rows
 
 SMALLER: dict[str, Any] = {
     "attacks": PROBES,
@@ -48,6 +56,15 @@ SMALLER: dict[str, Any] = {
     "search_steps": 100,
     "search_rate": 0.05,
 }
+
+
+def _is_attack(name: str) -> str:
+    if name not in (names := (*PROBES, *OTHER_ATTACKS, *ADDED_ATTACKS)):
+        raise ValueError(f"the attacks are {', '.join(names)}")
+    return name
+
+
+AttackName = Annotated[str, AfterValidator(_is_attack)]
 
 
 class CliffSpec(Spec):
@@ -83,8 +100,10 @@ class CliffSpec(Spec):
         "paper": {},
     }
 
-    dataset: TableName = setting("adult", "The table.", "paper")
-    model: ModelName = setting("tabpfn-small", "The model that makes the embeddings; the small ones are ours.", "ours")
+    dataset: TableName | OwnName = setting("adult", "The table.", "paper")
+    model: ModelName | OwnModel = setting(
+        "tabpfn-small", "The model that makes the embeddings; the small ones are ours.", "ours"
+    )
     regime: Literal["shadow", "few_shot", "zero_shot"] = setting(
         "shadow", "The attacker's reference rows: real, made from 30 real ones, or made from the schema.", "paper"
     )
@@ -141,12 +160,35 @@ class CliffSpec(Spec):
         (), "Sizes of the rounding error injected in the rounding experiment.", "ours"
     )
 
+    @property
+    def rows_needed(self) -> int:
+        """From this many on, a table's size limits none of the three parts."""
+        if self.model in OWN_MODELS:
+            return max(self.reference_rows + self.target_rows, round(self.reference_rows / OWN_REFERENCE_SHARE))
+        shares = round(self.support_rows / SUPPORT_SHARE), round(self.reference_rows / REFERENCE_SHARE)
+        return max(self.support_rows + self.reference_rows + self.target_rows, *shares)
+
     def defences(self) -> list[tuple[str, float]]:
         """Every (defence, strength) that needs its own attack. Strength 0 is the undefended run."""
         return [(name, strength) for name in EMBEDDING_DEFENCES for strength in getattr(self, name) if strength > 0]
 
     @model_validator(mode="after")
     def _weights_are_official(self) -> Self:
-        if self.weights and self.model.endswith("-small"):
+        if self.weights and (self.model.endswith("-small") or self.model in OWN_MODELS):
             raise ValueError("'weights' needs the name of an official model in 'model'")
+        return self
+
+    @model_validator(mode="after")
+    def _fits_a_users_encoder(self) -> Self:
+        if self.model in OWN_MODELS and not self.is_own:
+            raise ValueError("'model' can be your own only in an audit of your own data")
+        asking = {
+            "attackers": "published" in self.attackers,
+            "queries": self.queries,
+            "regime": self.regime != "shadow",
+            "faults": self.faults,
+            "distillation": any(self.distillation),
+        }
+        for name in (name for name, asks in asking.items() if asks and self.model == "own-embeddings"):
+            raise ValueError(f"{name!r} asks for queries, which a file of embeddings cannot answer; pass a function")
         return self

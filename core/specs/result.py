@@ -1,6 +1,7 @@
 """What a run leaves behind: a tidy table, pictures, weights and where they came from."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -9,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from .base import Spec
+from .origin import Origin
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,6 +18,16 @@ if TYPE_CHECKING:
 FORMAT = 1
 Coordinate = str | int | float | None
 MEASURES = ("metric", "value", "low", "high", "n")
+
+
+def to_csv(records: Iterable[dict[str, Any]]) -> str:
+    """A text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    import pandas as pd  # slow to import, and pages draw without it
+
+    def inert(cell: object) -> object:
+        return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+    return str(pd.DataFrame({name: inert(cell) for name, cell in each.items()} for each in records).to_csv(index=False))
 
 
 @dataclass(frozen=True)
@@ -86,6 +98,7 @@ class Provenance(BaseModel):
     threads: int
     seconds: float
     created: str
+    origin: Origin | None = None  # of a user's own data
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,7 +163,7 @@ class Result(Findings):
         return pd.DataFrame(self.records())
 
     def to_csv(self) -> str:
-        return str(self.table.to_csv(index=False))
+        return to_csv(self.records())
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from .base import Several, Spec, setting
+from .origin import OwnName
 
 CUTS = (1, 2, 3, 4)
 SIGMAS = (0, 0.1, 0.25, 0.5, 1, 2, 4, 8)
@@ -25,7 +26,7 @@ def shrinkage(cut: int) -> int:
 class SplitSpec(Spec):
     """The network, its training and the attackers' budgets."""
 
-    dataset: Literal["cifar10", "digits"] = setting("cifar10", "The images.", "paper")
+    dataset: Literal["cifar10", "digits"] | OwnName = setting("cifar10", "The images.", "paper")
     width: int = setting(64, "Channels of the ResNet-18's first stage.", "paper", ge=8, le=128, multiple_of=8)
     train_images: int = setting(50_000, "Training images, at most.", "paper", ge=100, le=50_000)
     test_images: int = setting(10_000, "Test images, at most.", "paper", ge=50, le=10_000)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from .base import Several, Spec, setting
+from .origin import OwnName
 
 # The command line reads 0 as a number, and "Man, single" as a list.
 Cell = Annotated[
@@ -29,7 +30,7 @@ class UnlearnSpec(Spec):
         "paper": {},
     }
 
-    dataset: Literal["adult", "german", "loan", "diabetes", "hospital", "credit", "heart"] = setting(
+    dataset: Literal["adult", "german", "loan", "diabetes", "hospital", "credit", "heart"] | OwnName = setting(
         "adult", "The table; credit stands in for the paper's private one.", "paper"
     )
     model: Literal["logistic", "forest"] = setting("logistic", "The federated model.", "paper")
@@ -79,6 +80,10 @@ class UnlearnSpec(Spec):
         if 0 < self.shadows < 8:
             raise ValueError("'shadows' must be 0, or 8 or more")
         return self
+
+    @property
+    def rows_needed(self) -> int:
+        return self.rows
 
     def changes(self) -> dict[str, Any]:
         changes = super().changes()

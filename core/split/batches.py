@@ -22,12 +22,17 @@ class DeviceImages:
     y_test: Tensor
     in_group: Tensor  # (classes,), bool
     mirrors: bool
+    shown: int = 0
 
     @classmethod
     def of(cls, images: ImageSet, device: torch.device) -> Self:
         x_train, y_train, x_test, y_test = (torch.tensor(array, device=device) for array in images.arrays())
-        in_group = torch.tensor([label in images.group for label in range(CLASSES)], device=device)
-        return cls(x_train, y_train, x_test, y_test, in_group, images.mirrors)
+        in_group = torch.tensor([label in images.group for label in range(images.classes)], device=device)
+        return cls(x_train, y_train, x_test, y_test, in_group, images.mirrors, images.shown)
+
+    @property
+    def classes(self) -> int:
+        return len(self.in_group)
 
     @property
     def device(self) -> torch.device:
@@ -60,14 +65,14 @@ def shuffled_batches(indices: Tensor, batch_size: int, random: torch.Generator) 
     return indices[order].tensor_split(-(-len(indices) // batch_size))
 
 
-def deal(labels: Tensor, clients: int, skew: float, seed: int) -> list[Tensor]:
+def deal(labels: Tensor, clients: int, skew: float, seed: int, classes: int = CLASSES) -> list[Tensor]:
     """Each client's image indices: equal random shares, or every class cut by a Dirichlet(1 / skew) draw."""
     random = np.random.default_rng(derive_seed(seed, "clients"))
     order = random.permutation(len(labels))
     if skew == 0:
         shares = np.array_split(order, clients)
     else:
-        chances = random.dirichlet(np.full(clients, 1 / skew), CLASSES).cumsum(axis=1)[labels.cpu().numpy()[order]]
+        chances = random.dirichlet(np.full(clients, 1 / skew), classes).cumsum(axis=1)[labels.cpu().numpy()[order]]
         owners = (random.random((len(order), 1)) > chances[:, :-1]).sum(axis=1)
         shares = [order[owners == client] for client in range(clients)]
     if min(map(len, shares)) < SMALLEST_CLIENT:

@@ -16,10 +16,10 @@ def _weight_bytes(module: nn.Module) -> int:
     return FLOAT * sum(tensor.numel() for tensor in module.state_dict().values() if tensor.is_floating_point())
 
 
-def cost_rows(spec: SplitSpec, images: int, method: str, cut: int) -> list[Row]:
+def cost_rows(spec: SplitSpec, images: int, classes: int, method: str, cut: int) -> list[Row]:
     """Bytes in both directions over all clients and rounds, and the clients' share of the multiplications."""
     with torch.device("meta"):
-        network, image = resnet18(spec.width).eval(), torch.empty(1, 3, SIZE, SIZE)
+        network, image = resnet18(spec.width, classes).eval(), torch.empty(1, 3, SIZE, SIZE)
     with FlopCounterMode(display=False) as counter:
         activations = network[:cut](image)
         on_client = counter.get_total_flops()

@@ -40,7 +40,7 @@ def _method_rows(
                 training = Training(spec, sflv1.data, sflv1.seed, method, cuts[0] or 1)
                 curve = train(training, checkpoints, piece.named(f"Training by the method {method}")).rows
             for cut in cuts:
-                costs = cost_rows(spec, len(sflv1.data.y_train), method, cut or 1)
+                costs = cost_rows(spec, len(sflv1.data.y_train), sflv1.data.classes, method, cut or 1)
                 rows += [row.placed(method=method, cut=cut) for row in curve + costs]
     return rows
 

@@ -6,7 +6,7 @@ from PIL import Image
 from torch import Tensor
 
 from ..data.images import SIZE
-from ..data.photos import PHOTOS, SIZES, bundled_photo, square, to_png
+from ..data.photos import OWN_PICTURE, PHOTOS, SIZES, bundled_photo, square, to_png
 from ..specs import CUTS, CutSpec
 from .batches import pixels
 from .decoders import DECODERS
@@ -19,12 +19,17 @@ DIGITS_SHOWN = 7
 
 
 def _pictures(training: Training) -> dict[str, np.ndarray]:
-    """CIFAR-10's pictures may not be passed on, so a network trained on them is shown the bundled photos."""
+    """CIFAR-10's pictures may not be passed on, so a network trained on them is shown the bundled photos.
+
+    So is one trained on a user's images, with some of those if they asked for that.
+    """
     if training.spec.dataset == "digits":
         digits, first = np.unique(training.data.y_test.cpu().numpy(), return_index=True)
         images = training.data.x_test.cpu().numpy()[first]
         return {f"digit_{digit}-{SIZE}": image for digit, image in zip(digits[:DIGITS_SHOWN], images, strict=False)}
-    return {f"{name}-{size}": square(bundled_photo(name), size) for name in PHOTOS for size in SIZES}
+    own = enumerate(training.data.x_test[: training.data.shown].cpu().numpy())
+    asked = {f"{OWN_PICTURE}{index}-{SIZE}": image for index, image in own}
+    return asked | {f"{name}-{size}": square(bundled_photo(name), size) for name in PHOTOS for size in SIZES}
 
 
 def encode_png(image: Tensor) -> bytes:

@@ -1,6 +1,6 @@
 """Label leakage. Here the attacker holds the images, and reads the labels from the gradients that come back.
 
-`label_accuracy` is over all ten classes. `label_auc` is over two groups of them, such as vehicle and animal.
+`label_accuracy` is over all classes. `label_auc` is over two groups of them, such as vehicle and animal.
 """
 
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ def read_labels(
             ]
     counts = sorted({min(count, pool) for count in labelled})
     for attacker in attackers:
-        for count, scores in PROBES[attacker](gradients, known, len(truth), counts).items():
+        for count, scores in PROBES[attacker](gradients, known, len(truth), counts, len(group)).items():
             found = _label_rows(scores.cpu(), truth, group)
             rows += [row.placed(attack="probe", attacker=attacker, labelled=count) for row in found]
     return rows

@@ -34,9 +34,9 @@ def _convolve(before: int, after: int, kernel: int, stride: int = 1) -> list[nn.
     return [nn.Conv2d(before, after, kernel, stride, kernel // 2, bias=False), nn.BatchNorm2d(after)]
 
 
-def resnet18(width: int) -> nn.Sequential:
+def resnet18(width: int, classes: int = CLASSES) -> nn.Sequential:
     w = width
-    head = [nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(8 * w, CLASSES)]
+    head = [nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(8 * w, classes)]
     return nn.Sequential(
         nn.Sequential(Centre(), *_convolve(3, w, 3), nn.ReLU(True)),  # cut 1: w x 32 x 32
         nn.Sequential(Block(w, w), Block(w, w)),  # cut 2: w x 32 x 32
@@ -54,8 +54,8 @@ def seeded(build: Callable[[], M], device: torch.device, *labels: object) -> M:
     return module.to(device=device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def new_network(width: int, seed: int, device: torch.device) -> nn.Sequential:
-    return seeded(lambda: resnet18(width), device, seed, "network")
+def new_network(width: int, classes: int, seed: int, device: torch.device) -> nn.Sequential:
+    return seeded(lambda: resnet18(width, classes), device, seed, "network")
 
 
 def has_bfloat16(device: torch.device) -> bool:

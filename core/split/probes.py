@@ -10,7 +10,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d, avg_pool2d, cross_entropy, normalize, one_hot
 
-from ..data.images import CLASSES
 from .network import seeded
 
 PROBE_STEPS, PROBE_RATE, PROBE_DECAY = 300, 0.01, 1e-4  # authors' code
@@ -20,17 +19,17 @@ Scores = dict[int, Tensor]
 Fit = tuple[int, float]  # labels named rightly and, to break ties, the predictions' cosine with the targets
 
 
-def published_probe(gradients: Tensor, labels: Tensor, scored: int, counts: Sequence[int]) -> Scores:
+def published_probe(gradients: Tensor, labels: Tensor, scored: int, counts: Sequence[int], classes: int) -> Scores:
     """The authors' probe: logistic regression on gradients standardised coordinate by coordinate."""
     flat = gradients.flatten(1)
-    return {count: _fit_linear(flat[:count], labels[:count], flat[-scored:]) for count in counts}
+    return {count: _fit_linear(flat[:count], labels[:count], flat[-scored:], classes) for count in counts}
 
 
-def _fit_linear(known: Tensor, labels: Tensor, unknown: Tensor) -> Tensor:
+def _fit_linear(known: Tensor, labels: Tensor, unknown: Tensor, classes: int) -> Tensor:
     deviation, centre = torch.std_mean(known, dim=0)
     gain = torch.where(deviation > TINY, 1 / deviation, 0)  # a constant coordinate says nothing
     known = (known - centre).mul_(gain)
-    probe = seeded(lambda: nn.Linear(known.shape[1], CLASSES), known.device, "probe")
+    probe = seeded(lambda: nn.Linear(known.shape[1], classes), known.device, "probe")
     optimiser = torch.optim.Adam(probe.parameters(), PROBE_RATE, weight_decay=PROBE_DECAY, fused=True)
     for _ in range(PROBE_STEPS):
         optimiser.zero_grad()
@@ -40,13 +39,13 @@ def _fit_linear(known: Tensor, labels: Tensor, unknown: Tensor) -> Tensor:
         return probe((unknown - centre) * gain).softmax(dim=1)
 
 
-def strong_probe(gradients: Tensor, labels: Tensor, scored: int, counts: Sequence[int]) -> Scores:
+def strong_probe(gradients: Tensor, labels: Tensor, scored: int, counts: Sequence[int], classes: int) -> Scores:
     """Ours: kernel ridge regression on the gradients' directions.
 
     Of nine kernels it keeps the one that best predicts each labelled gradient from the other labelled ones.
     """
     best: dict[int, tuple[Fit, Tensor]] = {}
-    targets = one_hot(labels, CLASSES).cpu().double() - 1 / CLASSES
+    targets = one_hot(labels, classes).cpu().double() - 1 / classes
     for kernel in _kernels(gradients, max(counts)):
         for count in counts:
             fit, weights = _ridge(kernel[:count, :count], targets[:count])

@@ -6,7 +6,7 @@ from typing import TypeVar
 import torch
 
 from .. import stats
-from ..data.images import load_images
+from ..data.images import ImageSet
 from ..specs import Findings, Row, SplitSpec
 from ..work import Checkpoints, Progress
 from .batches import DeviceImages
@@ -20,12 +20,13 @@ S = TypeVar("S", bound=SplitSpec)
 def over_seeds(
     one_seed: Callable[[S, DeviceImages, int, Checkpoints, Progress], Findings],
     spec: S,
+    images: ImageSet,
     device: torch.device,
     checkpoints: Checkpoints,
     progress: Progress,
 ) -> Findings:
     """Every seed's rows and the pooled ones, with the first seed's pictures and weights."""
-    data = DeviceImages.of(load_images(spec.dataset).first(spec.train_images, spec.test_images), device)
+    data = DeviceImages.of(images.first(spec.train_images, spec.test_images), device)
     with torch.backends.cudnn.flags(enabled=True, benchmark=True):
         found = {seed: one_seed(spec, data, seed, checkpoints, part) for seed, part in progress.each(spec.seeds)}
     rows = [row.placed(seed=seed) for seed, findings in found.items() for row in findings.rows]

@@ -52,7 +52,7 @@ class Training:
         return generator(self.seed, *labels, device=self.data.device)
 
     def new_network(self) -> nn.Sequential:
-        return new_network(self.spec.width, self.seed, self.data.device)
+        return new_network(self.spec.width, self.data.classes, self.seed, self.data.device)
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,8 @@ def take_turn(
 def play_round(training: Training, network: nn.Sequential, round_: int, tap: Tap | None = None) -> Iterator[Tensor]:
     """Train for one round (counted from 0), yielding each batch's labels. The same round always plays the same way."""
     spec, method = training.spec, training.method
-    shares = deal(training.data.y_train, 1 if method == "centralized" else spec.clients, spec.skew, training.seed)
+    holders = 1 if method == "centralized" else spec.clients
+    shares = deal(training.data.y_train, holders, spec.skew, training.seed, training.data.classes)
     averaged = network[: {"fl": len(network), "sflv1": len(network), "sflv2": training.cut}.get(method, 0)]
     state = [tensor for tensor in averaged.state_dict().values() if tensor.is_floating_point()]
     start, mean = [tensor.clone() for tensor in state], [torch.zeros_like(tensor) for tensor in state]

@@ -138,6 +138,8 @@ class Request:
 
 def read_request(spec: UnlearnSpec, data: Data) -> Request:
     sources = data.encoding.sources
+    if spec.is_own and not {"columns": spec.columns, "group": spec.group_column}.get(spec.forget, True):
+        raise LeaklabError(f"Your own table has no usual request for {spec.forget}; name it in the settings.")
     cases = [Case({"rate": rate}, sources > -2) for rate in (spec.rates if spec.forget == "rows" else [None])]
     if spec.forget == "columns":
         names = spec.columns or USUAL_COLUMNS[spec.dataset]
@@ -159,5 +161,7 @@ def _find_group(spec: UnlearnSpec, data: Data) -> Group:
     cells = np.unique(np.column_stack([data.train.values, data.train.y])[:, index])
     found = {columns[index].show(cell) if columns[index].categories else f"{cell:.12g}": cell for cell in cells}
     if text not in found:
+        if spec.is_own:  # a job keeps its error, which must hold no cell
+            raise LeaklabError(f"No training row has that 'group_value' in the column {name!r}.")
         raise unknown(f"training row whose {name} is", text, list(found)[: None if columns[index].categories else 12])
     return Group(index, found[text], f"{name} is {text}")

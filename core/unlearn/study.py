@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from .. import stats
-from ..data.tables import load_table
+from ..data.tables import Table
 from ..specs import UNTUNED, Findings, Row, UnlearnSpec
 from ..specs.result import Coordinate
 from ..work import Checkpoints, Progress
@@ -21,8 +21,10 @@ from .scoring import Judge
 OF_FORGOTTEN = ("residual", "band", f"{UNTUNED}residual")  # scored on the rows that each seed forgets
 
 
-def compute(spec: UnlearnSpec, device: torch.device, checkpoints: Checkpoints, progress: Progress) -> Findings:
-    request, engine_of = read_request(spec, prepare(spec, load_table(spec.dataset))), _engine(spec, device)
+def compute(
+    spec: UnlearnSpec, table: Table, device: torch.device, checkpoints: Checkpoints, progress: Progress
+) -> Findings:
+    request, engine_of = read_request(spec, prepare(spec, table)), _engine(spec, device)
     attacked = (spec.shadows + spec.repeats * spec.audits) * (spec.shadows > 0 and spec.forget != "columns")
     first, *attacks = progress.split(2 * spec.repeats, attacked, attacked)
     findings = checkpoints.keep("seeds", run_seeds, request, engine_of(request), first.named("Unlearning"))

@@ -22,4 +22,4 @@ def visible_store() -> Store:
     if not read_only():
         return Store()
     shared = os.environ.get("LEAKLAB_SHARED")
-    return Store([Path(shared), BUNDLED] if shared else [BUNDLED])
+    return Store([Path(shared), BUNDLED] if shared else [BUNDLED], redacted=True)

@@ -99,10 +99,10 @@ def test_width_64_is_the_usual_cifar_resnet18():
 def test_bytes_on_the_wire_follow_from_the_shapes():
     spec = CutSpec(width=8, clients=2, rounds=3)
     stem = 8 * 3 * 9 + 4 * 8  # a convolution, and batch normalisation with its two statistics
-    sent, _ = cost_rows(spec, 100, "sflv1", 1)
+    sent, _ = cost_rows(spec, 100, 10, "sflv1", 1)
     assert sent.value == 3 * 100 * (2 * 4 * 8 * 32 * 32 + 1) + 3 * 2 * 2 * 4 * stem
 
 
 def test_a_deeper_cut_leaves_more_work_on_the_client():
-    shares = [cost_rows(CutSpec(), 100, "sl", cut)[1].value for cut in CUTS]
+    shares = [cost_rows(CutSpec(), 100, 10, "sl", cut)[1].value for cut in CUTS]
     assert 0 < shares[0] < shares[1] < shares[2] < shares[3] < 1

@@ -1,0 +1,49 @@
+"""`audit`, for Python. It imports pandas only when called, so that importing `core` stays quick."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .runs.runner import run
+from .specs import Result
+from .work import Progress, Report
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def audit(
+    data: "pd.DataFrame | str | PathLike[str]",
+    target: str | None = None,
+    *,
+    sensitive: str | Sequence[str] = (),
+    known: str | Sequence[str] = (),
+    embeddings: Any = None,
+    study: str | None = None,
+    defences: bool = False,
+    kinds: Mapping[str, str] | None = None,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    decimal: str | None = None,
+    dates: str | None = None,
+    progress: Report | None = None,
+    **settings: Any,
+) -> Result:
+    """Run a study on your own table or images. The result is stored, and the data is not.
+
+    `data` is a DataFrame, a table's file, or a folder or zip of images. `target` is the column that the model predicts,
+    `sensitive` are those that must stay secret (up to three are chosen if none is given), and `known` are those that
+    the attacker knows. `embeddings` is an array, a DataFrame or a file with one row for each of the table's, or a
+    function from a DataFrame of rows to their embeddings. Any other keyword is a setting of the study.
+    """
+    from .data.own.sheet import Reading
+    from .runs.audits import Question, order
+
+    source, given = (Path(each) if isinstance(each, str | PathLike) else each for each in (data, embeddings))
+    secret, told = ([names] if isinstance(names, str) else list(names) for names in (sensitive, known))
+    images = isinstance(source, Path) and (source.is_dir() or source.suffix.lower() == ".zip") and target is None
+    question = Question(study or ("cut" if images else "cliff"), target, secret, told, given, defences, settings)
+    reading = Reading(encoding, sheet, decimal, dates, kinds or {})
+    ordered = order(source, question, reading, Progress(progress) if progress else Progress())
+    return run(ordered.spec, progress, own=ordered.data)

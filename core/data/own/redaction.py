@@ -1,0 +1,28 @@
+"""A result as it may leave its owner: with no cell and no picture of theirs."""
+
+from dataclasses import replace
+
+from ...specs import Result, UnlearnSpec
+from ..photos import OWN_PICTURE
+
+WITHHELD = "(withheld)"
+
+
+def without_records(result: Result) -> Result:
+    """The catalogue's data is public, and stays. A network that learned from a user's images goes with them."""
+    if not result.spec.is_own:
+        return result
+    spec, details = result.spec, dict(result.details)
+    if "records" in details:
+        steps = (name for name in ("published", "strong") if name in details)
+        details |= {"records": []} | {name: details[name] | {"recovered": []} for name in steps}
+    if isinstance(spec, UnlearnSpec) and spec.group_value:
+        details["group"] = f"{spec.group_column} is {WITHHELD}"
+        spec = spec.model_copy(update={"group_value": WITHHELD})
+    images = {name: png for name, png in result.images.items() if f"/{OWN_PICTURE}" not in name}
+    return replace(result, spec=spec, details=details, images=images, weights={})
+
+
+def holds_records(result: Result) -> bool:
+    kept = without_records(result)
+    return (kept.details, kept.images) != (result.details, result.images)

@@ -1,0 +1,145 @@
+"""From a sheet and the roles that a user gives its columns to the table that a study runs on."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...errors import LeaklabError
+from ..tables import FEWEST_ROWS, Column, Table
+from .limits import MOST_CATEGORIES, MOST_ROLES
+from .sheet import CONSTANT, Field, Sheet
+
+CHOSEN = 3  # secret columns, where the user names none
+FEWEST_OF_A_CLASS = 10
+BLANK, RARE = "(missing)", "(a rarer value)"
+PERSONAL = re.compile(
+    r"diagnos|disease|health|condition|disab|smok|race|ethnic|relig|politic|sex|gender|marital|relation|income|salary",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Cast:
+    """The columns of a sheet in their roles."""
+
+    sheet: Sheet
+    target: Field
+    secret: tuple[Field, ...]
+    known: tuple[Field, ...]
+
+    @property
+    def features(self) -> list[Field]:
+        return [each for each in self.sheet.fields if each.kind != "ignored" and each is not self.target]
+
+
+def cast(sheet: Sheet, target: str, secret: Sequence[str] | None, known: Sequence[str]) -> Cast:
+    """With `secret` empty, up to three columns are chosen. None is for a study that has no secret columns."""
+    predicted, roles = sheet.field(target), {}
+    for role, names in (("the target", [target]), ("secret", secret or ()), ("known", known)):
+        for name in dict.fromkeys(sheet.field(each).name for each in names):
+            if name in roles:
+                raise LeaklabError(f"The column {name!r} cannot be both {roles[name]} and {role}; choose one.")
+            roles[name] = role
+            _check_role(sheet.field(name), role)
+    hidden, told = (tuple(sheet.field(name) for name in roles if roles[name] == role) for role in ("secret", "known"))
+    if max(len(hidden), len(told)) > MOST_ROLES:
+        raise LeaklabError(f"At most {MOST_ROLES} columns can be secret, and as many known; name fewer.")
+    if secret is not None and not hidden:
+        hidden = tuple(usual_secrets(sheet, list(roles)))
+    result = Cast(sheet, predicted, hidden, told)
+    if not result.features or (secret is not None and not hidden):
+        raise LeaklabError(f"{sheet.name} has no column left to audit; `leaklab inspect` says which are ignored.")
+    for each in (predicted, *result.features):
+        if each.doubt:
+            raise LeaklabError(each.doubt)
+    return result
+
+
+def _check_role(column: Field, role: str) -> None:
+    if column.note == CONSTANT:
+        raise LeaklabError(f"The column {column.name!r} is constant, so it cannot be {role}; choose one that varies.")
+    if column.kind == "ignored":
+        why = column.note[0].lower() + column.note[1:-1]
+        raise LeaklabError(
+            f"The column {column.name!r} is ignored ({why}), so it cannot be {role}; choose another, or set its kind."
+        )
+
+
+def usual_secrets(sheet: Sheet, taken: Sequence[str]) -> list[Field]:
+    """Those that can be scored well come first: few blanks, and categories that vary. Then those with personal names."""
+
+    def rank(column: Field) -> tuple[bool, bool, bool]:
+        counts = np.unique(column.values, return_counts=True)[1]
+        awkward = column.missing > sheet.rows / 5 or counts.max() > 0.95 * sheet.rows or len(column.categories) > 20
+        return awkward, column.kind != "categorical", not PERSONAL.search(column.name)
+
+    free = (each for each in sheet.fields if each.kind != "ignored" and each.name not in taken)
+    return sorted(free, key=rank)[:CHOSEN]
+
+
+def draw_rows(roles: Cast, most: int, seed: int) -> tuple[np.ndarray, int]:
+    """The rows to use, in the file's order, and how many could have been. A secret number must be there to be scored."""
+    needed = [roles.target, *(each for each in roles.secret if each.kind != "categorical")]
+    usable = np.flatnonzero(np.all([np.isfinite(each.values) for each in needed], axis=0))
+    if len(usable) < FEWEST_ROWS:
+        which = f" with a value for {' and '.join(repr(each.name) for each in needed)}" * (
+            len(usable) < roles.sheet.rows
+        )
+        raise LeaklabError(f"{roles.sheet.name} has too few rows{which}: {len(usable)}, and {FEWEST_ROWS} are needed.")
+    return np.sort(np.random.default_rng(seed).permutation(usable)[: max(most, FEWEST_ROWS)]), len(usable)
+
+
+def make_table(roles: Cast, rows: np.ndarray) -> Table:
+    columns, values = zip(*(_filled(each, rows) for each in roles.features), strict=True)
+    names = [column.name for column in columns]
+    known, secret = (tuple(names.index(each.name) for each in part) for part in (roles.known, roles.secret))
+    labels, outcome = _outcome(roles.target, rows)
+    return Table(columns, np.column_stack(values), labels, known, secret, outcome)
+
+
+def _filled(column: Field, rows: np.ndarray) -> tuple[Column, np.ndarray]:
+    """A missing number becomes the median. Missing is a category, and so are all the rarest ones together."""
+    values = column.values[rows]
+    if column.kind != "categorical":
+        present = np.sort(values[np.isfinite(values)])
+        values = np.nan_to_num(values, nan=present[len(present) // 2] if len(present) else 0) + 0.0  # and no -0.0
+        whole = bool((values == values.round()).all() and np.abs(values).max() < 2**53)
+        return Column(column.name, (), float(values.min()), float(values.max()), whole, column.kind == "date"), values
+    codes = np.nan_to_num(values, nan=len(column.categories)).astype(int)
+    common = np.argsort(-np.bincount(codes), kind="stable")
+    if len(np.unique(codes)) > MOST_CATEGORIES:
+        codes = np.where(np.isin(codes, common[: MOST_CATEGORIES - 1]), codes, len(column.categories) + 1)
+    used, codes = np.unique(codes, return_inverse=True)
+    names = (*column.categories, BLANK, RARE)
+    return Column(column.name, tuple(names[code] for code in used), 0, len(used) - 1), codes.astype(float)
+
+
+def _outcome(target: Field, rows: np.ndarray) -> tuple[np.ndarray, Column]:
+    """Every study predicts yes or no: whether a number is in the upper half, or a category is not the commonest."""
+    values = target.values[rows]
+    if target.kind == "categorical":
+        labels, names = values != np.bincount(values.astype(int)).argmax(), ("the commonest value", "another value")
+    else:
+        middle = np.median(values)
+        labels, names = values > middle if middle < values.max() else values == middle, ("low", "high")
+    if min(labels.sum(), (~labels).sum()) < FEWEST_OF_A_CLASS:
+        raise LeaklabError(
+            f"The target {target.name!r} is constant, or nearly: fewer than {FEWEST_OF_A_CLASS} of the {len(rows):,} "
+            "rows used differ from the rest; choose one that varies."
+        )
+    return labels.astype(np.int64), Column(target.name, names, 0, 1)
+
+
+def find_group(roles: Cast, rows: np.ndarray, name: str, value: str) -> tuple[str, str]:
+    """A column in use and one of its values, as the table spells them."""
+    found = roles.sheet.field(name)
+    if found is roles.target:
+        raise LeaklabError(f"The target {found.name!r} cannot mark a group, since one class would be left.")
+    _check_role(found, "a group's")
+    column, cells = _filled(found, rows)
+    for text in column.categories or (f"{cell:.12g}" for cell in np.unique(cells)):
+        if text.casefold() == value.strip().casefold():
+            return found.name, text
+    raise LeaklabError(f"No row used has that 'group_value' in the column {found.name!r}; check its spelling.")

@@ -1,0 +1,68 @@
+"""A user's data as a study takes it, and the copy of it that a background job needs."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ... import archive, paths
+from ...errors import LeaklabError
+from ...specs import OWN, Findings, Origin
+from ..images import ImageSet
+from ..tables import Column, Table
+
+
+@dataclass(frozen=True)
+class OwnData:
+    content: Table | ImageSet
+    origin: Origin
+
+    @cached_property
+    def name(self) -> str:
+        """For a spec's `dataset`. It follows what was read, and not how the file spelled it."""
+        fields, arrays = _parts(self.content)
+        text = json.dumps([fields, self.origin.rows, self.origin.usable], sort_keys=True, ensure_ascii=False)
+        digest = hashlib.sha256(" ".join(text.casefold().split()).encode())
+        if isinstance(self.content, Table):
+            digest.update(json.dumps([column.name for column in self.content.columns]).encode())
+        for array in arrays.values():
+            digest.update(np.ascontiguousarray(array))
+        return OWN + digest.hexdigest()[:24]
+
+
+def _parts(content: Table | ImageSet) -> tuple[dict[str, object], dict[str, np.ndarray]]:
+    held = {name: value for name, value in vars(content).items() if name != "encoder"}
+    arrays = {name: value for name, value in held.items() if isinstance(value, np.ndarray)}
+    fields = {name: value for name, value in held.items() if name not in arrays}
+    return json.loads(json.dumps(fields, default=asdict)), arrays
+
+
+def upload_path(name: str) -> Path:
+    return paths.home() / "uploads" / f"{name}.zip"
+
+
+def keep(own: OwnData) -> None:
+    """Only the rows and columns that the study uses, where only their owner can read them."""
+    fields, arrays = _parts(own.content)
+    archive.write(
+        upload_path(own.name), own.origin.model_dump(), Findings(details=fields, weights=arrays), private=True
+    )
+
+
+def load_upload(name: str) -> OwnData:
+    try:
+        origin, kept = Origin.model_validate(archive.read_header(upload_path(name))), archive.read(upload_path(name))
+    except FileNotFoundError:
+        raise LeaklabError(f"The data {name} is not kept here; audit its file again.") from None
+    except archive.DAMAGE:
+        raise LeaklabError(f"{upload_path(name)} is damaged; upload its file again.") from None
+    fields = {key: tuple(value) if isinstance(value, list) else value for key, value in kept.details.items()}
+    if "columns" not in fields:
+        return OwnData(ImageSet(**fields, **kept.weights), origin)  # type: ignore[arg-type]
+    *columns, outcome = (
+        Column(**each | {"categories": tuple(each["categories"])}) for each in (*fields["columns"], fields["outcome"])
+    )
+    return OwnData(Table(**fields | {"columns": tuple(columns), "outcome": outcome}, **kept.weights), origin)  # type: ignore[arg-type]

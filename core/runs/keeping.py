@@ -1,0 +1,68 @@
+"""Moving a result to another machine, and deleting it with everything that it left behind."""
+
+import io
+import shutil
+import zipfile
+
+from .. import archive
+from ..data.own.limits import File, check_size
+from ..data.own.redaction import without_records
+from ..errors import LeaklabError
+from ..files import writing
+from ..specs import Result, Spec
+from . import jobs
+from .runner import checkpoint_folder
+from .store import Store, header_of, read_header
+
+MOST_MEGABYTES = 500  # of an imported result, unpacked
+
+
+def export_result(result: Result, records: bool = False) -> bytes:
+    shared = result if records else without_records(result)
+    return archive.pack(header_of(shared), shared)
+
+
+def unpack_result(file: File) -> Result:
+    content = io.BytesIO(file.content)
+    try:
+        with zipfile.ZipFile(content) as packed:
+            check_size(f"{file.name}, unpacked,", sum(entry.file_size for entry in packed.infolist()), MOST_MEGABYTES)
+        key, spec, provenance = read_header(content)
+        return Result(**vars(archive.read(content)), key=key, spec=spec, provenance=provenance)
+    except archive.DAMAGE as error:
+        raise LeaklabError(f"{file.name} is not a whole Leaklab result; export it again.") from error
+    except LeaklabError as error:
+        raise LeaklabError(f"{file.name} cannot be opened: {error.clause}") from error
+
+
+def import_result(file: File) -> Result:
+    """A result that is here already stays as it is, since an export may hold less."""
+    result, store = unpack_result(file), Store()
+    if stored := store.get(result.key):
+        return stored
+    store.save(result)
+    return result
+
+
+def delete_result(key: str) -> None:
+    store = Store()
+    entry = next((entry for entry in store.find() if entry.key == key), None)
+    if entry is None or not store.path(key).exists():
+        why = "is bundled with Leaklab, so it stays" if entry else "is not among yours; `leaklab results` lists them"
+        raise LeaklabError(f"The result {key!r} {why}.")
+    with writing(store.path(key)):
+        store.path(key).unlink()
+    shutil.rmtree(checkpoint_folder(key), ignore_errors=True)
+    delete_job(entry.spec)
+
+
+def delete_job(spec: Spec) -> None:
+    """Its folder and, unless another job still needs that, the uploaded data with its checkpoints."""
+    jobs.Job.of(spec).remove()
+    if spec.is_own and not any(job.spec.dataset == spec.dataset for job in jobs.running()):
+        from ..data.own.uploads import upload_path  # which imports pandas
+        from .identity import Identity
+
+        shutil.rmtree(checkpoint_folder(Identity.of(spec).key), ignore_errors=True)
+        with writing(upload_path(spec.dataset)):
+            upload_path(spec.dataset).unlink(missing_ok=True)
