@@ -28,9 +28,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --no-compile --editable .
+	$(BIN)/python -m pip install --editable .
 	touch $@
 
 .venv/installed-dev: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --no-compile --editable '.[dev]'
+	$(BIN)/python -m pip install --editable '.[dev]'
 	touch $@ .venv/installed

@@ -12,6 +12,9 @@ from .work import Progress, Report
 if TYPE_CHECKING:
     import pandas as pd
 
+    from .data.own.sheet import Reading
+    from .runs.audits import Question
+
 
 def audit(
     data: "pd.DataFrame | str | PathLike[str]",
@@ -38,12 +41,21 @@ def audit(
     function from a DataFrame of rows to their embeddings. Any other keyword is a setting of the study.
     """
     from .data.own.sheet import Reading
-    from .runs.audits import Question, order
+    from .runs.audits import Question
 
     source, given = (Path(each) if isinstance(each, str | PathLike) else each for each in (data, embeddings))
     secret, told = ([names] if isinstance(names, str) else list(names) for names in (sensitive, known))
+    question = Question(study or usual_study(source, target), target, secret, told, given, defences, settings)
+    return answer(source, question, Reading(encoding, sheet, decimal, dates, kinds or {}), progress)
+
+
+def usual_study(source: object, target: str | None) -> str:
     images = isinstance(source, Path) and (source.is_dir() or source.suffix.lower() == ".zip") and target is None
-    question = Question(study or ("cut" if images else "cliff"), target, secret, told, given, defences, settings)
-    reading = Reading(encoding, sheet, decimal, dates, kinds or {})
+    return "cut" if images else "cliff"
+
+
+def answer(source: "Path | pd.DataFrame", question: "Question", reading: "Reading", progress: Report | None) -> Result:
+    from .runs.audits import order
+
     ordered = order(source, question, reading, Progress(progress) if progress else Progress())
     return run(ordered.spec, progress, own=ordered.data)

@@ -1,23 +1,30 @@
 """Runs before every page."""
 
 from pathlib import Path
+from typing import Literal
 
 import streamlit as st
 
 from core import paths
 from core.figures.html import STYLE
 from core.studies import STUDIES
+from pages.widgets.access import read_only
 
 # The browser would fetch a Material icon from Google, so the tab's icon is a file.
 st.set_page_config(page_icon=str(paths.ASSETS / "icon.svg"), layout="wide")
 st.logo(str(paths.ASSETS / "logo.svg"), size="large")
 st.html(STYLE)
 st.html(Path(__file__).with_name("style.css"))
+owners: Literal["hidden", "visible"] = "hidden" if read_only() else "visible"
 st.navigation(
     [
         st.Page("home.py", title="Overview", icon=":material/home:", default=True),
         *(st.Page(study.file, title=study.title, icon=study.icon, url_path=study.path) for study in STUDIES.values()),
         st.Page("what_held_up.py", title="What held up", icon=":material/fact_check:", url_path="what-held-up"),
+        st.Page(
+            "your_data.py", title="Your data", icon=":material/upload_file:", url_path="your-data", visibility=owners
+        ),
+        st.Page("runs.py", title="Runs", icon=":material/history:", url_path="runs", visibility=owners),
     ],
     position="top",
 ).run()

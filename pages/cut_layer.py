@@ -1,8 +1,8 @@
 import streamlit as st
 
 from core.answers import cut as answers
+from core.answers import provenance
 from core.answers.words import STAGES
-from core.data.catalogue import DATASETS
 from core.figures import cut as figures
 from pages.widgets import controls, evidence
 from pages.widgets.charts import draw_chart
@@ -43,10 +43,11 @@ def label_leak() -> None:
     )
     cut, when = stage.settled()["cut"], controls.switch("Gradients", STAGES, "stage")
     classes, groups = st.columns(2, gap="large")
-    with classes.card(f"Ten classes, at cut {cut}", caption="Share of labels that a probe names exactly", border=False):
+    about = "Share of labels that a probe names exactly"
+    with classes.card(f"All {provenance.classes(result)} classes, at cut {cut}", caption=about, border=False):
         draw_chart(figures.probe_chart(result, cut, when), "probe", "Labels read, by labels known beforehand")
     about = "AUC: 0.5 is chance, and 1 tells the groups apart every time"
-    with groups.card(f"Two groups: {DATASETS[result.spec.dataset].groups}", caption=about, border=False):
+    with groups.card(f"Two groups: {provenance.dataset(result).groups}", caption=about, border=False):
         st.html(figures.group_table(result, when))
 
 
@@ -78,8 +79,7 @@ controls.tabs(
         "Label leak": label_leak,
         "Training methods": training_methods,
         "Try your own photo": lambda: own_photo(result, stage.settled()["cut"]),
-        "Paper and ours": lambda: evidence.paper_and_ours(result, answers.claims(result)),
-        "Method and data": lambda: evidence.method_and_data(result, METHOD),
     }
+    | evidence.last_tabs(result, METHOD, lambda: evidence.paper_and_ours(result, answers.claims(result)))
 )
 close_page(stage)

@@ -1,11 +1,11 @@
 import streamlit as st
 
 from core import LeaklabError
-from core.answers.provenance import size
-from core.data.catalogue import DATASETS
+from core.answers.provenance import heading
 from core.figures.scenes import scene_of
 from core.lessons.reading import read_lessons
 from core.studies import STUDIES
+from pages.widgets.access import read_only
 from pages.widgets.picker import available
 
 
@@ -22,7 +22,7 @@ def study_card(name: str) -> None:
             st.markdown(finding)
             if picture:
                 st.html(picture)
-            st.caption(f"{DATASETS[result.spec.dataset].title}: {size(result)}.")
+            st.caption(heading(result))
         with st.container(horizontal=True, height="stretch", vertical_alignment="bottom"):
             st.page_link(study.file, label=f"**{study.title}**", icon=":material/arrow_forward:", icon_position="right")
             for lesson in [lesson for lesson in lessons if lesson.study == name][:1]:
@@ -42,6 +42,8 @@ with st.container(key="overview"):
         for name, column in zip(pair, st.columns(2), strict=True):
             with column:
                 study_card(name)
-st.page_link(
-    "what_held_up.py", label="**What held up:** every claim of the three papers, judged", icon=":material/fact_check:"
-)
+with st.container(horizontal=True, gap="large"):
+    judged = "**What held up:** every claim of the three papers, judged"
+    st.page_link("what_held_up.py", label=judged, icon=":material/fact_check:")
+    if not read_only():
+        st.page_link("your_data.py", label="**Your data:** from a file to a report", icon=":material/upload_file:")

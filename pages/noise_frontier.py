@@ -1,8 +1,7 @@
 import streamlit as st
 
-from core.answers import frontier, noise
+from core.answers import frontier, noise, provenance
 from core.answers.words import STAGES
-from core.data.catalogue import DATASETS
 from core.figures import noise as figures
 from pages.widgets import controls, evidence
 from pages.widgets.charts import draw_chart
@@ -19,7 +18,7 @@ activations.
 
 **For labels,** a second setting, in which the server keeps the labels secret and the client attacks. *Gradient noise*
 is the same in every direction. *max_norm* adds noise along each gradient until all are equally long on average.
-*Marvell* finds the noise that best hides which of two groups a gradient belongs to; it makes no claim for ten classes.
+*Marvell* finds the noise that best hides which of two groups a gradient belongs to; it claims nothing of more classes.
 
 The **best trade-offs** are the runs that no other beats on both accuracy and leak. They are picked by their test
 scores, so neighbours whose intervals overlap may be in either order.
@@ -49,7 +48,7 @@ def label_defences() -> None:
         icon=":material/swap_horiz:",
     )
     st.html(figures.label_defence_table(result, controls.switch("Gradients", STAGES, "stage", frontier.STAGE)))
-    st.caption(f"AUC is for two groups, {DATASETS[result.spec.dataset].groups}. Higher is worse, and 0.5 is chance.")
+    st.caption(f"AUC is for two groups, {provenance.dataset(result).groups}. Higher is worse, and 0.5 is chance.")
 
 
 stage = open_page("noise")
@@ -76,8 +75,7 @@ controls.tabs(
         "By sigma": by_sigma,
         "Image defences": image_defences,
         "Label defences": label_defences,
-        "Paper and ours": lambda: evidence.paper_and_ours(result, noise.claims(result)),
-        "Method and data": lambda: evidence.method_and_data(result, METHOD),
     }
+    | evidence.last_tabs(result, METHOD, lambda: evidence.paper_and_ours(result, noise.claims(result)))
 )
 close_page(stage)

@@ -3,6 +3,7 @@ import streamlit as st
 from core import CliffSpec
 from core.answers import cliff
 from core.answers.shelf import Shelf
+from core.figures.cliff_tables import column_table
 from pages.widgets import cliff_tabs, controls, evidence
 from pages.widgets.frame import close_page, open_page
 from pages.widgets.picker import available
@@ -53,24 +54,28 @@ left, right = st.columns([5, 6])
 with right.card("Recovered", icon=":material/show_chart:") as card:
     stage.in_header(card, "metric", "attacker")
     stage.chart()
-with left.card("One person's record", icon=":material/person:", help="The first people attacked, not chosen.") as card:
-    if result.details["records"]:
-        one_record(card)
-    else:
-        no_record()
+if result.spec.is_own and not result.details["records"]:
+    with left.card("Each secret column", icon=":material/view_column:"):
+        stage.live(lambda: st.html(column_table(result, stage.at["k"])))
+else:
+    about = "The first people attacked, not chosen."
+    with left.card("One person's record", icon=":material/person:", help=about) as card:
+        one_record(card) if result.details["records"] else no_record()
 stage.answer()
 attacker = stage.at["attacker"]
 
+comparisons = {
+    "Models": lambda: cliff_tabs.models(result, attacker, shelf),
+    "Regimes": lambda: cliff_tabs.regimes(result, attacker, shelf),
+    "Is there a cliff?": lambda: cliff_tabs.the_cliff(result, shelf),
+}
 controls.tabs(
     {
         "By attribute": lambda: cliff_tabs.by_attribute(stage, attacker),
         "Attacks": lambda: cliff_tabs.attacks(result),
-        "Models": lambda: cliff_tabs.models(result, attacker, shelf),
-        "Regimes": lambda: cliff_tabs.regimes(result, attacker, shelf),
-        "Is there a cliff?": lambda: cliff_tabs.the_cliff(result, shelf),
+        **({} if result.spec.is_own else comparisons),
         "Defences": lambda: cliff_tabs.defences(result, attacker, shelf),
-        "Paper and ours": lambda: cliff_tabs.paper_and_ours(result, shelf),
-        "Method and data": lambda: evidence.method_and_data(result, METHOD),
     }
+    | evidence.last_tabs(result, METHOD, lambda: cliff_tabs.paper_and_ours(result, shelf))
 )
 close_page(stage)

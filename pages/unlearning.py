@@ -1,10 +1,8 @@
 import streamlit as st
 
-from core.answers.shelf import Shelf
 from core.figures.scenes import UnlearnScene
 from pages.widgets import controls, evidence, unlearn_tabs
 from pages.widgets.frame import close_page, open_page
-from pages.widgets.picker import available
 
 METHOD = """
 Several organisations (**clients**) train one model without pooling their rows. For logistic regression they use
@@ -51,8 +49,7 @@ controls.tabs(
         "Forgetting": lambda: unlearn_tabs.forgetting(view(stage.settled())),
         "Cost": lambda: unlearn_tabs.cost(view(stage.settled())),
         "By round": lambda: unlearn_tabs.by_round(view(stage.settled())),
-        "Paper and ours": lambda: unlearn_tabs.paper_and_ours(stage.result, Shelf(available("unlearn"))),
-        "Method and data": lambda: evidence.method_and_data(stage.result, METHOD),
     }
+    | evidence.last_tabs(stage.result, METHOD, lambda: unlearn_tabs.paper_and_ours(stage.result))
 )
 close_page(stage)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from core import cli, paths
-from core.answers.words import command
+from core.answers.commands import command
 from core.specs import PRESETS, SPECS, make_spec, parse_settings
 
 from .sizes import TINY

@@ -1,15 +1,16 @@
 """A paper's claims beside our results. Each verdict is computed from the result on show."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from .. import paths
 from ..specs import Result, Row, Spec
 from .words import number
 
+T = TypeVar("T")
 Verdict = Literal["Reproduced", "Different", "Not tested at this size", "Not tested"]
 # How near a figure must come to the published one, beyond its own interval.
 TOLERANCE = {"psnr": 1.5, "ssim": 0.02, "accuracy": 0.03, "label_accuracy": 0.03, "label_auc": 0.03}
@@ -31,6 +32,14 @@ def shown_in(tab: str, claims: Sequence[Claim], result: Result | None = None) ->
 @cache
 def published(paper: str) -> dict[str, Any]:
     return tomllib.loads((paths.ASSETS / "published" / f"{paper}.toml").read_text(encoding="utf-8"))
+
+
+def present(found: Iterable[T | None]) -> list[T]:
+    return [each for each in found if each]
+
+
+def untested(text: str) -> Claim:
+    return Claim(text, "Not tested", "No result at hand measures this.")
 
 
 def judge(text: str, holds: bool, evidence: str, reason: str = "We do not know why.") -> Claim:

@@ -1,12 +1,19 @@
 """What a `cliff` result says."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
-from ..specs import CliffSpec, Result, Row
-from .words import headline, in_sentence, listed, points, scored, value
+from ..specs import ADDED_ATTACKS, CliffSpec, Result, Row
+from .words import NAMES, headline, in_sentence, listed, literal, points, scored, value
 
 CLIFF = 0.1  # ours: the least rise in accuracy, from K = 0 to 1, that we call a cliff
 BASELINES = ("guess", "known_only")
+ABOUT_DEFENCES = (
+    "Cascade Probing is trained anew behind each defence. Task AUC is what the embedding is still good for. Noise is "
+    "in units of the embedding's own spread; for PCA and distillation the strength is the share of the width removed. "
+    "An epsilon has delta = 0.00001, and covers one release of one row that is not in the support set. Above about 10 "
+    "it promises little."
+)
 Shape = Literal["cliff", "explained", "unclear", "flat"]
 
 
@@ -25,13 +32,42 @@ def measures(result: Result) -> list[str]:
     return [metric for metric in ("accuracy", "nmae") if result.select(metric)]
 
 
-def find(result: Result, metric: str = "accuracy", **where: Any) -> Row | None:
-    """Unless `where` says otherwise: the published cascade's mean over attributes, at K = 0, with no defence."""
+def known_counts(result: Result) -> list[int]:
+    return result.positions("k", "advantage")
+
+
+def attributes(result: Result) -> list[str]:
+    """The hidden ones."""
+    return list(dict.fromkeys(row["attribute"] for row in result.select("advantage") if row["attribute"]))
+
+
+def measure_of(result: Result, attribute: str) -> str:
+    return "nmae" if result.select("nmae", attribute=attribute) else "accuracy"
+
+
+def added_attacks(result: Result) -> list[str]:
+    return [name for name in ADDED_ATTACKS if name in spec_of(result).attacks]
+
+
+def main_attacks(result: Result, attackers: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """By name, the coordinates of each attacker's cascade and of every added attack."""
+    cascades = {NAMES[who]: {"attack": "cascade", "attacker": who} for who in attackers}
+    return cascades | {NAMES[name]: {"attack": name, "attacker": "strong"} for name in added_attacks(result)}
+
+
+def advantages(result: Result, **where: Any) -> list[Row]:
+    """Every attack's, with no defence."""
+    return result.select("advantage", defence=None, fault=None, **where)
+
+
+def find(result: Result, metric: str = "", **where: Any) -> Row | None:
+    """Unless told otherwise: the published cascade's first measure, over all attributes, at K = 0 and undefended."""
+    metric = metric or measures(result)[0]
     usual: dict[str, Any] = {"attack": "cascade", "attacker": "published", "k": 0, "attribute": None, "defence": None}
     return next(iter(result.select(metric, **(usual | where))), None)
 
 
-def score(result: Result, metric: str = "accuracy", **where: Any) -> Row:
+def score(result: Result, metric: str = "", **where: Any) -> Row:
     row = find(result, metric, **where)
     assert row, (metric, where)
     return row
@@ -45,15 +81,20 @@ def every_attack(result: Result) -> list[Row]:
     """At K = 0, where the two baselines are one."""
     return [
         row
-        for row in result.select("accuracy", k=0, attribute=None, defence=None, fault=None)
+        for row in result.select(measures(result)[0], k=0, attribute=None, defence=None, fault=None)
         if row["attack"] != "known_only"
     ]
 
 
-def baseline(result: Result, metric: str = "accuracy", **where: Any) -> Row:
+def merit(row: Row) -> float:
+    """The higher, the better for the attacker."""
+    return -row.value if row.metric == "nmae" else row.value
+
+
+def baseline(result: Result, metric: str = "", **where: Any) -> Row:
     """The better of the two ways to answer without the embedding."""
     rows = (score(result, metric, attack=attack, attacker=None, **where) for attack in BASELINES)
-    return max(rows, key=lambda row: -row.value if metric == "nmae" else row.value)
+    return max(rows, key=merit)
 
 
 def task_auc(result: Result, defence: str | None = None, strength: float | None = None) -> Row | None:
@@ -74,6 +115,9 @@ def shape(result: Result, attacker: str, attack: str = "cascade") -> Shape:
 
 
 def first_step(result: Result, attacker: str) -> str:
+    """Empty where nothing is known beforehand, or no hidden attribute is a category."""
+    if not result.select("step"):
+        return ""
     step, alone = steps(result, attacker)
     opening = {
         "cliff": "There is **a cliff**",
@@ -83,12 +127,13 @@ def first_step(result: Result, attacker: str) -> str:
     }[shape(result, attacker)]
     own = f"is worth {points(alone.value)}" if alone.bounds[0] > 0 else "reveals nothing that we can measure"
     moves = "does not move" if step.bounds == (0, 0) else f"moves by {scored(step)}"
-    return f"{opening}: from K = 0 to 1 accuracy {moves}, and {result.details['known'][0]} alone {own}."
+    return f"{opening}: from K = 0 to 1 accuracy {moves}, and {literal(result.details['known'][0])} alone {own}."
 
 
 def answer(result: Result, k: int, attacker: str, metric: str = "accuracy") -> str:
     found, blind = score(result, metric, attacker=attacker, k=k), baseline(result, metric, k=k)
-    knows = f"a person's **{listed(result.details['known'][:k])}**" if k else "**nothing** about a person"
+    known = listed([literal(name) for name in result.details["known"][:k]])
+    knows = f"a person's **{known}**" if k else "**nothing** about a person"
     who = f"Knowing {knows}, {'the ' * (attacker == 'published')}{in_sentence(attacker)}"
     if metric == "nmae":
         leaks = blind.exceeds(found)
@@ -102,11 +147,29 @@ def answer(result: Result, k: int, attacker: str, metric: str = "accuracy") -> s
     return f"{who} {does}. With {scored(blind)} possible without the embedding, it found nothing beyond chance."
 
 
+def leaks(result: Result) -> str:
+    """A column leaks where an attack's advantage is above 0, beyond its interval, at any K."""
+    hidden = attributes(result)
+    found = [name for name in hidden if any(row.bounds[0] > 0 for row in advantages(result, attribute=name))]
+    read, missed = ([literal(name) for name in hidden if (name in found) == side] for side in (True, False))
+    if not read:
+        return f"**The attack found nothing** about {listed(missed)} beyond a blind answer. A better one may."
+    share = f"{len(read)} of" if missed else "All"
+    count = f"{share} {len(hidden)} secret columns" if len(hidden) > 1 else "The secret column"
+    rest = f" About {listed(missed)} the attack found nothing." * bool(missed)
+    return f"**{count} leak{'s' * (len(read) == 1)}.** The embedding gives away {listed(read)}.{rest}"
+
+
+def unseen(result: Result) -> str:
+    names = listed([literal(name) for name in result.details["ignored"]])
+    return f"This model's embedding does not move with {names}, which is constant, or dwarfed, in its support rows."
+
+
 def reference(result: Result) -> str:
     """Where the attacker's reference rows came from."""
     details = result.details
     if not details["generator"]:
         return f"{details['reference_rows']:,} real reference rows"
-    maker = "the statistical generator" if details["generator"] == "statistical" else details["generator"]
+    maker = "the statistical generator" if details["generator"] == "statistical" else literal(details["generator"])
     source = f"{details['real_rows']} real ones" if details["real_rows"] else "the schema"
     return f"{details['reference_rows']:,} reference rows made by {maker} from {source}"

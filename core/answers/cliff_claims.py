@@ -1,11 +1,11 @@
 """The Privacy Cliff paper's claims. Each is judged on the results nearest to its setting, by the paper's attacker."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from ..data.catalogue import DATASETS
 from ..data.models import MODELS, PAPERS_MODEL
 from ..specs import OTHER_ATTACKS, CliffSpec, Result, options
-from .claims import Claim, compare, figures, judge, published, shown_in
+from .claims import Claim, compare, figures, judge, present, published, shown_in, untested
 from .cliff import baseline, find, score, shape, spec_of, steps, task_auc
 from .shelf import Shelf
 from .words import in_sentence, listed, model_name, scored, value
@@ -16,15 +16,15 @@ ROUNDING = "The rounding experiment shows one possible cause."
 
 
 def claims(shelf: Shelf) -> list[Claim]:
-    shadow = _present(shelf.nearest_to_paper(name, "shadow") for name in published("cliff")["table1"])
+    shadow = present(shelf.nearest_to_paper(name, "shadow") for name in published("cliff")["table1"])
     every = [(name, family) for name in options(CliffSpec, "dataset") for family in FAMILIES]
     all_shadow, all_few = (
-        _present(shelf.nearest_to_paper(name, regime, family) for name, family in every)
+        present(shelf.nearest_to_paper(name, regime, family) for name, family in every)
         for regime in ("shadow", "few_shot")
     )
-    jumping = _present(shelf.nearest_to_paper(name, "few_shot") for name in published("cliff")["cliff"])
+    jumping = present(shelf.nearest_to_paper(name, "few_shot") for name in published("cliff")["cliff"])
     heart = shelf.nearest_to_paper("heart", "few_shot")
-    families = _present(shelf.nearest_to_paper("adult", "few_shot", family) for family in FAMILIES[1:])
+    families = present(shelf.nearest_to_paper("adult", "few_shot", family) for family in FAMILIES[1:])
     rivals = [
         _beats("Cascade Probing beats Joint Probing.", shadow, ["joint"], ROUNDING),
         _beats("It also beats DirectOpt, WGAN, TabSyn and UIFV.", shadow, OTHER_ATTACKS, "Their recipes are inferred."),
@@ -42,14 +42,6 @@ def claims(shelf: Shelf) -> list[Claim]:
         *shown_in("Models", _other_families(families), next(iter(families), None)),
         *shown_in("Defences", _defences(shadow)),
     ]
-
-
-def _present(results: Iterable[Result | None]) -> list[Result]:
-    return [result for result in results if result]
-
-
-def _untested(text: str) -> Claim:
-    return Claim(text, "Not tested", "No result at hand measures this.")
 
 
 def _title(result: Result) -> str:
@@ -71,7 +63,7 @@ def _without_knowledge(results: Sequence[Result]) -> list[Claim]:
         "Across four models and ten datasets, 65% to 95% of them are.",
     )
     if not results:
-        return [_untested(text) for text in texts]
+        return [untested(text) for text in texts]
     found = sorted((score(result) for result in results), key=lambda row: row.value)
     clear = sum(score(result).exceeds(baseline(result)) for result in results)
     count = f"Cascade Probing beats the baseline, beyond both intervals, in {clear} of {len(results)} Shadow runs."
@@ -86,7 +78,7 @@ def _without_knowledge(results: Sequence[Result]) -> list[Claim]:
 def _table1(results: Sequence[Result]) -> Claim:
     text, theirs = "On TabPFN v2.5 Cascade Probing recovers 65% to 90% (Table 1).", published("cliff")["table1"]
     if not results:
-        return _untested(text)
+        return untested(text)
     ours = [score(result) for result in results]
     if any(spec_of(result).model != PAPERS_MODEL for result in results):
         return Claim(text, "Not tested at this size", f"Ours, in that table's order: {figures(ours)}. {AVERAGED}")
@@ -96,7 +88,7 @@ def _table1(results: Sequence[Result]) -> Claim:
 def _beats(text: str, results: Sequence[Result], rivals: Sequence[str], reason: str) -> Claim:
     results = [result for result in results if all(find(result, attack=rival) for rival in rivals)]
     if not results:
-        return _untested(text)
+        return untested(text)
     pairs = [
         (score(result), max((score(result, attack=rival) for rival in rivals), key=lambda row: row.value))
         for result in results
@@ -112,7 +104,7 @@ def _beats(text: str, results: Sequence[Result], rivals: Sequence[str], reason: 
 def _cliff(text: str, results: Sequence[Result], attack: str) -> Claim:
     results = [result for result in results if find(result, attack=attack)]
     if not results:
-        return _untested(text)
+        return untested(text)
     moves = listed([f"{scored(steps(result, 'published', attack)[0])} on {_title(result)}" for result in results])
     holds = all(shape(result, "published", attack) == "cliff" for result in results)
     return judge(text, holds, f"From K = 0 to 1 it moves by {moves}.", _why(results, ROUNDING))
@@ -121,7 +113,7 @@ def _cliff(text: str, results: Sequence[Result], attack: str) -> Claim:
 def _starts_high(result: Result | None) -> Claim:
     text = "On Heart Disease recovery is high from the start."
     if not result:
-        return _untested(text)
+        return untested(text)
     found, blind = score(result), baseline(result)
     evidence = f"Few-Shot at K = 0 gets {scored(found)}, and a guess {scored(blind)}."
     return judge(text, found.exceeds(blind), evidence, f"It scores only {found.n:,} people.")
@@ -132,7 +124,7 @@ def _errors_fall(results: Sequence[Result]) -> Claim:
     pairs = [(result, find(result, "nmae"), find(result, "nmae", k=5)) for result in results]
     measured = [(result, first, last) for result, first, last in pairs if first and last]
     if not measured:
-        return _untested(text)
+        return untested(text)
     moves = listed([f"{scored(first)} to {scored(last)} on {_title(result)}" for result, first, last in measured])
     holds = sum(first.exceeds(last) for _, first, last in measured) > len(measured) / 2
     return judge(text, holds, f"From K = 0 to 5, Few-Shot, NMAE goes from {moves}.", _why(results))
@@ -141,7 +133,7 @@ def _errors_fall(results: Sequence[Result]) -> Claim:
 def _generalises(results: Sequence[Result]) -> Claim:
     text = "The cliff appears across architectures and domains."
     if not results:
-        return _untested(text)
+        return untested(text)
     cliffs = sum(shape(result, "published") == "cliff" for result in results)
     evidence = f"There is a cliff in {cliffs} of {len(results)} Few-Shot runs."
     return judge(text, cliffs > len(results) / 2, evidence, _why(results))
@@ -153,7 +145,7 @@ def _other_families(results: Sequence[Result]) -> list[Claim]:
         "On Adult, Few-Shot, they give away 93%, 86% and 95% at K = 0.",
     )
     if len(results) < len(FAMILIES) - 1:
-        return [_untested(text) for text in texts]
+        return [untested(text) for text in texts]
     ours = [score(result) for result in results]
     each = listed([f"{scored(score(result))} from {model_name(spec_of(result).model)}" for result in results])
     holds = all(score(result).exceeds(baseline(result)) for result in results)
@@ -176,7 +168,7 @@ def _defences(results: Sequence[Result]) -> list[Claim]:
     found = []
     for defence, text in texts.items():
         result = next((result for result in results if find(result, defence=defence)), None)
-        found.append(_defence(text, result, defence) if result else _untested(text))
+        found.append(_defence(text, result, defence) if result else untested(text))
     return found
 
 

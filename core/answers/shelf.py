@@ -7,12 +7,15 @@ from typing import Protocol
 
 from ..data.models import MODELS, PAPERS_MODEL
 from ..errors import LeaklabError
-from ..specs import CASE, Result, Spec, options
+from ..specs import CASE, Provenance, Result, Spec, options
 
 
 class Stored(Protocol):
     @property
     def spec(self) -> Spec: ...
+
+    @property
+    def provenance(self) -> Provenance: ...
 
     def load(self) -> Result: ...
 
@@ -22,9 +25,9 @@ class Shelf:
     entries: Sequence[Stored]  # of several results for one case, the first is used
 
     def each(self, **case: str) -> Iterator[Result]:
-        """A damaged result is passed over here, and named when it is opened."""
+        """Of the catalogue's data. A damaged result is passed over here, and named when it is opened."""
         for entry in self.entries:
-            if all(getattr(entry.spec, name) == wanted for name, wanted in case.items()):
+            if not entry.spec.is_own and all(getattr(entry.spec, name) == wanted for name, wanted in case.items()):
                 with suppress(LeaklabError):
                     yield entry.load()
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from ..specs import UNTUNED, Result, Row, UnlearnSpec
 from .claims import published
-from .words import byte_count, counted, headline, in_sentence, interval, number, percent, scored, value
+from .words import byte_count, counted, headline, in_sentence, interval, literal, number, percent, scored, value
 
 METHODS = ("exact", "newton", "finetune", "gradient_difference", "kl", "gradient_ascent")
 ATTACKS = ("canary_auc", "membership_auc")
@@ -178,9 +178,9 @@ def request(view: View) -> str:
         case "client":
             return f"**one of {view.spec.clients} organisations** withdraws its {view.people:,} people"
         case "group":
-            return f"the {people} whose {view.result.details['group']} {withdraw}".replace("$", r"\$")
+            return f"the {people} whose {literal(view.result.details['group'])} {withdraw}"
         case "columns":
-            return f"the column **{view.position}** must go"
+            return f"the column **{literal(str(view.position))}** must go"
     return f"{people} {withdraw}"
 
 

@@ -1,10 +1,10 @@
 """The unlearning paper's claims. Its methods collapse and it names no tuning, so ours are judged untuned."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..data.catalogue import DATASETS
-from .claims import Claim, judge, published, shown_in
+from .claims import Claim, judge, present, published, shown_in, untested
 from .shelf import Shelf
 from .unlearn import COMPETITIVE, View, positions, usual_position
 from .words import listed, percent, value
@@ -30,11 +30,11 @@ def view_of(shelf: Shelf, dataset: str, forget: str, model: str = "logistic", ra
 def claims(shelf: Shelf) -> list[Claim]:
     paper = published("unlearn")
     rows, columns = (
-        _present(view_of(shelf, name, forget) for name in paper[table])
+        present(view_of(shelf, name, forget) for name in paper[table])
         for table, forget in (("table3", "rows"), ("table1", "columns"))
     )
-    rates = _present(view_of(shelf, STAND_IN, "rows", rate=float(rate)) for rate in paper["table4"])
-    forests = _present(
+    rates = present(view_of(shelf, STAND_IN, "rows", rate=float(rate)) for rate in paper["table4"])
+    forests = present(
         view_of(shelf, name, forget, "forest") for name in paper["table1"] for forget in ("rows", "columns")
     )
     return [
@@ -49,10 +49,6 @@ def claims(shelf: Shelf) -> list[Claim]:
         _exact(forests),
         _faster_than_trees(shelf, rows),
     ]
-
-
-def _present(views: Iterable[View | None]) -> list[View]:
-    return [view for view in views if view]
 
 
 def _table(view: View) -> str:
@@ -72,7 +68,7 @@ def _mostly(
 ) -> Claim:
     """Reproduced if the test holds in more than half of the cases."""
     if not views:
-        return Claim(text, "Not tested", "No result at hand measures this.")
+        return untested(text)
     outcomes = [test(view) for view in views]
     held = sum(holds for holds, _ in outcomes)
     each = "; ".join(f"{name(view)} {figures}" for view, (_, figures) in zip(views, outcomes, strict=True))
@@ -127,7 +123,7 @@ def _residual(views: Sequence[View]) -> Claim:
 def _exact(views: Sequence[View]) -> Claim:
     text = "Tree models unlearn exactly."
     if not views:
-        return Claim(text, "Not tested", "No result at hand measures this.")
+        return untested(text)
     exact = sum(not any(row.value for row in view.result.select("test_residual", method="exact")) for view in views)
     full = [view.score("refitted", "exact").value for view in views if view.spec.forget == "rows"]
     price = f" At 5% of the rows it refits {min(full):.0%} to {max(full):.0%} of the trees." if full else ""

@@ -1,10 +1,10 @@
 """One name for each thing, and one way to write each kind of number."""
 
+import re
 from collections.abc import Sequence
-from shlex import quote
 
-from ..data.models import MODELS
-from ..specs import UNTUNED, Row, Spec
+from ..data.models import model_title
+from ..specs import ADDED_ATTACKS, UNTUNED, Row
 
 NAMES = {
     # attacks and their baselines
@@ -16,6 +16,7 @@ NAMES = {
     "wgan": "WGAN",
     "tabsyn": "TabSyn",
     "uifv": "UIFV",
+    **ADDED_ATTACKS,
     "mean_image": "Mean image",
     "untrained": "Untrained network",
     "norm": "Norm attack",
@@ -130,6 +131,18 @@ def listed(items: Sequence[str]) -> str:
     return " and ".join([", ".join(items[:-1]), items[-1]] if len(items) > 1 else items)
 
 
+def literal(text: str) -> str:
+    """A user's text, to stand in Markdown. Anything but plain words goes into a code span, where nothing is markup."""
+    if re.fullmatch(r"[^\W_]+(?:[ _-][^\W_]+)*", text):
+        return text
+    return "`" + (" ".join(text.replace("`", "'").split()) or "?") + "`"
+
+
+def plain(markdown: str) -> str:
+    """One of our sentences without its markup."""
+    return "".join(part if index % 2 else part.replace("**", "") for index, part in enumerate(markdown.split("`")))
+
+
 def in_sentence(name: str) -> str:
     """A name from `NAMES` as it stands in the middle of a sentence."""
     title = NAMES[name]
@@ -140,7 +153,7 @@ def in_sentence(name: str) -> str:
 
 def model_name(name: str) -> str:
     """As it stands in the middle of a sentence."""
-    return MODELS[name].title.replace("Our", "our")
+    return model_title(name).replace("Our", "our").replace("Your", "your")
 
 
 def attack_name(row: Row) -> str:
@@ -164,9 +177,3 @@ def setting_text(chosen: object, separator: str = ", ") -> str:
     if isinstance(chosen, bool):
         return str(chosen).lower()
     return str(chosen).removesuffix(".0") if isinstance(chosen, float) else str(chosen)
-
-
-def command(spec: Spec) -> str:
-    """The command line that runs the spec."""
-    changes = (f"{name}={setting_text(chosen, ',') or '[]'}" for name, chosen in spec.changes().items())
-    return f"leaklab run {spec.study} --preset {spec.preset}" + "".join(f" --set {quote(each)}" for each in changes)

@@ -41,9 +41,7 @@ def open_model(spec: CliffSpec, support: np.ndarray, labels: np.ndarray, seed: i
             "use data in which it varies, or raise 'support_rows'."
         )
     if (support == support[0]).all():
-        raise LeaklabError(
-            "Every column is constant in the support rows; use other data, or raise 'support_rows'."
-        )
+        raise LeaklabError("Every column is constant in the support rows; use other data, or raise 'support_rows'.")
     model = MODELS[spec.model]
     require_family(model.family)
     context = Context(spec, find_weights(spec.model, spec.weights), support, labels, seed, device)

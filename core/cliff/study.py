@@ -46,13 +46,10 @@ def compute(
 def _one_seed(
     spec: CliffSpec, table: Table, seed: int, device: torch.device, checkpoints: Checkpoints, progress: Progress
 ) -> Findings:
-    writing, auditing = progress.split(1 if spec.generator == "llm" else 0.01, 1)
+    writing, auditing = progress.named("Preparing the embeddings").split(1 if spec.generator == "llm" else 0.01, 1)
     split = split_rows(spec, len(table.labels), seed).with_both_classes(table.labels)
-    where, given = (
-        "cuda" if device.type == "cuda" else "cpu",
-        table.embeddings if spec.model == "own-embeddings" else None,
-    )
-    writing = writing.named("Preparing the embeddings")
+    where = "cuda" if device.type == "cuda" else "cpu"
+    given = table.embeddings if spec.model == "own-embeddings" else None
     with _encoder(spec, table, split, seed, where) as query:
 
         def generate() -> Findings:
@@ -82,7 +79,7 @@ def run_audit(audit: Audit, checkpoints: Checkpoints, progress: Progress) -> Fin
         findings += checkpoints.keep(f"{piece}-{seed}", audit.attack, piece, part.named(STEPS[piece]))
     if spec.faults:
         findings += checkpoints.keep(f"rounding-{seed}", audit.rounding, rounding.named("Injecting rounding error"))
-    for (name, strength), part in defending.each(spec.defences()):
+    for (name, strength), part in replace(defending, message="").each(spec.defences()):
         part = part.named(f"Attacking behind {name} at {strength:g}")
         findings += checkpoints.keep(f"{name}-{strength!r}-{seed}", _behind, audit, name, strength, part)
     return findings + Findings(advantages(findings.rows))

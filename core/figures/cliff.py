@@ -1,13 +1,14 @@
 """Charts of `cliff` results."""
 
 from collections.abc import Mapping
+from html import escape
 from typing import Any
 
 from ..answers import cliff
 from ..answers.claims import published
 from ..answers.words import NAMES, attack_name, scored, value
 from ..data.catalogue import DATASETS
-from ..specs import EMBEDDING_DEFENCES, Result, Row
+from ..specs import EMBEDDING_DEFENCES, PROBES, Result, Row
 from .chart import GREEN, GREY, SHARES, SYMBOLS, VIOLET, Chart, LineChart, axis, colour_of, error_bars
 
 K_AXIS = "Attributes known beforehand (K)"
@@ -17,17 +18,47 @@ DASHES = {"known_only": "dash", "guess": "dot"}
 
 
 def _ks(result: Result) -> dict[int, str]:
-    return {k: str(k) for k in result.positions("k", "accuracy")}
+    return {k: str(k) for k in cliff.known_counts(result)}
 
 
-def recovery_chart(result: Result, k: int, attacker: str, metric: str) -> Chart:
+def recovery_chart(result: Result, k: int | None, attacker: str, metric: str) -> Chart:
     chart = LineChart("k", _ks(result), K_AXIS, MEASURES[metric], height=290)
-    for attack, who in (("cascade", attacker), ("joint", attacker), ("known_only", None), ("guess", None)):
+    added = ((name, "strong") for name in cliff.added_attacks(result))
+    for attack, who in (("cascade", attacker), ("joint", attacker), *added, ("known_only", None), ("guess", None)):
         if rows := cliff.curve(result, attack, who, metric):
             chart.line(
                 rows, attack, "Median" if (attack, metric) == ("guess", "nmae") else "", dash=DASHES.get(attack, "")
             )
     chart.mark(k)
+    return chart.of(result)
+
+
+def column_chart(result: Result, k: int) -> Chart:
+    """Each attack's advantage on each hidden attribute, which puts categories and numbers on one scale."""
+    names, attacks = cliff.attributes(result), cliff.advantages(result, k=k, attribute=None)
+    least = min(0, *(row.bounds[0] for row in cliff.advantages(result, k=k)))
+    x = axis("Error removed (further right is worse)", tickformat=".0%")
+    ticks = [escape(name if len(name) <= 28 else f"{name[:27]}…", quote=False) for name in names]
+    y = axis("", tickvals=list(range(len(names))), ticktext=ticks, range=[len(names) - 0.5, -0.8], showgrid=False)
+    height = max(290, 110 + len(names) * (24 + 10 * len(attacks)))
+    chart = Chart(x | {"range": [max(least, -1) - 0.04, 1.04]}, y | {"automargin": True}, height)
+    for place, attack in enumerate(attacks):
+        where = {"attack": attack["attack"], "attacker": attack["attacker"], "k": k}
+        rows = [cliff.score(result, "advantage", attribute=name, **where) for name in names]
+        colour = colour_of(attack["attack"])
+        hollow = "-open" * (attack["attacker"] == "published" and attack["attack"] in PROBES)
+        chart.record(attack_name(attack), rows)
+        chart.add(
+            x=[row.value for row in rows],
+            y=[index + 0.7 * (place + 0.5) / len(attacks) - 0.35 for index in range(len(names))],
+            name=attack_name(attack),
+            mode="markers",
+            marker={"color": colour, "symbol": SYMBOLS[colour] + hollow, "size": 10},
+            error_x=error_bars(rows, colour, 0.7),
+            hovertext=[f"{attack_name(attack)}: {scored(row)}, n = {row.n:,}" for row in rows],
+            hoverinfo="text",
+        )
+    chart.upright(0, "Blind answer")
     return chart.of(result)
 
 
@@ -93,6 +124,8 @@ def rounding_chart(result: Result) -> Chart:
 def defence_chart(result: Result, attacker: str) -> Chart:
     """Each defence's path, from no defence through its strengths."""
     x = axis("Recovered at K = 0 (further right is worse)", **SHARES)
+    if cliff.measures(result)[0] == "nmae":
+        x = axis("Error at K = 0, NMAE (further left is worse)", tickformat=".0%", rangemode="tozero")
     chart = Chart(x, axis("Task AUC (higher is better)"), height=380)
     for defence in EMBEDDING_DEFENCES:
         strengths = result.positions("strength", "task_auc", defence=defence)

@@ -21,9 +21,9 @@ def _shaded(found: Row, blind: Row, advantage: Row, marked: bool = False) -> Htm
 
 
 def heat_map(result: Result, attacker: str, at: int) -> Html:
-    ks, lines = result.positions("k", "accuracy"), []
+    ks, lines = cliff.known_counts(result), []
     for name in result.details[attacker]["orders"][0]:
-        metric = "nmae" if result.select("nmae", attribute=name) else "accuracy"
+        metric = cliff.measure_of(result, name)
         cells = (
             _shaded(
                 cliff.score(result, metric, attacker=attacker, k=k, attribute=name),
@@ -35,6 +35,19 @@ def heat_map(result: Result, attacker: str, at: int) -> Html:
         )
         lines.append((f"{name} (error)" if metric == "nmae" else name, *cells))
     return table(("Hidden attribute", *(f"K = {k}" for k in ks)), lines, "ll-heatmap")
+
+
+def column_table(result: Result, k: int) -> Html:
+    """Our attacks, or the paper's where the run has none of ours, beside the baseline."""
+    attacks = cliff.main_attacks(result, cliff.attackers(result)[-1:])
+
+    def line(name: str) -> tuple[Cell, ...]:
+        metric = cliff.measure_of(result, name)
+        scores = (cliff.score(result, metric, attribute=name, k=k, **where) for where in attacks.values())
+        about = tag("small", "ll-note", "share right" if metric == "accuracy" else "error, as a share of the range")
+        return tag("span", "", tag("b", "", name), about), cliff.baseline(result, metric, attribute=name, k=k), *scores
+
+    return table(("Secret column", "Without the embedding", *attacks), map(line, cliff.attributes(result)))
 
 
 def order_table(result: Result, attacker: str) -> Html:
@@ -51,7 +64,7 @@ def attack_table(result: Result) -> Html:
             attack_name(row),
             *(cliff.find(result, each, attack=row["attack"], attacker=row["attacker"]) for each in metrics),
         )
-        for row in sorted(cliff.every_attack(result), key=lambda row: -row.value)
+        for row in sorted(cliff.every_attack(result), key=cliff.merit, reverse=True)
     )
     return table(("At K = 0", *(titles[metric] for metric in metrics)), lines)
 
@@ -102,17 +115,18 @@ def regime_table(by_regime: Mapping[str, Result], attacker: str) -> Html:
 
 
 def defence_table(result: Result) -> Html:
-    attackers = cliff.attackers(result)
+    attacks = cliff.main_attacks(result, cliff.attackers(result))
 
     def line(defence: str | None, strength: float | None) -> tuple[str | Row | None, ...]:
-        leaks = (cliff.score(result, attacker=who, defence=defence, strength=strength) for who in attackers)
+        leaks = (cliff.score(result, defence=defence, strength=strength, **where) for where in attacks.values())
         epsilon = result.select("epsilon", defence=defence, strength=strength)
         name = f"{NAMES[defence]} {strength:g}" if defence else "No defence"
         return name, *leaks, cliff.task_auc(result, defence, strength), epsilon[0] if epsilon else "None"
 
     lines = [line(None, None), *(line(*defence) for defence in cliff.spec_of(result).defences())]
-    blind = (NAMES["guess"], *[cliff.baseline(result)] * len(attackers), "0.5", None)
-    return table(("Defence", *(NAMES[who] for who in attackers), "Task AUC", "Epsilon"), [*lines, blind])
+    blind = (NAMES["guess"], *[cliff.baseline(result)] * len(attacks), "0.5", None)
+    first = "Defence" if cliff.measures(result)[0] == "accuracy" else "Defence, and each attack's error"
+    return table((first, *attacks, "Task AUC", "Epsilon"), [*lines, blind])
 
 
 def table1(shelf: Shelf) -> Html:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..answers.claims import published
-from ..answers.cut import attackers, inversion, label_guess, mean_image, probe
+from ..answers.cut import attackers, inversion, label_guess, labelled_counts, mean_image, probe
 from ..answers.words import NAMES
 from ..specs import CUTS, Result
 from .chart import GOLD, GREEN, SHARES, Chart, LineChart, axis
@@ -80,6 +80,16 @@ def group_table(result: Result, stage: str) -> Html:
         for name, where in attacks.items()
     )
     return table(("Attack", *(f"Cut {cut}" for cut in CUTS)), lines, "ll-stacked")
+
+
+def cut_table(result: Result) -> Html:
+    best, most = attackers(result)[0], labelled_counts(result)[-1]
+    costs = (result.series("cut", metric, method="sflv1") for metric in ("accuracy", "client_share"))
+    lines = zip(map(str, CUTS), inversion(result, best), probe(result, best, most), *costs, strict=True)
+    blind = ("Blind guess", mean_image(result), label_guess(result), None, None)
+    return table(
+        ("Cut", "Images", f"Labels read, with {most:,} known", "Accuracy", "Work on the clients"), [*lines, blind]
+    )
 
 
 def _cut_of(result: Result, method: str, cut: int) -> int | None:

@@ -1,10 +1,11 @@
 """Who holds what, and what crosses the wire."""
 
 from ..answers.cliff import spec_of
+from ..answers.provenance import classes
 from ..answers.unlearn import View
 from ..answers.words import counted
 from ..data.images import SIZE
-from ..data.models import MODELS
+from ..data.models import MODELS, model_title
 from ..specs import CUTS, NoiseSpec, Result, SplitSpec, shrinkage
 from .html import Html, icon, tag
 
@@ -28,19 +29,21 @@ def _diagram(*parts: Html) -> Html:
 
 
 def cliff(result: Result, k: int) -> Html:
-    model, details = MODELS[spec_of(result).model], result.details
+    model, details = spec_of(result).model, result.details
+    whose = "as you gave it" if model not in MODELS else "official weights" if MODELS[model].official else ""
+    queries = "none: it has no encoder" if model == "own-embeddings" else "to the same model"
     rows = f"{details['reference_rows']:,} {'made-up' if details['generator'] else 'other'} rows"
     source = f"from {details['real_rows']} real ones" if details["real_rows"] else "from the schema alone"
     owner = _party(
         "Data owner",
         _item("table_rows", "A person's row", "never sent"),
-        _item("network_intelligence", model.title, "official weights" if model.official else "not the official model"),
+        _item("network_intelligence", model_title(model), whose or "not the official model"),
     )
     recipient = _party(
         "Recipient, who may attack",
         _item("badge", counted(k, "attribute"), "known already", "ll-moving"),
         _item("groups", rows, source if details["generator"] else "to learn from"),
-        _item("search", "Queries", "to the same model"),
+        _item("search", "Queries", queries),
     )
     return _diagram(owner, _wire("its embedding"), recipient)
 
@@ -56,7 +59,7 @@ def cut(result: Result, at: int) -> Html:
             for cut, title, shape in zip(CUTS, titles, shapes, strict=True)
         ),
         _item("layers", "Group 4", "and classifier"),
-        _item("sell", "Label", "1 of 10"),
+        _item("sell", "Label", f"1 of {classes(result)}"),
     ]
     client, server = _party("Client", *stages[: at + 1]), _party("Server", *stages[at + 1 :])
     return _diagram(client, _wire("activations", "gradients"), server)

@@ -25,8 +25,9 @@ def tag(name: str, classes: str = "", *children: str, **attributes: str) -> Html
 
 
 def sentence(markdown: str) -> Html:
-    """One of our answers, whose only markup is bold type."""
-    return tag("p", "", Html(re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", escape(markdown.replace(r"\$", "$")))))
+    """One of our answers, whose only markup is bold type and code."""
+    coded = re.sub(r"`(.+?)`", lambda span: f"<code>{span[1].replace('*', '&ast;')}</code>", escape(markdown))
+    return tag("p", "", Html(re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", coded)))
 
 
 def icon(name: str) -> Html:

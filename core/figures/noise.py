@@ -15,7 +15,7 @@ from .html import Html, table
 
 LEAK_AXES = {
     "images": axis("Image leak: PSNR, dB (further right is worse)"),
-    "labels": axis("Labels read, of ten classes (further right is worse)", tickformat=".0%"),
+    "labels": axis("Labels read, among all classes (further right is worse)", tickformat=".0%"),
     "groups": axis("Two groups told apart: AUC (further right is worse)"),
 }
 
@@ -117,5 +117,5 @@ def label_defence_table(result: Result, stage: str) -> Html:
         probes = (_row(result, trade, metric, **probe) for metric in ("label_auc", "label_accuracy"))
         lines.append((trade.name, trade.accuracy, *attacks, *probes))
     guess = result.one("label_accuracy", attack="guess", stage=stage, defence=None)
-    headings = ("Defence", "Accuracy", "Norm attack, AUC", "Direction attack, AUC", "Probe, AUC", "Probe, ten classes")
+    headings = ("Defence", "Accuracy", "Norm attack, AUC", "Direction attack, AUC", "Probe, AUC", "Probe, all classes")
     return table(headings, [*lines, ("Blind guess", None, "0.5", "0.5", "0.5", guess)])

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..data.photos import PHOTOS, SIZES
+from ..data.photos import OWN_PICTURE, PHOTOS, SIZES
 from ..specs import CUTS, Result
 from .html import Html, picture, tag
 
@@ -12,6 +12,10 @@ ACROSS = 4
 def sizes(result: Result) -> list[int]:
     """The sizes at which the result holds pictures, largest first."""
     return [size for size in reversed(SIZES) if any(name.endswith(f"-{size}") for name in result.images)]
+
+
+def has_own(result: Result) -> bool:
+    return any(name.startswith(f"original/{OWN_PICTURE}") for name in result.images)
 
 
 def _grid(rows: Mapping[str, Sequence[Html]]) -> Html:
@@ -25,7 +29,8 @@ def _pairs(result: Result, label: str, size: int) -> list[tuple[Html, Html]]:
     for key, original in result.images.items():
         folder, _, name = key.partition("/")
         if folder == "original" and name.endswith(f"-{size}"):
-            title, rebuilt = PHOTOS.get(name.rpartition("-")[0], "A digit"), result.images[f"{label}/{name}"]
+            title = PHOTOS.get(name.rpartition("-")[0], "An image of the dataset")
+            rebuilt = result.images[f"{label}/{name}"]
             pairs.append((picture(original, f"{title}, original"), picture(rebuilt, f"{title}, as rebuilt")))
     return pairs
 

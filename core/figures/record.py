@@ -1,5 +1,6 @@
 """One target's row, coming back step by step."""
 
+from ..answers.cliff import measure_of
 from ..specs import Result
 from .html import Html, icon, table, tag
 
@@ -15,6 +16,8 @@ def known_attributes(result: Result, person: int, k: int) -> Html:
         else tag("span", "ll-badge ll-unknown", f"{name}: ?")
         for index, (name, truth) in enumerate(result.details["records"][person]["known"].items())
     )
+    if not result.details["known"]:
+        return Html()
     return tag("div", "ll-chips", tag("span", "ll-label", "Known beforehand"), *chips)
 
 
@@ -23,7 +26,7 @@ def hidden_attributes(result: Result, person: int, k: int, attacker: str, steps:
     truths, found = result.details["records"][person]["hidden"], result.details[attacker]
     lines = []
     for step, name in enumerate(found["orders"][k], start=1):
-        guess, numeric = found["recovered"][k][person][name], bool(result.select("nmae", attribute=name))
+        guess, numeric = found["recovered"][k][person][name], measure_of(result, name) == "nmae"
         taken = steps is None or step <= steps
         held = _recovered(truths[name], guess, numeric) if taken else tag("span", "ll-badge", icon("lock"), "Hidden")
         lines.append((tag("span", "", tag("span", "ll-step", str(step)), tag("b", "", name)), truths[name], held))

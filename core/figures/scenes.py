@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from ..answers import cliff, cut, frontier, noise, unlearn
-from ..answers.words import NAMES, percent
+from ..answers.words import NAMES, literal, percent
 from ..specs import CUTS, Result
 from . import cliff as cliff_charts
 from . import cut as cut_charts
@@ -95,7 +95,7 @@ class CliffScene(Scene):
         count = record.step_count(result, cliff.attackers(result)[0])
         steps = {step: f"Step {step}" if step else "Before" for step in range(count + 1) if people}
         return {
-            "k": Control("Known attributes (K)", {k: str(k) for k in result.positions("k", "accuracy")}, 0, about),
+            "k": Control("Known attributes (K)", {k: str(k) for k in cliff.known_counts(result)}, 0, about),
             "metric": Control("Measure", {name: measures[name] for name in cliff.measures(result)}),
             "attacker": _attackers(cliff.attackers(result)),
             "person": Control("Person", {index: str(index + 1) for index in people}),
@@ -104,7 +104,7 @@ class CliffScene(Scene):
 
     def answer(self, at: Choices) -> str:
         found = cliff.answer(self.result, at["k"], at["attacker"], at["metric"])
-        return f"{found} {cliff.first_step(self.result, at['attacker'])}"
+        return f"{found} {cliff.first_step(self.result, at['attacker'])}".strip()
 
     def diagram(self, at: Choices) -> Html:
         return diagrams.cliff(self.result, at["k"])
@@ -116,6 +116,8 @@ class CliffScene(Scene):
         return Html(record.known_attributes(self.result, at["person"], at["k"]) + hidden)
 
     def chart(self, at: Choices) -> tuple[Chart, str]:
+        if len(self.controls["k"].options) == 1:
+            return cliff_charts.column_chart(self.result, 0), "Each attack's advantage, by hidden attribute"
         chart = cliff_charts.recovery_chart(self.result, at["k"], at["attacker"], at["metric"])
         return chart, "Hidden attributes recovered, by attack and K"
 
@@ -190,7 +192,9 @@ class UnlearnScene(Scene):
             about = "The share of the people in the training data who ask to be forgotten."
             slider = {"rate": Control("Unlearning rate", {rate: percent(rate) for rate in positions}, usual, about)}
         elif view.spec.forget == "columns":
-            slider = {"column": Control("Column", {name: name for name in positions}, usual, "The column to forget.")}
+            slider = {
+                "column": Control("Column", {name: literal(name) for name in positions}, usual, "The column to forget.")
+            }
         else:
             slider = {"people": Control("People who withdraw", {None: f"{view.people:,} of {view.everyone:,}"})}
         tuning = {"tuned": "Tuned", "untuned": "Untuned"} if unlearn.has_untuned(self.result) else {}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from ..specs.audits import audit_settings
 from ..work import Progress
 
 UNNAMED = OWN + "0" * 24  # stands for the data until it is read
-Embeddings = File | Path | np.ndarray | pd.DataFrame | Encoder
+Embeddings: TypeAlias = File | Path | np.ndarray | pd.DataFrame | Encoder
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,7 @@ def order_images(album: pictures.Album, question: Question, progress: Progress) 
     reading = progress.named("Reading the images")
     images = pictures.draw_images(album, spec.train_images, spec.test_images, spec.seed, shown, reading)
     count, used = len(album.pictures), len(images.y_train) + len(images.y_test)
-    options = ("--set", f"records={shown}") * bool(shown)
-    origin = Origin(name=album.name, rows=count, usable=count, used=used, classes=album.classes, options=options)
+    origin = Origin(name=album.name, rows=count, usable=count, used=used, classes=album.classes, shown=shown)
     return _named(spec, OwnData(images, origin))
 
 
@@ -98,10 +97,9 @@ def order_table(sheet: Sheet, question: Question, frame: pd.DataFrame | None = N
         rows=sheet.rows,
         usable=usable,
         used=len(rows),
-        target=cast.target.name,
         chosen=hides and not secret,
         ignored=tuple(each.name for each in sheet.fields if each.kind == "ignored"),
-        options=_options(cast, embeddings),
+        arguments=_arguments(cast, embeddings),
         in_python=frame is not None or not isinstance(embeddings, File | Path | None),
     )
     return _named(spec, OwnData(table, origin))
@@ -135,14 +133,12 @@ def _with_request(spec: UnlearnSpec, cast: roles.Cast, rows: np.ndarray) -> Unle
     return spec.model_copy(update={"group_column": name, "group_value": value})
 
 
-def _options(cast: roles.Cast, embeddings: Embeddings | None) -> tuple[str, ...]:
-    reading, usual = cast.sheet.reading, Reading()
-    pairs = [
-        ("target", cast.target.name),
-        *(("sensitive", each.name) for each in cast.secret),
-        *(("known", each.name) for each in cast.known),
-        *([("embeddings", embeddings.name)] if isinstance(embeddings, File | Path) else []),
-        *((name, value) for name, value in vars(reading).items() if name != "kinds" and value != getattr(usual, name)),
-        *(("kind", f"{name}={kind}") for name, kind in reading.kinds.items()),
-    ]
-    return tuple(word for name, value in pairs for word in (f"--{name}", value))
+def _arguments(cast: roles.Cast, embeddings: Embeddings | None) -> dict[str, Any]:
+    usual = vars(Reading())
+    given = {
+        "target": cast.target.name,
+        "sensitive": [each.name for each in cast.secret],
+        "known": [each.name for each in cast.known],
+        "embeddings": embeddings.name if isinstance(embeddings, File | Path) else None,
+    } | {name: value for name, value in vars(cast.sheet.reading).items() if value != usual[name]}
+    return {name: value for name, value in given.items() if value}

@@ -5,7 +5,7 @@ The constants are fitted to timed runs on a CPU with bfloat16. Expect a factor o
 
 from itertools import pairwise
 
-from ..data.catalogue import DATASETS
+from ..data.catalogue import describe
 from ..data.images import cifar10_path
 from ..data.models import MODELS
 from ..specs import IMAGE_DEFENCES, OTHER_ATTACKS, CliffSpec, CutSpec, NoiseSpec, Spec, SplitSpec, UnlearnSpec
@@ -20,7 +20,7 @@ def downloads(spec: Spec) -> list[str]:
 
     if spec.dataset in SOURCES:
         return [SOURCES[spec.dataset].about] * (not SOURCES[spec.dataset].path.exists())
-    if not isinstance(spec, CliffSpec):
+    if not isinstance(spec, CliffSpec) or spec.model not in MODELS:
         return ["CIFAR-10 (170 MB)"] * (spec.dataset == "cifar10" and not cifar10_path().exists())
     model, years = MODELS[spec.model], acs.person_files()
     needed = {
@@ -46,10 +46,10 @@ def estimate_seconds(spec: Spec) -> float:
 
 
 def _cliff(spec: CliffSpec) -> float:
-    rows = DATASETS[spec.dataset].rows
+    rows = describe(spec.dataset).rows
     reference, targets = min(spec.reference_rows, rows / 2), min(spec.target_rows, rows / 10)
     weights = sum(before * after for before, after in pairwise((128, *spec.hidden)))
-    model = MODELS[spec.model]
+    model = MODELS.get(spec.model, MODELS["tabpfn-small"])  # which a user's encoder is taken to be as quick as
     per_row = 2e-4 * (1 + min(spec.support_rows, rows * 0.4) / 1000) * (3 if model.family == "mitra" else 1)
     embedding = per_row * (100 if model.official else 1) * (6 * (reference + targets) + spec.queries)
     passes = 8 * spec.epochs + spec.joint_epochs  # the cascade trains about eight decoders to the joint attack's one
@@ -66,12 +66,12 @@ def _image_seconds(spec: SplitSpec) -> float:
 
 
 def _training(spec: SplitSpec) -> float:
-    return _image_seconds(spec) * min(spec.train_images, DATASETS[spec.dataset].rows) * spec.rounds
+    return _image_seconds(spec) * min(spec.train_images, describe(spec.dataset).rows) * spec.rounds
 
 
 def _inversion(spec: SplitSpec) -> float:
     """One decoder at one cut."""
-    images = min(spec.decoder_images, spec.train_images, DATASETS[spec.dataset].rows)
+    images = min(spec.decoder_images, spec.train_images, describe(spec.dataset).rows)
     return 0.6 * _image_seconds(spec) * images * spec.decoder_epochs
 
 
@@ -93,7 +93,7 @@ def _noise(spec: NoiseSpec) -> float:
 
 def _unlearn(spec: UnlearnSpec) -> float:
     rows, cases = (
-        min(spec.rows, DATASETS[spec.dataset].rows),
+        min(spec.rows, describe(spec.dataset).rows),
         {"rows": len(spec.rates), "columns": 4}.get(spec.forget, 1),
     )
     audited = spec.shadows > 0 and spec.forget != "columns"

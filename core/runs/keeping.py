@@ -8,7 +8,7 @@ from .. import archive
 from ..data.own.limits import File, check_size
 from ..data.own.redaction import without_records
 from ..errors import LeaklabError
-from ..files import writing
+from ..files import remove_partial, writing
 from ..specs import Result, Spec
 from . import jobs
 from .runner import checkpoint_folder
@@ -66,3 +66,4 @@ def delete_job(spec: Spec) -> None:
         shutil.rmtree(checkpoint_folder(Identity.of(spec).key), ignore_errors=True)
         with writing(upload_path(spec.dataset)):
             upload_path(spec.dataset).unlink(missing_ok=True)
+        remove_partial(upload_path(spec.dataset))

@@ -115,7 +115,7 @@ def read_header(file: Path | IO[bytes]) -> tuple[str, Spec, Provenance]:
 
 
 def usual_first(entries: Sequence[Entry]) -> list[Entry]:
-    """The paper's dataset first and a user's own last; within a dataset the largest preset, and within that the usual case."""
+    """The paper's dataset first and a user's own last; within one the largest preset, and then the usual case."""
 
     def place(entry: Entry) -> list[float]:
         spec, kind = entry.spec, type(entry.spec)

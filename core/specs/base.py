@@ -71,6 +71,6 @@ class Spec(BaseModel):
 
 
 def options(kind: type[Spec], field: str) -> tuple[str, ...]:
-    """The values that a setting chooses among, the usual one first. A user's own data and encoder are not among them."""
+    """The values that a setting chooses among, the usual one first, without a user's own data or encoder."""
     allowed = kind.model_fields[field].annotation
     return get_args(allowed if get_origin(allowed) is Literal else get_args(allowed)[0])

@@ -16,8 +16,11 @@ class Origin(BaseModel):
     usable: int  # those that have a target, and every secret number
     used: int
     classes: int = 2
-    target: str = ""
     chosen: bool = False  # whether Leaklab chose the secret columns
     ignored: tuple[str, ...] = ()
-    options: tuple[str, ...] = ()  # of `leaklab audit`, for the roles and the reading
+    shown: int = 0  # images that were asked to be kept
+    arguments: dict[str, str | list[str] | dict[str, str]] = {}  # of `audit`, for the roles and the reading
     in_python: bool = False  # whether the table or the embeddings came from no file
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())

@@ -1,13 +1,14 @@
 """What a run leaves behind: a tidy table, pictures, weights and where they came from."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from .base import Spec
 from .origin import Origin
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 Coordinate = str | int | float | None
+# For what a page prints as Markdown, and an imported result could fill with anything.
+Plain = Annotated[str, AfterValidator(lambda text: re.sub(r"[^\w .:+()-]", " ", text))]
 MEASURES = ("metric", "value", "low", "high", "n")
 
 
@@ -90,14 +93,14 @@ class Provenance(BaseModel):
 
     format: int = FORMAT
     revision: int
-    code_version: str
+    code_version: Plain
     data_hash: str
     model_hash: str | None
     seed: int
-    device: str
+    device: Plain
     threads: int
     seconds: float
-    created: str
+    created: Plain
     origin: Origin | None = None  # of a user's own data
 
 

@@ -18,6 +18,12 @@ def read_only() -> bool:
     return asked or st.get_option("server.address") not in LOCAL or config._server_mode in FOREIGN
 
 
+def stop_unless_owner(lack: str) -> None:
+    if read_only():
+        st.info(f"This dashboard is read-only, so it {lack}. Start Leaklab yourself for that.", icon=":material/lock:")
+        st.stop()
+
+
 def visible_store() -> Store:
     if not read_only():
         return Store()

@@ -3,12 +3,11 @@
 import streamlit as st
 
 from core import Result
-from core.answers import cliff
+from core.answers import cliff, provenance
 from core.answers.claims import published
 from core.answers.cliff_claims import AVERAGED, claims
 from core.answers.shelf import Shelf
 from core.answers.words import listed, model_name
-from core.data.catalogue import DATASETS
 from core.figures import cliff as charts
 from core.figures import cliff_tables as tables
 
@@ -24,8 +23,8 @@ def by_attribute(stage: Stage, attacker: str) -> None:
     result = stage.result
     st.caption(f"What Cascade Probing recovers of each attribute. {SHADING} An error is a share of the range.")
     stage.live(lambda: st.html(tables.heat_map(result, attacker, stage.at["k"])))
-    if ignored := result.details["ignored"]:
-        st.text(f"The model ignores {listed(ignored)}: its support rows all have the same value there.")
+    if result.details["ignored"]:
+        st.markdown(cliff.unseen(result))
     st.caption("The order that the cascade found, easiest first. It is chosen on reference rows, never on the targets.")
     st.html(tables.order_table(result, attacker))
 
@@ -33,11 +32,15 @@ def by_attribute(stage: Stage, attacker: str) -> None:
 def attacks(result: Result) -> None:
     chart, table = st.columns([5, 6], gap="large")
     with chart:
-        draw_chart(charts.attack_chart(result), "attacks", "Share of hidden attributes recovered, by attack")
+        if result.spec.is_own:
+            draw_chart(charts.column_chart(result, 0), "attacks", "Each attack's advantage, by hidden attribute")
+        else:
+            draw_chart(charts.attack_chart(result), "attacks", "Share of hidden attributes recovered, by attack")
     table.html(tables.attack_table(result))
+    inferred = f"The paper's code lacks DirectOpt, WGAN, TabSyn and UIFV, so their recipes are inferred. {AVERAGED}"
     st.caption(
         "Balanced accuracy counts each category equally. Queries are the distinct rows that an attack has embedded. "
-        f"The paper's code lacks DirectOpt, WGAN, TabSyn and UIFV, so their recipes are inferred. {AVERAGED}"
+        + ("" if result.spec.is_own else inferred)
     )
 
 
@@ -47,7 +50,7 @@ def models(result: Result, attacker: str, shelf: Shelf) -> None:
         "minutes of training. Task AUC shows how useful its embedding is, from 0.5 (useless) to 1.",
         icon=":material/info:",
     )
-    st.markdown(f"**{DATASETS[result.spec.dataset].title}**")
+    st.markdown(f"**{provenance.title(result)}**")
     st.html(tables.model_table(shelf.varying(result, "model"), attacker))
     st.markdown("**Every dataset**")
     st.caption(f"Cascade Probing with real reference rows, at K = 0. {SHADING}")
@@ -86,11 +89,14 @@ def the_cliff(result: Result, shelf: Shelf) -> None:
                 "At K = 0 half of a decoder's inputs are constant, and the authors' code divides them by 0.000001. "
                 "Here **we add** a tiny difference between two batches, as half precision might. If it hurts K = 0 "
                 "alone, it looks like a cliff. That does not show that it happened in the paper. "
-                f"{DATASETS[faulty.spec.dataset].title}, {model_name(cliff.spec_of(faulty).model)}."
+                f"{provenance.title(faulty)}, {model_name(cliff.spec_of(faulty).model)}."
             )
 
 
 def defences(result: Result, attacker: str, shelf: Shelf) -> None:
+    if result.spec.is_own and not cliff.spec_of(result).defences():
+        st.markdown("This audit tried no defence. Run it again with *Try defences too*, or with `--defences`.")
+        return
     if not cliff.spec_of(result).defences():
         nearest = (*shelf.each(dataset=result.spec.dataset), *shelf.each(model="tabpfn-small"))
         _point_to(next((each for each in nearest if cliff.spec_of(each).defences()), None), "This run has no defence.")
@@ -99,12 +105,7 @@ def defences(result: Result, attacker: str, shelf: Shelf) -> None:
     with chart:
         if cliff.task_auc(result):
             draw_chart(charts.defence_chart(result, attacker), "defences", "Task AUC against leak, by defence")
-        st.caption(
-            "Cascade Probing is trained anew behind each defence. Task AUC is what the embedding is still good for. "
-            "Noise is in units of the embedding's own spread; for PCA and distillation the strength is the share of "
-            "the width removed. An epsilon has delta = 0.00001, and covers one release of one row that is not in the "
-            "support set. Above about 10 it promises little."
-        )
+        st.caption(cliff.ABOUT_DEFENCES)
     table.html(tables.defence_table(result))
 
 
@@ -119,5 +120,5 @@ def _point_to(other: Result | None, lack: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(lack, width="content")
         if other:
-            label = f"See {DATASETS[other.spec.dataset].title} on {model_name(cliff.spec_of(other).model)}"
+            label = f"See {provenance.title(other)} on {model_name(cliff.spec_of(other).model)}"
             st.button(label, on_click=show, args=("cliff", other.key))

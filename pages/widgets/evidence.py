@@ -1,15 +1,22 @@
 """The two tabs that every study page ends with."""
 
-import json
 from collections.abc import Callable, Sequence
 
 import streamlit as st
 
 from core import Result
+from core.answers import provenance
 from core.answers.claims import Claim, published
-from core.data.catalogue import DATASETS
 from core.figures.html import claims_table, settings_table
 from core.studies import STUDIES
+
+from .saving import downloads
+
+
+def last_tabs(result: Result, method: str, paper: Callable[[], None]) -> dict[str, Callable[[], None]]:
+    """No paper has figures for a user's own data."""
+    compared = {} if result.spec.is_own else {"Paper and ours": paper}
+    return compared | {"Method and data": lambda: _method_and_data(result, method)}
 
 
 def paper_and_ours(result: Result, claims: Sequence[Claim], basis: str = "the result on show") -> None:
@@ -21,18 +28,13 @@ def paper_and_ours(result: Result, claims: Sequence[Claim], basis: str = "the re
     st.html(claims_table(claims))
 
 
-def method_and_data(result: Result, method: str) -> None:
+def _method_and_data(result: Result, method: str) -> None:
     words, settings = st.columns(2, gap="large")
     with words:
         st.markdown(method)
-        dataset = DATASETS[result.spec.dataset]
-        st.caption(f"Data: {dataset.title}, by {dataset.credit}.")
-        with st.container(horizontal=True):
-            _download("Every number (CSV)", result.to_csv, f"{result.key}.csv")
-            _download("With settings (JSON)", lambda: json.dumps(result.to_json()), f"{result.key}.json")
+        if not result.spec.is_own:
+            dataset = provenance.dataset(result)
+            st.caption(f"Data: {dataset.title}, by {dataset.credit}.")
+        downloads(result)
     with settings.container(height=480, border=False):
         st.html(settings_table(result.spec))
-
-
-def _download(label: str, content: Callable[[], str], name: str) -> None:
-    st.download_button(label, content, name, on_click="ignore", icon=":material/download:")

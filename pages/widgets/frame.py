@@ -6,10 +6,12 @@ import streamlit as st
 
 from core import LeaklabError, Result
 from core.answers import provenance
+from core.answers.brief import notes
 from core.figures.scenes import scene_of
 from core.runs.store import Entry
 from core.studies import STUDIES
 
+from .failure import failure
 from .lesson import lesson_button, lesson_card, lessons_of
 from .picker import available, chosen, menus
 from .presenter import present
@@ -34,7 +36,7 @@ def open_page(study: str) -> Stage:
             with choice:
                 menus(entry, entries)
     for mistake in mistakes:
-        _failure("A lesson has a mistake, and is left out.", mistake)
+        failure("A lesson has a mistake, and is left out.", mistake)
     scene = scene_of(step.result if step else _load(study, entry))
     if place:
         lesson_card(place)
@@ -50,7 +52,7 @@ def open_page(study: str) -> Stage:
 def close_page(stage: Stage) -> None:
     stage.close()
     st.divider()
-    st.caption(provenance.line(stage.result))
+    st.caption(" ".join([provenance.line(stage.result), *notes(stage.result)]))
     run_panel(stage.result.study)
 
 
@@ -61,16 +63,10 @@ def _load(study: str, entry: Entry | None) -> Result:
     try:
         return entry.load()
     except LeaklabError as error:
-        _failure("This result cannot be opened.", error)
+        failure("This result cannot be opened.", error)
         _offer_and_stop(study)
 
 
 def _offer_and_stop(study: str) -> NoReturn:
     run_panel(study, expanded=True)
     st.stop()
-
-
-def _failure(what: str, error: LeaklabError) -> None:
-    with st.container(border=True, gap="xsmall"):
-        st.markdown(f":red[:material/error:] **{what}**")
-        st.text(str(error))  # it may quote a file, which must not be read as Markdown

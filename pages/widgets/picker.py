@@ -4,8 +4,8 @@ from collections import Counter
 
 import streamlit as st
 
+from core.answers import provenance
 from core.answers.words import NAMES, model_name
-from core.data.catalogue import DATASETS
 from core.runs.store import Entry, usual_first
 from core.specs import CASE, CliffSpec, SplitSpec, UnlearnSpec, options
 
@@ -78,19 +78,27 @@ def _facet(name: str, label: str, shown: Entry, entries: list[Entry]) -> None:
 
 
 def _labels(entries: list[Entry]) -> dict[str, str]:
-    labels = {entry.key: _label(entry) for entry in entries}
+    whose = "the host's" if read_only() else "yours"
+    labels = {entry.key: _label(entry) + f" · {whose}" * (not entry.bundled) for entry in entries}
     uses = Counter(labels.values())
     return {key: f"{label} · {key[-6:]}" if uses[label] > 1 else label for key, label in labels.items()}
 
 
+def describe_fully(entry: Entry) -> str:
+    """With what its page has menus for, and an audit's secret columns."""
+    facets = (NAMES[getattr(entry.spec, name)].lower() for name in FACETS.get(entry.spec.study, ()))
+    secret = entry.provenance.origin.arguments.get("sensitive") if entry.provenance.origin else None
+    return " · ".join([_label(entry), *facets, *([", ".join(secret)] if secret else [])])
+
+
 def _label(entry: Entry) -> str:
+    """As plain text, since it may hold a file's name."""
     spec, own = entry.spec, not entry.bundled
     parts = [f"{spec.preset} run"]
     if isinstance(spec, SplitSpec):
         parts.append(f"width {spec.width}")
     if isinstance(spec, CliffSpec):
-        parts = [model_name(spec.model), NAMES[spec.regime], *parts * own]
+        parts = [model_name(spec.model), *([] if spec.is_own else [NAMES[spec.regime], *parts * own])]
     if isinstance(spec, UnlearnSpec):
         parts = [*["stand-in"] * (spec.dataset == "credit"), *["skewed"] * (spec.skew > 0), *parts * own]
-    whose = "the host's" if read_only() else "yours"
-    return " · ".join([DATASETS[spec.dataset].title, *parts, *[whose] * own])
+    return " · ".join([provenance.title(entry), *parts])

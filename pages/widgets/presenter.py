@@ -5,7 +5,6 @@ from pathlib import Path
 import streamlit as st
 
 from core.answers import provenance
-from core.data.catalogue import DATASETS
 from core.figures.scenes import Scene
 from core.lessons.steps import Step
 
@@ -23,9 +22,7 @@ def present(scene: Scene, step: Step | None) -> None:
             for key in list(scene.controls)[1:]:
                 stage.control(key, labelled=True)
         stage.play_button(st)
-        st.caption(
-            f"{DATASETS[scene.result.spec.dataset].title}: {provenance.size(scene.result)}. 95% intervals in brackets."
-        )
+        st.caption(f"{provenance.heading(scene.result)} 95% intervals in brackets.")
     with screen:
         stage.picture() if view == "picture" else stage.chart(height=400)
     stage.answer()

@@ -7,9 +7,9 @@ import streamlit as st
 from core.answers.words import NAMES, setting_text
 from core.data.catalogue import DATASETS
 from core.data.models import MODELS
-from core.specs import PRESETS, Spec, make_spec, parse_settings, spec_type
+from core.specs import CASE, PRESETS, Spec, make_spec, options, parse_settings, spec_type
 
-MAIN = ("dataset", "model", "regime", "forget", "seed")
+MAIN = (*CASE, "seed")
 ACROSS = 5
 
 
@@ -28,7 +28,8 @@ def spec_form(study: str) -> Spec:
     chosen: dict[str, Any] = {"preset": preset}
     for name, place in places.items():
         with place:
-            chosen[name] = _field(name, schema[name], getattr(plain, name), f"{study}-{preset}-{name}")
+            named = {"enum": options(type(plain), name)} if name in CASE else {}
+            chosen[name] = _field(name, schema[name] | named, getattr(plain, name), f"{study}-{preset}-{name}")
     return make_spec(study, chosen)
 
 

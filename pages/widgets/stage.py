@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.answers.words import plain
 from core.figures.chart import Chart
 from core.figures.html import Html, sentence, tag
 from core.figures.scenes import Choices, Scene
@@ -117,5 +118,5 @@ class Stage:
         frames = []
         for position, name in control.options.items():
             at = self.at | {scene.slider: position}
-            frames.append({"position": name, "html": sentence(scene.answer(at)) + self._picture(at)})
+            frames.append({"position": plain(name), "html": sentence(scene.answer(at)) + self._picture(at)})
         mount("player", "main", label=control.label, frames=frames)

@@ -16,6 +16,7 @@ from core.figures.scenes import Choices
 
 from . import controls, evidence
 from .charts import draw_chart
+from .picker import available
 from .run_panel import offer_run
 from .stage import Stage
 
@@ -78,7 +79,8 @@ def by_round(view: View) -> None:
     )
 
 
-def paper_and_ours(result: Result, shelf: Shelf) -> None:
+def paper_and_ours(result: Result) -> None:
+    shelf = Shelf(available("unlearn"))
     evidence.paper_and_ours(result, claims(shelf), "the untuned runs on the paper's tables")
     metric = controls.switch("Measure in Tables 1, 3 and 4", {"f1": "F1", "tpr": "Recall", "ppv": "Precision"}, "table")
     titles = (
@@ -98,4 +100,6 @@ def paper_and_ours(result: Result, shelf: Shelf) -> None:
 
 def _offer_in_full(view: View, lack: str) -> None:
     st.markdown(lack)
-    offer_run(type(view.spec)(dataset=view.spec.dataset, model=view.spec.model, forget=view.spec.forget), "Compute one")
+    spec = view.spec
+    if not spec.is_own:
+        offer_run(type(spec)(dataset=spec.dataset, model=spec.model, forget=spec.forget), "Compute one")

@@ -112,7 +112,7 @@ def _is_data(columns: list[tuple[str, Cells]]) -> bool:
     ]
     numbers = [title.isdigit() for title, _ in columns]
     counting = [title for title, _ in columns if title] == list(map(str, range(sum(numbers))))  # pandas' own names
-    return not counting and any(like_cells) and np.mean(np.logical_or(like_cells, numbers)) > 0.5
+    return not counting and any(like_cells) and bool(np.mean(np.logical_or(like_cells, numbers)) > 0.5)
 
 
 def _names(titles: list[str]) -> list[str]:

@@ -8,15 +8,15 @@ from ..photos import OWN_PICTURE
 WITHHELD = "(withheld)"
 
 
-def without_records(result: Result) -> Result:
-    """The catalogue's data is public, and stays. A network that learned from a user's images goes with them."""
-    if not result.spec.is_own:
+def without_records(result: Result, public: bool = False) -> Result:
+    """A network that learned from a user's images goes with them. The catalogue's rows go only with `public`."""
+    if not result.spec.is_own and not public:
         return result
     spec, details = result.spec, dict(result.details)
-    if "records" in details:
+    if details.get("records"):
         steps = (name for name in ("published", "strong") if name in details)
         details |= {"records": []} | {name: details[name] | {"recovered": []} for name in steps}
-    if isinstance(spec, UnlearnSpec) and spec.group_value:
+    if isinstance(spec, UnlearnSpec) and spec.group_value and spec.is_own:
         details["group"] = f"{spec.group_column} is {WITHHELD}"
         spec = spec.model_copy(update={"group_value": WITHHELD})
     images = {name: png for name, png in result.images.items() if f"/{OWN_PICTURE}" not in name}

@@ -36,7 +36,8 @@ class Cast:
 
 def cast(sheet: Sheet, target: str, secret: Sequence[str] | None, known: Sequence[str]) -> Cast:
     """With `secret` empty, up to three columns are chosen. None is for a study that has no secret columns."""
-    predicted, roles = sheet.field(target), {}
+    predicted = sheet.field(target)
+    roles: dict[str, str] = {}
     for role, names in (("the target", [target]), ("secret", secret or ()), ("known", known)):
         for name in dict.fromkeys(sheet.field(each).name for each in names):
             if name in roles:
@@ -68,7 +69,7 @@ def _check_role(column: Field, role: str) -> None:
 
 
 def usual_secrets(sheet: Sheet, taken: Sequence[str]) -> list[Field]:
-    """Those that can be scored well come first: few blanks, and categories that vary. Then those with personal names."""
+    """First those that can be scored well, with few blanks and categories that vary; then those named as personal."""
 
     def rank(column: Field) -> tuple[bool, bool, bool]:
         counts = np.unique(column.values, return_counts=True)[1]
@@ -80,13 +81,12 @@ def usual_secrets(sheet: Sheet, taken: Sequence[str]) -> list[Field]:
 
 
 def draw_rows(roles: Cast, most: int, seed: int) -> tuple[np.ndarray, int]:
-    """The rows to use, in the file's order, and how many could have been. A secret number must be there to be scored."""
+    """The rows to use, in the file's order, and how many could have been. A missing secret number has no score."""
     needed = [roles.target, *(each for each in roles.secret if each.kind != "categorical")]
     usable = np.flatnonzero(np.all([np.isfinite(each.values) for each in needed], axis=0))
     if len(usable) < FEWEST_ROWS:
-        which = f" with a value for {' and '.join(repr(each.name) for each in needed)}" * (
-            len(usable) < roles.sheet.rows
-        )
+        names = " and ".join(repr(each.name) for each in needed)
+        which = f" with a value for {names}" if len(usable) < roles.sheet.rows else ""
         raise LeaklabError(f"{roles.sheet.name} has too few rows{which}: {len(usable)}, and {FEWEST_ROWS} are needed.")
     return np.sort(np.random.default_rng(seed).permutation(usable)[: max(most, FEWEST_ROWS)]), len(usable)
 

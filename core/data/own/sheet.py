@@ -55,6 +55,13 @@ class Field:
     def missing(self) -> int:
         return int(np.isnan(self.values).sum())
 
+    @property
+    def remark(self) -> str:
+        return self.doubt or self.note
+
+    def summary(self) -> dict[str, Any]:
+        return {"name": self.name, "kind": self.kind, "missing": self.missing}
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -69,13 +76,6 @@ class Sheet:
     def field(self, name: str) -> Field:
         names = [each.name for each in self.fields]
         return self.fields[names.index(_spelled(name, names))]
-
-    def to_json(self) -> dict[str, Any]:
-        columns = [
-            {"name": each.name, "kind": each.kind, "missing": each.missing, "note": each.doubt or each.note}
-            for each in self.fields
-        ]
-        return {"rows": self.rows, "columns": columns}
 
 
 def read_sheet(source: File | pd.DataFrame, reading: Reading) -> Sheet:

@@ -36,12 +36,13 @@ class Readings:
 
     @property
     def ambiguous(self) -> bool:
-        return len(self.fitting) > 1 and not np.array_equal(*self.by.values(), equal_nan=True)  # type: ignore[call-arg]
+        first, *others = (self.by[name] for name in self.fitting)
+        return not all(np.array_equal(first, other, equal_nan=True) for other in others)
 
 
 def read_numbers(texts: pd.Series) -> Readings:
     """By decimal mark. Thousands may be grouped, and a number may have a currency, a percent sign or brackets."""
-    plain = texts.str.replace("−", "-").str.replace(r"(\d)['’](\d{3})", r"\1\2", regex=True)
+    plain = texts.str.replace("−", "-").str.replace("(\\d)['\u2019](\\d{3})", r"\1\2", regex=True)
     plain = plain.str.replace(DECORATION, "", regex=True).str.replace(r"^\((.*)\)$|^(.*\d)-$", r"-\1\2", regex=True)
     scale = np.where(plain.str.endswith("%").to_numpy(bool), 100, 1)
     plain = plain.str.removesuffix("%").str.removeprefix("+")

@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class OwnData:
         if isinstance(self.content, Table):
             digest.update(json.dumps([column.name for column in self.content.columns]).encode())
         for array in arrays.values():
-            digest.update(np.ascontiguousarray(array))
+            digest.update(np.ascontiguousarray(array).data)
         return OWN + digest.hexdigest()[:24]
 
 
@@ -59,10 +60,13 @@ def load_upload(name: str) -> OwnData:
         raise LeaklabError(f"The data {name} is not kept here; audit its file again.") from None
     except archive.DAMAGE:
         raise LeaklabError(f"{upload_path(name)} is damaged; upload its file again.") from None
-    fields = {key: tuple(value) if isinstance(value, list) else value for key, value in kept.details.items()}
+    fields: dict[str, Any] = {
+        key: tuple(each) if isinstance(each, list) else each for key, each in kept.details.items()
+    }
+    fields |= kept.weights
     if "columns" not in fields:
-        return OwnData(ImageSet(**fields, **kept.weights), origin)  # type: ignore[arg-type]
+        return OwnData(ImageSet(**fields), origin)
     *columns, outcome = (
         Column(**each | {"categories": tuple(each["categories"])}) for each in (*fields["columns"], fields["outcome"])
     )
-    return OwnData(Table(**fields | {"columns": tuple(columns), "outcome": outcome}, **kept.weights), origin)  # type: ignore[arg-type]
+    return OwnData(Table(**fields | {"columns": tuple(columns), "outcome": outcome}), origin)

@@ -1,0 +1,60 @@
+"""Opening the dashboard, and checking its lessons."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import paths
+from ..errors import LeaklabError
+from ..runs.store import Store
+from .options import given
+
+app = typer.Typer()
+
+
+def dashboard(
+    context: typer.Context,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Port to serve on.")] = None,
+    read_only: Annotated[
+        bool, typer.Option("--read-only", help="No uploads, no jobs and none of your results.")
+    ] = False,
+    host: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Serve others on this address, read-only.")
+    ] = None,
+    shared: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Show these results too, read-only.")] = None,
+) -> None:
+    """See how much privacy-preserving machine learning still gives away. Without a command, open the dashboard."""
+    if context.invoked_subcommand is None:
+        command = [sys.executable, "-m", "streamlit", "run", str(paths.ROOT / "app.py")]
+        command += ["--server.port", str(port)] if port else []
+        command += ["--server.address", host, "--server.allowedHosts", "*"] if host else []
+        # Without a name to print, Streamlit would ask a server on the internet for this machine's address.
+        command += ["--browser.serverAddress", socket.gethostname()] if host in ("0.0.0.0", "::") else []
+        if shared and not shared.is_dir():
+            raise LeaklabError(f"There is no folder {shared} to share.")
+        hosting = given(
+            LEAKLAB_READ_ONLY="1" if read_only or host else None,
+            LEAKLAB_SHARED=str(shared.resolve()) if shared else None,
+        )
+        server = subprocess.Popen(command, env=os.environ | hosting)
+        for stop in (signal.SIGINT, signal.SIGTERM):  # or the server would outlive this process
+            signal.signal(stop, lambda *_: server.terminate())
+        raise typer.Exit(server.wait())
+
+
+@app.command()
+def lessons() -> None:
+    """Check and list the lessons: the bundled ones, and yours in LEAKLAB_HOME/lessons."""
+    from ..lessons.reading import lesson_files, read_lesson  # these import Plotly
+    from ..lessons.steps import fill
+
+    for path in lesson_files():
+        lesson = read_lesson(path)
+        print(f"{lesson.name}: {lesson.title} ({len(fill(lesson, Store()))} steps)")
+    print(f"Add yours to {paths.home() / 'lessons'}", file=sys.stderr)

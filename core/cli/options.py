@@ -1,0 +1,25 @@
+"""The arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import LeaklabError
+
+Study = Annotated[str, typer.Argument(metavar="STUDY", help="cliff, cut, noise or unlearn.")]
+Preset = Annotated[str | None, typer.Option(metavar="NAME", help="quick (the default), standard or paper.")]
+Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
+Device = Annotated[str | None, typer.Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Records = Annotated[bool, typer.Option("--records", help="Include the example records that the result holds.")]
+
+
+def given(**options: str | None) -> dict[str, str]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def check_output(path: Path, *suffixes: str) -> None:
+    """So that a slip never overwrites the data."""
+    if path.suffix.lower() not in suffixes or path.is_dir():
+        raise LeaklabError(f"The file to write must end in {suffixes[0]}, and {path} does not.")

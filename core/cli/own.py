@@ -1,0 +1,129 @@
+"""Commands for a user's own data. They import pandas only when they run."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import api
+from ..answers import brief, cliff
+from ..answers.words import attack_name, plain, scored
+from ..errors import LeaklabError
+from ..specs import Result, parse_settings
+from . import terminal
+from .options import AsJson, Device, Preset, Settings, check_output, given
+from .results import write_report
+
+app = typer.Typer()
+TOO_MUCH = 1  # exit status
+
+Columns = list[str] | None
+Kinds = Annotated[Columns, typer.Option("--kind", metavar="COL=KIND", help="numeric, categorical, date or ignored.")]
+Encoding = Annotated[str, typer.Option(metavar="NAME", help="The text's encoding, such as cp1252.")]
+SheetName = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
+Decimal = Annotated[str | None, typer.Option(metavar="MARK", help="The decimal mark, where the file leaves it open.")]
+Dates = Annotated[str | None, typer.Option(metavar="ORDER", help="dmy or mdy, where the file leaves it open.")]
+
+
+@app.command()
+def inspect(
+    table: Annotated[Path, typer.Argument(metavar="TABLE", help="CSV, TSV, Excel, Parquet or gzipped text.")],
+    kinds: Kinds = None,
+    encoding: Encoding = "utf-8",
+    sheet: SheetName = None,
+    decimal: Decimal = None,
+    dates: Dates = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show how a table is read: each column's kind and missing cells.
+
+    Example: leaklab inspect people.csv
+    """
+    from ..data.own.limits import read_file
+    from ..data.own.sheet import Reading, read_sheet
+
+    found = read_sheet(read_file(table), Reading(encoding, sheet, decimal, dates, _kinds(kinds)))
+    if not as_json:
+        terminal.print_sheet(found.rows, [(*each.summary().values(), each.remark) for each in found.fields])
+        return
+    print(json.dumps({"rows": found.rows, "columns": [each.summary() for each in found.fields]}))
+    for each in found.fields:
+        if each.remark:
+            print(each.doubt or f"{each.name}: {each.note}", file=sys.stderr)
+
+
+@app.command()
+def audit(
+    data: Annotated[Path, typer.Argument(metavar="DATA", help="A table, or a folder or zip of images.")],
+    target: Annotated[str | None, typer.Option(metavar="COL", help="The column that the model predicts.")] = None,
+    sensitive: Annotated[
+        Columns, typer.Option(metavar="COL", help="A column that must stay secret; else three are chosen.")
+    ] = None,
+    known: Annotated[Columns, typer.Option(metavar="COL", help="A column that the attacker knows.")] = None,
+    embeddings: Annotated[
+        Path | None, typer.Option(metavar="FILE", help=".npy or Parquet, a row for each of the table's.")
+    ] = None,
+    study: Annotated[
+        str | None, typer.Option(metavar="NAME", help="cliff or unlearn for a table; cut or noise for images.")
+    ] = None,
+    defences: Annotated[bool, typer.Option("--defences", help="Also try defences, and measure their cost.")] = False,
+    max_advantage: Annotated[
+        float | None, typer.Option(metavar="X", help="Exit 1 if an attack's advantage (0 to 1) is above this.")
+    ] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report.")] = None,
+    preset: Preset = None,
+    settings: Settings = None,
+    device: Device = None,
+    kinds: Kinds = None,
+    encoding: Encoding = "utf-8",
+    sheet: SheetName = None,
+    decimal: Decimal = None,
+    dates: Dates = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find out what your own data gives away. It stays on this machine, and no copy of it is kept.
+
+    \b
+    Examples:
+      leaklab audit people.csv --target income --report report.html
+      leaklab audit people.csv --target income --sensitive race --embeddings people.npy --max-advantage 0.2
+      leaklab audit people.csv --target income --study unlearn
+      leaklab audit photos/ --study noise
+    """
+    from ..data.own.sheet import Reading
+    from ..runs.audits import Question
+
+    chosen = given(preset=preset, device=device) | parse_settings(settings or [])
+    study = study or api.usual_study(data, target)
+    if max_advantage is not None and (study != "cliff" or not 0 <= max_advantage <= 1):
+        raise LeaklabError("--max-advantage takes a share from 0 to 1, and is for the study cliff.")
+    if report:
+        check_output(report, ".html", ".htm")
+    question = Question(study, target, sensitive or (), known or (), embeddings, defences, chosen)
+    with terminal.progress_bar() as progress:
+        result = api.answer(data, question, Reading(encoding, sheet, decimal, dates, _kinds(kinds)), progress)
+    for note in brief.notes(result):
+        print(plain(note), file=sys.stderr)
+    terminal.print_json([result]) if as_json else terminal.print_finding(result)
+    if report:
+        write_report([result], report)
+    if max_advantage is not None:
+        _check(result, max_advantage)
+
+
+def _check(result: Result, most: float) -> None:
+    """By the estimate and not by its interval, so that a small table does not pass for its wide intervals."""
+    worst = max(cliff.advantages(result), key=lambda row: row.value)
+    if worst.value > most:
+        where = f"{worst['attribute']!r}" if worst["attribute"] else "the mean"
+        found = f"{attack_name(worst)}, has an advantage of {scored(worst)} on {where} at K = {worst['k']}"
+        print(f"Failed: {found}, above the limit of {most:.1%}.", file=sys.stderr)
+        raise typer.Exit(TOO_MUCH)
+
+
+def _kinds(pairs: Columns) -> dict[str, str]:
+    for pair in (pair for pair in pairs or () if "=" not in pair):
+        raise LeaklabError(f"--kind needs a column and a kind, as in {pair}=categorical.")
+    return {name: kind.strip() for name, _, kind in (pair.rpartition("=") for pair in pairs or ())}

@@ -1,0 +1,92 @@
+"""Commands for results that are stored."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..data.own.limits import read_file
+from ..files import write_atomically
+from ..runs import keeping
+from ..runs.store import Store, load
+from ..specs import Result, parse_settings
+from . import terminal
+from .options import AsJson, Records, check_output
+
+app = typer.Typer()
+Keys = Annotated[list[str], typer.Argument(metavar="KEY...", help="As `leaklab results` lists them.")]
+
+
+@app.command()
+def results(
+    study: Annotated[str | None, typer.Argument(metavar="[STUDY]", help="cliff, cut, noise or unlearn.")] = None,
+    where: Annotated[list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Keep matching specs.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the bundled results and your own.
+
+    Example: leaklab results cut --where dataset=cifar10
+    """
+    store = Store()
+    entries = store.find(study, parse_settings(where or []))
+    if as_json:
+        terminal.print_json([result for entry in entries if (result := store.get(entry.key))])
+    else:
+        terminal.print_entries(entries)
+
+
+@app.command()
+def report(
+    keys: Keys,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.html", help="The file to write.")],
+    records: Records = False,
+) -> None:
+    """Write one HTML file, which opens offline, about one or more results.
+
+    Example: leaklab report KEY -o report.html
+    """
+    check_output(output, ".html", ".htm")
+    write_report([load(key) for key in keys], output, records)
+
+
+def write_report(found: Sequence[Result], path: Path, records: bool = False) -> None:
+    from ..figures.report import report  # which imports Plotly
+
+    write_atomically(path, report(found, records).encode())
+    print(f"The report is in {path}", file=sys.stderr)
+
+
+@app.command()
+def export(
+    key: Annotated[str, typer.Argument(metavar="KEY", help="As `leaklab results` lists it.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.zip", help="The file to write.")],
+    records: Records = False,
+) -> None:
+    """Write a result to a file, for another machine to import.
+
+    Example: leaklab export KEY -o result.zip
+    """
+    check_output(output, ".zip")
+    write_atomically(output, keeping.export_result(load(key), records))
+
+
+@app.command("import")
+def import_(files: Annotated[list[Path], typer.Argument(metavar="FILE.zip...", help="Exported results.")]) -> None:
+    """Add exported results to your own, and print their keys.
+
+    Example: leaklab import result.zip
+    """
+    for file in files:
+        print(keeping.import_result(read_file(file)).key)
+
+
+@app.command()
+def delete(keys: Keys) -> None:
+    """Delete results of yours, with the data that was uploaded for them.
+
+    Example: leaklab delete KEY
+    """
+    for key in keys:
+        keeping.delete_result(key)

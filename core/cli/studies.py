@@ -1,0 +1,91 @@
+"""Commands that run the studies on the catalogue's data."""
+
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..data import models
+from ..errors import LeaklabError
+from ..runs import cluster, runner, sweeps
+from ..runs.store import BUNDLED, Store
+from ..specs import make_spec, parse_settings, read_toml
+from . import terminal
+from .options import AsJson, Device, Preset, Settings, Study, given
+
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    study: Study,
+    preset: Preset = None,
+    spec: Annotated[Path | None, typer.Option(metavar="FILE.toml", help="A file of settings.")] = None,
+    settings: Settings = None,
+    device: Device = None,
+    again: Annotated[bool, typer.Option("--again", help="Compute the result even if it is stored.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run one study, or print its stored result.
+
+    Example: leaklab run cliff --set dataset=german --json
+    """
+    wanted = (read_toml(spec) if spec else {}) | given(preset=preset, device=device) | parse_settings(settings or [])
+    if wanted.pop("study", study) != study:
+        raise LeaklabError(f"The setting 'study' names another study than {study}.")
+    chosen = make_spec(study, wanted)
+    with terminal.progress_bar() as report:
+        result = runner.run(chosen, report, again=again)
+    if as_json:
+        terminal.print_json([result])
+    else:
+        terminal.print_result(result)
+
+
+@app.command()
+def sweep(
+    file: Annotated[Path, typer.Argument(metavar="FILE.toml", help="A list of [[run]] tables.")],
+    bundle: Annotated[bool, typer.Option("--bundle", help="Write to assets/results/.")] = False,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    budget: Annotated[float | None, typer.Option(min=0, metavar="SECONDS", help="Stop then, with status 3.")] = None,
+    settings: Settings = None,
+    device: Device = None,
+) -> None:
+    """Run every spec of a sweep file. Finished runs are skipped, and a stopped one resumes.
+
+    Example: leaklab sweep assets/sweeps/split-paper.toml --budget 500
+    """
+    if bundle and settings:
+        raise LeaklabError("--bundle takes no --set, so that a sweep file describes every bundled result.")
+    specs = sweeps.read_sweep(file, given(device=device) | parse_settings(settings or []))
+    if bundle:
+        sweeps.check_bundle(specs)
+    store = Store([BUNDLED]) if bundle else Store()
+    sweep_on = partial(cluster.sweep, scheduler) if scheduler else sweeps.sweep
+    with terminal.progress_bar() as report:
+        for result in sweep_on(specs, store, report, budget):
+            print(result.key, flush=True)
+
+
+@app.command("setup-mitra")
+def setup_mitra() -> None:
+    """Install Mitra's package in an environment of its own (1.5 GB or more), since its pins conflict with ours."""
+    for command in (
+        [sys.executable, "-m", "venv", str(models.mitra_folder())],
+        [str(models.mitra_python()), "-m", "pip", "install", "--no-compile", models.MITRA_REQUIREMENT],
+    ):
+        if subprocess.run(command, stdout=sys.stderr).returncode:
+            raise LeaklabError("Mitra could not be installed; mend what is reported above, and run this again.")
+    print(f"Mitra is ready, in {models.mitra_folder()}.")
+
+
+@app.command("settings")
+def list_settings(study: Study) -> None:
+    """List a study's settings, with each preset's values.
+
+    Example: leaklab settings cliff
+    """
+    terminal.print_settings(study)

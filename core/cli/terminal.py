@@ -1,0 +1,128 @@
+"""What the commands print."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import rich.progress
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from ..answers import cliff
+from ..answers.brief import brief
+from ..answers.words import attack_name, plain, scored
+from ..runs.store import Entry
+from ..specs import PRESETS, Result, make_spec, spec_type
+from ..work import Report
+
+
+def _print(title: str | None, headings: Sequence[str], lines: Iterable[Sequence[object]]) -> None:
+    table = Table(*headings, title=title, box=box.SIMPLE_HEAD)
+    for line in lines:
+        table.add_row(*map(_cell, line))
+    console = Console(markup=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 240  # a file or a pipe has no edge to wrap at
+    console.print(table)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_cell, value))
+    return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def print_result(result: Result) -> None:
+    """The headline rows: all seeds and attributes together, at the end of training."""
+    rows = [row for row in result.rows if all(row[name] is None for name in ("seed", "round", "attribute"))]
+    lines = (
+        (
+            row.metric,
+            " ".join(f"{name}={_cell(value)}" for name, value in row.at.items()),
+            row.value,
+            row.low,
+            row.high,
+            row.n,
+        )
+        for row in sorted(rows, key=lambda row: row.metric)
+    )
+    _print(result.key, ("metric", "at", "value", "low", "high", "n"), lines)
+
+
+def print_finding(result: Result) -> None:
+    words = brief(result)
+    print(*map(plain, words.finding), sep="\n")
+    if result.study == "cliff":
+        lines = (
+            (
+                name,
+                row["k"],
+                attack_name(row),
+                metric := cliff.measure_of(result, name),
+                scored(cliff.score(result, metric, **row.at)),
+                scored(cliff.baseline(result, metric, k=row["k"], attribute=name)),
+                scored(row),
+            )
+            for name in cliff.attributes(result)
+            for row in cliff.advantages(result, attribute=name)
+        )
+        _print(None, ("column", "K", "attack", "measure", "score", "baseline", "advantage"), lines)
+    print(*map(plain, words.limits), f"Stored as {result.key}", sep="\n")
+
+
+def print_sheet(rows: int, columns: Iterable[Sequence[object]]) -> None:
+    _print(f"{rows:,} rows", ("column", "kind", "missing", "note"), columns)
+
+
+def print_entries(entries: Sequence[Entry]) -> None:
+    lines = (
+        (
+            entry.key,
+            entry.provenance.origin.name if entry.provenance.origin else entry.spec.dataset,
+            entry.spec.preset,
+            entry.spec.seed,
+            "bundled" if entry.bundled else "yours",
+            entry.provenance.created[:10],
+        )
+        for entry in entries
+    )
+    _print(None, ("key", "dataset", "preset", "seed", "whose", "made"), lines)
+
+
+def print_settings(study: str) -> None:
+    specs = [make_spec(study, {"preset": preset}) for preset in PRESETS]
+    lines = (
+        (name, *(getattr(spec, name) for spec in specs), about["source"], about["description"])
+        for name, about in spec_type(study).model_json_schema()["properties"].items()
+    )
+    _print(None, ("setting", *PRESETS, "last from", "meaning"), lines)
+
+
+def print_json(found: Sequence[Result]) -> None:
+    print(json.dumps([result.to_json() for result in found], allow_nan=False))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Report]:
+    """A bar on standard error or, where that is no terminal, a line for each new step."""
+    console = Console(stderr=True)
+    columns = (
+        rich.progress.BarColumn(),
+        rich.progress.TaskProgressColumn(),
+        rich.progress.TimeElapsedColumn(),
+        "{task.description}",
+    )
+    shown = console.is_terminal
+    with rich.progress.Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, disable=not shown
+    ) as bar:
+        task = bar.add_task("", total=1)
+
+        def report(done: float, message: str) -> None:
+            if not shown and message and message != bar.tasks[0].description:
+                print(f"{done:4.0%} {message}", file=sys.stderr, flush=True)
+            bar.update(task, completed=done, description=message or None)
+
+        yield report

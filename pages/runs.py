@@ -1,0 +1,47 @@
+import streamlit as st
+
+from core import LeaklabError
+from core.data.own.limits import File
+from core.runs import keeping
+from core.runs.store import Store
+from pages.widgets import controls, job_list, result_list
+from pages.widgets.access import stop_unless_owner
+from pages.widgets.failure import failure
+
+
+def take_files() -> None:
+    """Once, as they arrive: or a result that was deleted since would come back with the next rerun."""
+    outcomes = st.session_state["imported"] = {}
+    for upload in st.session_state["import"]:
+        try:
+            outcomes[keeping.import_result(File(upload.name, upload.getvalue())).key] = None
+        except LeaklabError as error:
+            outcomes[upload.name] = error
+
+
+def importing() -> None:
+    left, right = st.columns(2, gap="large")
+    left.file_uploader("Exported results", "zip", accept_multiple_files=True, key="import", on_change=take_files)
+    left.caption("A result that was computed on a GPU server opens here without its data or its model.")
+    right.markdown("On the other machine, choose **Save** and then **Export** beside the result, or run:")
+    right.code("leaklab export KEY -o result.zip", language=None)
+    outcomes = st.session_state.get("imported", {}) if st.session_state["import"] else {}
+    for error in filter(None, outcomes.values()):
+        failure("This file was not imported.", error)
+    result_list.lines([entry for entry in store.find() if entry.key in outcomes])
+
+
+st.title("Runs", anchor=False)
+stop_unless_owner("lists no runs")
+st.container(key="lead").markdown("Your jobs and results, kept on this machine. A job goes on if you close the page.")
+store = Store()
+job_list.follow("*", lambda job, key: job.dismiss())
+for reason in store.skipped():
+    failure("A file is left out.", reason)
+controls.tabs(
+    {
+        "Results": lambda: result_list.browse(store),
+        "Compare two": lambda: result_list.compare(store),
+        "Import": importing,
+    }
+)
