@@ -1,9 +1,10 @@
 """Four prediction tasks on the American Community Survey, with the columns and filters that folktables gives them."""
 
-import contextlib
 import io
 import re
 import tempfile
+import zipfile
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +14,12 @@ import pandas as pd
 from .. import paths
 from ..errors import LeaklabError
 from ..files import write_atomically
+from .downloads import NOT_DOWNLOADED, download
 from .models import Announce, cause, require
 
 USUAL_YEAR, STATE = 2018, "CA"  # what is downloaded
-FIRST_DOWNLOAD = 2014  # folktables fetches nothing earlier
+FIRST_DOWNLOAD = 2014  # folktables reads nothing earlier
+URL = "https://www2.census.gov/programs-surveys/acs/data/pums/{year}/1-Year/csv_pca.zip"
 
 
 @dataclass(frozen=True)
@@ -94,17 +97,28 @@ def _download(year: int, announce: Announce) -> None:
         require("folktables", "acs")
     except LeaklabError as error:
         raise LeaklabError(f"{str(error).removesuffix('.')}, or {fix}.") from error
+    announce(f"Downloading the ACS of {year} for California from the US Census Bureau (public domain)")
+    try:
+        people = _people(year, download(URL.format(year=year)))  # folktables would wait for a silent server forever
+    except NOT_DOWNLOADED as error:
+        raise LeaklabError(f"The ACS of {year} could not be downloaded ({cause(error)}); {fix}.") from error
+    write_atomically(paths.datasets() / f"acs_pums_{year}_person_{STATE}.csv", people.to_csv(index=False).encode())
+
+
+def _people(year: int, packed: bytes) -> pd.DataFrame:
     from folktables import ACSDataSource
 
-    announce(f"Downloading the ACS of {year} for California from the US Census Bureau (public domain)")
-    printed = io.StringIO()  # folktables prints a failed download's error, and then misses the file
-    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(printed):
-        try:
-            people = ACSDataSource(str(year), "1-Year", "person", folder).get_data([STATE], download=True)
-        except OSError as error:
-            reason = cause(OSError(printed.getvalue().partition("Exception: ")[2] or error))
-            raise LeaklabError(f"The ACS of {year} could not be downloaded ({reason}); {fix}.") from error
-    write_atomically(paths.datasets() / f"acs_pums_{year}_person_{STATE}.csv", people.to_csv(index=False).encode())
+    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(io.BytesIO(packed)) as archive:
+        archive.extractall(Path(folder, str(year), "1-Year"))
+        return ACSDataSource(str(year), "1-Year", "person", folder).get_data([STATE])
+
+
+def _check_whole(path: Path) -> None:
+    """pandas would read the cells that a cut file lacks as blank answers."""
+    with path.open("rb") as file:
+        header, ending = file.readline(), b"".join(deque(file, maxlen=1))
+    if ending.strip() and ending.count(b",") < header.count(b","):
+        raise ValueError("its last row is cut short")
 
 
 def read_task(name: str, path: Path) -> pd.DataFrame:
@@ -113,6 +127,7 @@ def read_task(name: str, path: Path) -> pd.DataFrame:
     features = task.features.split()
     wanted = {*features, task.target, *BEFORE_2012.values()}
     try:
+        _check_whole(path)
         people = pd.read_csv(path, usecols=wanted.__contains__, dtype=float)
     except ValueError as error:
         raise LeaklabError(f"{path} is no ACS person file ({cause(error)}); replace it.") from error

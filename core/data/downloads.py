@@ -4,6 +4,7 @@ import gzip
 import io
 import urllib.request
 import zipfile
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from http.client import HTTPException
@@ -18,6 +19,12 @@ from .models import Announce, cause
 
 PERSON = "person"  # the column that tells whose row it is, where one person has several
 YES_OR_NO = {0: "No", 1: "Yes"}
+PATIENCE = 60  # seconds that a server may stay silent
+
+
+def download(url: str) -> bytes:
+    with urllib.request.urlopen(url, timeout=PATIENCE) as response:
+        return response.read()
 
 
 def _loan(file: io.BytesIO) -> pd.DataFrame:
@@ -107,10 +114,9 @@ class Source:
         if not self.path.exists():
             announce(f"Downloading {self.about}")
             try:
-                with urllib.request.urlopen(self.url, timeout=60) as response:
-                    content = self.unpack(response.read())
+                content = self.unpack(download(self.url))
                 self._rows(content)
-            except (*UNREADABLE, HTTPException, EOFError, zipfile.BadZipFile) as error:
+            except NOT_DOWNLOADED as error:
                 fix = f"get it from {self.url} and put {self.file} in {self.path.parent}"
                 raise LeaklabError(f"{self.file} could not be downloaded ({cause(error)}); {fix}.") from error
             write_atomically(self.path, content)
@@ -131,6 +137,7 @@ class Source:
 
 
 UNREADABLE = (OSError, ValueError, LookupError, StopIteration)  # scipy's ARFF reader raises the last at an early end
+NOT_DOWNLOADED = (*UNREADABLE, HTTPException, EOFError, zipfile.BadZipFile, zlib.error)
 SOURCES = {
     "loan": Source(
         "UniversalBank.csv",

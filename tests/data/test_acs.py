@@ -1,3 +1,6 @@
+import zipfile
+from importlib import import_module
+
 import folktables
 import numpy as np
 import pandas as pd
@@ -47,12 +50,23 @@ def test_the_newest_year_at_hand_is_used_unless_one_is_named(people):
     assert [load_table("acs_employment", year).year for year in (0, 2011)] == [2016, 2011]
 
 
-def test_a_year_is_downloaded_once_and_announced(people, monkeypatch):
-    calls, said = [], []
-    monkeypatch.setattr(folktables.ACSDataSource, "get_data", lambda *_, **__: calls.append(said[:]) or people)
-    assert acs.person_file(0, said.append) == acs.person_file(0)
-    assert len(calls) == 1
-    assert "Downloading the ACS of 2018" in calls[0][0]
+def test_a_year_is_downloaded_once_and_announced(people, monkeypatch, tmp_path):
+    with zipfile.ZipFile(tmp_path / "2018.zip", "w") as archive:
+        archive.writestr("psam_p06.csv", people.to_csv(index=False))
+    monkeypatch.setattr(acs, "URL", tmp_path.as_uri() + "/{year}.zip")
+    said = []
+    year, path = acs.person_file(0, said.append)
+    assert acs.person_file(0, said.append) == (year, path)
+    (notice,) = said
+    assert "Downloading the ACS of 2018" in notice
+    pd.testing.assert_frame_equal(pd.read_csv(path), people, check_dtype=False)
+
+
+def test_the_address_is_the_one_that_folktables_downloads_from(monkeypatch, tmp_path):
+    asked, theirs = [], import_module("folktables.load_acs")
+    monkeypatch.setattr(theirs, "download_and_extract", lambda url, *_, **__: asked.append(url))
+    theirs.initialize_and_download(tmp_path, acs.STATE, "2018", "1-Year", "person", download=True)
+    assert asked == [acs.URL.format(year=2018)]
 
 
 def test_a_missing_column_is_named(people):
