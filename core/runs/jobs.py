@@ -5,7 +5,7 @@ import logging
 import shutil
 import subprocess
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from .. import paths
 from ..errors import LeaklabError
-from ..files import write_atomically, writing
+from ..files import remove_partial, write_atomically, writing
 from ..specs import Spec, make_spec
 from .identity import spec_name
 from .processes import module_process
@@ -65,6 +65,8 @@ class Job:
             if self._alive():
                 return
             (self.folder / "cancel").unlink(missing_ok=True)
+            for name in ("status.json", "spec.json"):
+                remove_partial(self.folder / name)
             self.publish(Status("running", message="Starting"))
             request = {"study": spec.study, "spec": spec.model_dump(mode="json")}
             write_atomically(self.folder / "spec.json", json.dumps(request).encode())
@@ -72,17 +74,20 @@ class Job:
             self._spawn()
 
     def status(self) -> Status:
-        alive, status = False, Status("running")  # as good as it gets from a damaged or a read-only folder
-        with suppress(OSError, ValueError, TypeError), self._gate():
-            alive = self._alive()  # asked first: a worker publishes its last status before it lets go
-            status = Status(**json.loads((self.folder / "status.json").read_bytes()))
+        alive = False
+        with ExitStack() as held:
+            with suppress(OSError):  # a read-only folder has no locks, and no worker
+                held.enter_context(self._gate())
+                alive = self._alive()  # asked first: a worker publishes its last status before it lets go
+            status = self._published(alive)
         return Status("interrupted", status.done) if status.state == "running" and not alive else status
 
     def publish(self, status: Status) -> None:
         write_atomically(self.folder / "status.json", json.dumps(asdict(status)).encode())
 
     def cancel(self) -> None:
-        (self.folder / "cancel").touch()
+        with writing(self.folder):
+            (self.folder / "cancel").touch()
 
     def dismiss(self) -> None:
         """Take a job that has ended off the list. Its result and its checkpoints stay."""
@@ -94,6 +99,15 @@ class Job:
         """The spec and the log of a job that has ended."""
         if self.folder.exists() and self.status().state != "running":
             shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _published(self, alive: bool) -> Status:
+        path = self.folder / "status.json"
+        try:
+            return Status(**json.loads(path.read_bytes()))
+        except OSError:
+            return Status("running")
+        except (ValueError, TypeError):
+            return Status("running") if alive else Status("failed", message=f"{path} is damaged; run it again.")
 
     def _gate(self) -> FileLock:
         """Without it, two probes of the other lock would take each other for a worker."""
