@@ -1,10 +1,14 @@
 """A sweep on a Dask cluster: one run a task, and each result sent back to the caller's store."""
 
+import math
 import tempfile
 import threading
+import time
+import traceback
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..data.models import cause, require
 from ..data.own.limits import File
@@ -17,24 +21,23 @@ from .runner import run
 from .store import Store
 from .sweeps import out_of_time
 
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
 GPU = "GPU"  # the worker resource
 PATIENCE = 10  # seconds for the scheduler to answer
+Outcome = bytes | str  # a packed result, or why there is none
 _one_run = threading.Lock()  # torch's generators belong to the process, so two runs in one would change each other
 
 
-def compute_packed(study: str, settings: dict[str, Any]) -> bytes:
-    """The task. The worker keeps checkpoints while it runs, and no result."""
-    with _one_run, tempfile.TemporaryDirectory() as folder:
-        return export_result(run(make_spec(study, settings), store=Store([Path(folder)])))
-
-
 def sweep(
-    specs: Sequence[Spec], address: str, store: Store, report: Report, budget: float | None = None
+    address: str, specs: Sequence[Spec], store: Store, report: Report, budget: float | None = None
 ) -> Iterator[Result]:
     """The stored results first, and then each other one as it arrives. A failed run does not stop the rest."""
     require("distributed", "cluster")
     if any(spec.is_own for spec in specs):
         raise LeaklabError("Your own data stays on this machine; run that sweep without --scheduler.")
+    deadline = time.monotonic() + (math.inf if budget is None else budget)
     wanted: dict[str, Spec] = {}
     for spec in specs:
         key = Identity.of(spec, lambda notice: report(0, notice)).key
@@ -43,50 +46,71 @@ def sweep(
         else:
             wanted[key] = spec
     done, failures = len(specs) - len(wanted), []
-    report(done / len(specs), f"{done} of {len(specs)} runs done")
     try:
-        for key, outcome in _outcomes(wanted, address, report, budget) if wanted else ():
-            if isinstance(outcome, bytes) and (result := unpack_result(File(key, outcome))).key == key:
-                store.save(result)
-                done += 1
-                report(done / len(specs), f"{done} of {len(specs)} runs done")
-                yield result
-            else:
-                why = "the worker has other data or another release" if isinstance(outcome, bytes) else cause(outcome)
-                failures.append(f"{key}: {why}")
+        for key, outcome in _outcomes(address, wanted, report, deadline) if wanted else ():
+            try:
+                result = _unpack(key, outcome)
+            except LeaklabError as error:
+                failures.append(f"{key} ({error.clause.removesuffix('.')})")
+                continue
+            store.save(result)
+            done += 1
+            report(done / len(specs), f"{done} of {len(specs)} runs done")
+            yield result
     except TimeoutError:
         raise out_of_time(done, len(specs)) from None
     if failures:
         raise LeaklabError(f"{len(failures)} of {len(specs)} runs failed, first {failures[0]}; the rest are stored.")
 
 
-def _outcomes(
-    wanted: dict[str, Spec], address: str, report: Report, budget: float | None
-) -> Iterator[tuple[str, bytes | BaseException]]:
-    from distributed import Client, as_completed
+def _unpack(key: str, outcome: Outcome) -> Result:
+    if isinstance(outcome, str):
+        raise LeaklabError(outcome)
+    result = unpack_result(File("its result", outcome))
+    if result.key != key:
+        raise LeaklabError("The worker has other data, another model or another release.")
+    return result
+
+
+def _outcomes(address: str, wanted: dict[str, Spec], report: Report, deadline: float) -> Iterator[tuple[str, Outcome]]:
+    from distributed import as_completed
+
+    with _connect(address) as client:
+        has_gpu = any(GPU in worker["resources"] for worker in _workers(client, address, report, deadline))
+        resources = {key: needs(spec, has_gpu) for key, spec in wanted.items()}
+        report(0, f"Sending {len(wanted)} runs to the cluster")
+        keys = {_submit(client, spec, resources[key]): key for key, spec in wanted.items()}
+        left = None if deadline == math.inf else max(deadline - time.monotonic(), 0)
+        for future in as_completed(list(keys), loop=client.loop, timeout=left):
+            yield keys.pop(future), _outcome(future, address)
+            future.release()
+
+
+def _connect(address: str) -> "Client":
+    from distributed import Client
+    from distributed.comm.addressing import get_address_host_port
 
     try:
-        client = Client(address, timeout=PATIENCE, set_as_default=False)
+        get_address_host_port(address)  # or the client would log a traceback for a mistyped address
+        return Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise LeaklabError(f"No Dask scheduler answers at {address}; start one with `dask scheduler`.") from error
-    with client:
-        if not client.nthreads():
-            report(0, "Waiting for a worker")
-            client.wait_for_workers(1, budget)
-        has_gpu = any(GPU in worker["resources"] for worker in client.scheduler_info(-1)["workers"].values())
-        keys = {
-            client.submit(
-                compute_packed, spec.study, spec.model_dump(mode="json"), resources=needs(spec, has_gpu), pure=False
-            ): key
-            for key, spec in wanted.items()
-        }
-        for future in as_completed(list(keys), loop=client.loop, timeout=budget):
-            try:
-                outcome = future.result()
-            except Exception as error:  # the run's own, or Dask's for a lost scheduler or a task that kills workers
-                outcome = error
-            yield keys.pop(future), outcome
-            future.release()
+
+
+def _workers(client: "Client", address: str, report: Report, deadline: float) -> list[dict[str, Any]]:
+    """Waits for the first of them."""
+    while time.monotonic() < deadline:
+        if client.status != "running":
+            raise _lost(address)
+        if workers := client.scheduler_info(-1)["workers"]:
+            return list(workers.values())
+        report(0, "Waiting for a worker")
+        time.sleep(0.2)
+    raise TimeoutError
+
+
+def _lost(address: str) -> LeaklabError:
+    return LeaklabError(f"The Dask scheduler at {address} is gone; start it again, and the same command resumes.")
 
 
 def needs(spec: Spec, has_gpu: bool) -> dict[str, int]:
@@ -94,3 +118,53 @@ def needs(spec: Spec, has_gpu: bool) -> dict[str, int]:
     if spec.device == "cuda" and not has_gpu:
         raise LeaklabError(f'No worker offers a GPU; start one with --resources "{GPU}=1", or set device=auto.')
     return {GPU: 1} if has_gpu and spec.device != "cpu" else {}
+
+
+def _submit(client: "Client", spec: Spec, resources: dict[str, int]) -> "Future[Outcome]":
+    def compute(study: str, settings: dict[str, Any]) -> Outcome:
+        """Nested, so that it travels as code: by name it would be found only in an install of the caller's kind."""
+        try:
+            module = import_module("leaklab.core.runs.cluster")  # a wheel
+        except ModuleNotFoundError:
+            module = import_module("core.runs.cluster")  # a checkout
+        return module.compute_packed(study, settings)
+
+    return client.submit(compute, spec.study, spec.model_dump(mode="json"), resources=resources, pure=False)
+
+
+def _outcome(future: "Future[Outcome]", address: str) -> Outcome:
+    from distributed import CancelledError, KilledWorker
+
+    try:
+        return future.result()
+    except KilledWorker:
+        return "It ended each worker that took it, as a lack of memory would"
+    except (CancelledError, OSError) as error:
+        raise _lost(address) from error
+    except Exception as error:  # such as that of a worker without Leaklab
+        return cause(error)
+
+
+def compute_packed(study: str, settings: dict[str, Any]) -> Outcome:
+    """On a worker, which keeps checkpoints and no result. An error goes back as text, which any install can read."""
+    try:
+        with _one_run, tempfile.TemporaryDirectory() as folder:
+            return export_result(run(make_spec(study, settings), _until_cancelled(), store=Store([Path(folder)])))
+    except LeaklabError as error:
+        return str(error)
+    except Exception as error:
+        traceback.print_exc()
+        return f"It ended with {type(error).__name__}, as the worker's output shows"
+
+
+def _until_cancelled() -> Report:
+    """Dask lets a task run on when its caller has left, and then throws the result away. Stopped, it can resume."""
+    from distributed import get_worker
+
+    task = get_worker().state.tasks[get_worker().get_current_task()]
+
+    def check(done: float, message: str) -> None:
+        if task.state == "cancelled":
+            raise LeaklabError("The caller has left.")
+
+    return check
