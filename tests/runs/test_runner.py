@@ -85,7 +85,7 @@ def test_a_result_of_a_newer_format_is_skipped_with_the_reason(home, caplog):
     (home / "results").mkdir(parents=True)
     with zipfile.ZipFile(home / "results" / "cut-future.zip", "w") as archive:
         archive.writestr("header.json", json.dumps({"provenance": {"format": 99}}))
-    with pytest.raises(LeaklabError, match="no result"):
+    with pytest.raises(LeaklabError, match="newer Leaklab, in format 99"):
         load("cut-future")
     assert "newer Leaklab" in caplog.text
 
