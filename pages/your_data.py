@@ -5,6 +5,19 @@ from pages.widgets import audit_form, audit_job, upload
 from pages.widgets.access import stop_unless_owner
 from pages.widgets.failure import failure
 
+STEPS = {
+    "2. Check the columns": ("view_column", "See how each was read, and correct its kind. An untidy file is fine."),
+    "3. Say what matters": ("shield_person", "Which columns must stay secret, and what the attacker knows already."),
+    "4. Take the report": ("summarize", "The finding in plain words, in one file that opens offline and prints."),
+}
+
+
+def steps_ahead() -> None:
+    for (title, (icon, about)), column in zip(STEPS.items(), st.columns(len(STEPS)), strict=True):
+        column.card(title, icon=f":material/{icon}:", height="stretch").markdown(about)
+    st.caption("The same in a terminal: `leaklab audit people.csv --target income --report report.html`")
+
+
 st.title("And what about our data?", anchor=False)
 stop_unless_owner("takes no uploads")
 st.container(key="lead").markdown(
@@ -20,4 +33,6 @@ if file:
         failure("This cannot be audited yet.", error)
     else:
         audit_job.start_button(offer)
+elif "audit" not in st.session_state:
+    steps_ahead()
 audit_job.outcome()

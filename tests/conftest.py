@@ -1,8 +1,11 @@
+import shlex
+import sys
+
 import pytest
 import torch
 from hypothesis import settings
 
-from core import run
+from core import cli, run
 from core.data.images import load_images
 from core.runs.store import Store
 from core.specs import make_spec
@@ -20,6 +23,19 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("LEAKLAB_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("LEAKLAB_DATA", str(tmp_path / "data"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def leaklab(monkeypatch, capsys):
+    """A function from a command line to its exit status, output and errors."""
+
+    def call(line):
+        monkeypatch.setattr(sys, "argv", ["leaklab", *shlex.split(line)])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return stop.value.code, *capsys.readouterr()
+
+    return call
 
 
 @pytest.fixture(scope="session")

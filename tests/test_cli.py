@@ -14,17 +14,6 @@ from .sizes import TINY
 SMALL = "--set dataset=heart --set repeats=1 --set rounds=2 --set rates=0.1,0.2"
 
 
-@pytest.fixture
-def leaklab(monkeypatch, capsys):
-    def call(line):
-        monkeypatch.setattr(sys, "argv", ["leaklab", *shlex.split(line)])
-        with pytest.raises(SystemExit) as stop:
-            cli.main()
-        return stop.value.code, *capsys.readouterr()
-
-    return call
-
-
 @pytest.mark.parametrize(
     ("line", "named"),
     [

@@ -24,8 +24,8 @@ def probe(result: Result, attacker: str, labelled: int, stage: str = "finished")
     return result.series("cut", "label_accuracy", attack="probe", attacker=attacker, labelled=labelled, stage=stage)
 
 
-def labelled_counts(result: Result) -> list[int]:
-    return result.positions("labelled", "label_accuracy")
+def labelled_counts(result: Result, stage: str = "finished") -> list[int]:
+    return result.positions("labelled", "label_accuracy", stage=stage)
 
 
 def mean_image(result: Result, metric: str = "psnr") -> Row:

@@ -34,7 +34,7 @@ def trades(result: Result, leak: str) -> list[Trade]:
     assert isinstance(result.spec, NoiseSpec)
     attack: dict[str, Any] = {"attack": "inversion"}
     if leak != "images":
-        attack = {"attack": "probe", "stage": STAGE, "labelled": labelled_counts(result)[-1]}
+        attack = {"attack": "probe", "stage": STAGE, "labelled": labelled_counts(result, STAGE)[-1]}
     return [
         Trade(row["defence"], row["strength"], result.one("accuracy", defence=defence, strength=row["strength"]), row)
         for defence in (None, *(IMAGE_DEFENCES if leak == "images" else LABEL_DEFENCES))

@@ -13,6 +13,7 @@ from rich.table import Table
 from ..answers import cliff
 from ..answers.brief import brief
 from ..answers.words import attack_name, plain, scored
+from ..data.own.redaction import without_records
 from ..runs.store import Entry
 from ..specs import PRESETS, Result, make_spec, spec_type
 from ..work import Report
@@ -101,7 +102,7 @@ def print_settings(study: str) -> None:
 
 
 def print_json(found: Sequence[Result]) -> None:
-    print(json.dumps([result.to_json() for result in found], allow_nan=False))
+    print(json.dumps([without_records(result).to_json() for result in found], allow_nan=False))
 
 
 @contextmanager

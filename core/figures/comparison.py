@@ -1,5 +1,7 @@
 """Two results of one study, side by side."""
 
+from ..answers.cliff import BASELINES
+from ..answers.provenance import title
 from ..answers.words import NAMES, setting_text
 from ..specs import Result, Row
 from .html import Cell, Html, table, tag
@@ -9,10 +11,12 @@ Place = tuple[str, tuple[tuple[str, object], ...]]
 
 def settings_that_differ(first: Result, second: Result) -> Html | None:
     ours, theirs = first.spec.identity(), second.spec.identity()
+
+    def text(result: Result, name: str) -> str:
+        return title(result) if name == "dataset" else setting_text(getattr(result.spec, name))
+
     lines = [
-        (tag("code", "", name), setting_text(ours[name]), setting_text(theirs[name]))
-        for name in ours
-        if ours[name] != theirs[name]
+        (tag("code", "", name), text(first, name), text(second, name)) for name in ours if ours[name] != theirs[name]
     ]
     return table(("Setting", "A", "B"), lines) if lines else None
 
@@ -28,8 +32,11 @@ def shared_metrics(first: Result, second: Result) -> list[str]:
 
 
 def scores(first: Result, second: Result, metric: str) -> Html:
-    theirs = _by_place(second, metric)
-    lines = (_line(row, theirs[place]) for place, row in _by_place(first, metric).items() if place in theirs)
+    """The plainest first: attacks before their baselines, and means before single attributes."""
+    ours, theirs = _by_place(first, metric), _by_place(second, metric)
+    shared = [place for place in ours if place in theirs]
+    shared.sort(key=lambda place: [ours[place]["attribute"] is not None, ours[place]["attack"] in BASELINES])
+    lines = (_line(ours[place], theirs[place]) for place in shared)
     return table(("Where", "A", "B", "Beyond both intervals"), lines)
 
 
@@ -37,7 +44,8 @@ def _line(ours: Row, theirs: Row) -> tuple[Cell, ...]:
     def named(name: str, at: object) -> str:
         if name in ("attribute", "column"):
             return str(at)
-        return NAMES.get(str(at)) or f"{'K' if name == 'k' else name} {setting_text(at)}"
+        return NAMES.get(str(at)) or f"{'K =' if name == 'k' else name} {setting_text(at)}"
 
     higher = "A is higher" if ours.exceeds(theirs) else "B is higher" if theirs.exceeds(ours) else None
-    return " · ".join(named(*each) for each in ours.at.items()) or "The whole run", ours, theirs, higher
+    names = sorted(ours.at, key=lambda name: (str(ours[name]) not in NAMES, name == "attribute"))
+    return " · ".join(named(name, ours[name]) for name in names) or "The whole run", ours, theirs, higher

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..answers import cliff, unlearn
 from ..specs import Result
 from . import cliff as cliff_charts
-from . import cliff_tables, cut, noise, photos, record, unlearn_tables
+from . import cliff_tables, cut, noise, record, unlearn_tables
 from . import unlearn as unlearn_charts
 from .chart import Chart
 from .html import Html
@@ -46,10 +46,8 @@ def _cliff(scene: Scene) -> Exhibits:
     return Exhibits(diagram, evidence, [("At K = 0", cliff_tables.defence_table(result))], cliff.ABOUT_DEFENCES)
 
 
-def _pictures(scene: Scene, **at: object) -> Html:
-    """A user's own, where the result holds any, are among the smallest."""
-    sizes = photos.sizes(scene.result)
-    picture = scene.picture(scene.usual | at | {"size": sizes[-1 if photos.has_own(scene.result) else 0]})
+def _pictures(scene: Scene) -> Html:
+    picture = scene.picture(scene.usual)
     assert picture
     return picture
 

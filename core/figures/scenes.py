@@ -84,7 +84,9 @@ def _attackers(names: Any) -> Control:
 
 
 def _sizes(result: Result) -> Control:
-    return Control("Size", {side: f"{side} px" for side in photos.sizes(result)})
+    """A user's own pictures, where the result holds any, are among the smallest."""
+    sides = photos.sizes(result)
+    return Control("Size", {side: f"{side} px" for side in sides}, sides[-1] if photos.has_own(result) else None)
 
 
 class CliffScene(Scene):

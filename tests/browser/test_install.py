@@ -1,25 +1,56 @@
+"""Leaklab installed outside its checkout. Each environment borrows this one's dependencies, which take gigabytes."""
+
+import json
 import subprocess
 import sys
+import sysconfig
+import venv
 import zipfile
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from core import paths
 
+from ..own.people import people
 from .conftest import serving, start_run
 
+pytestmark = pytest.mark.slow
+PIP = [sys.executable, "-m", "pip", "--quiet"]
 
-@pytest.mark.slow
-def test_a_wheel_serves_the_dashboard_and_runs_a_job(page, tmp_path, monkeypatch):
-    build = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", tmp_path, paths.ROOT]
-    subprocess.run(build, check=True)
-    with zipfile.ZipFile(next(tmp_path.glob("leaklab-*.whl"))) as wheel:
-        assert {name.split("/")[0] for name in wheel.namelist() if ".dist-info" not in name} == {"leaklab"}
-        wheel.extractall(tmp_path / "site")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
-    code = "import leaklab; print(leaklab.run.__code__.co_filename)"
-    assert str(tmp_path) in subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
-    with serving([sys.executable, "-m", "leaklab"], tmp_path) as address:
+
+def from_wheel(folder):
+    subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir", folder, paths.ROOT], check=True)
+    wheel = next(folder.glob("leaklab-*.whl"))
+    with zipfile.ZipFile(wheel) as archive:
+        assert {name.split("/")[0] for name in archive.namelist() if ".dist-info" not in name} == {"leaklab"}
+    return wheel
+
+
+def from_git(folder):
+    return f"git+{paths.ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [from_wheel, from_git])
+def test_an_install_audits_a_csv_serves_the_dashboard_and_runs_a_job(page, tmp_path, source):
+    venv.create(tmp_path / "env")
+    folders = sysconfig.get_paths(vars={"base": tmp_path / "env"})
+    python, leaklab = (Path(folders["scripts"]) / name for name in ("python", "leaklab"))
+    subprocess.run([*PIP, "--python", python, "install", "--no-deps", source(tmp_path)], check=True)
+    (Path(folders["purelib"]) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    people().to_csv(tmp_path / "people.csv", index=False)
+
+    def output(*command):
+        return subprocess.check_output(command, cwd=tmp_path, text=True)
+
+    (result,) = json.loads(output(leaklab, "audit", "people.csv", "--target", "left", "--json", "--report", "r.html"))
+    assert result["key"] in (tmp_path / "r.html").read_text(encoding="utf-8")
+    code = "from leaklab import audit; print(audit.__code__.co_filename, audit('people.csv', 'left').key)"
+    file, key = output(python, "-c", code).split()
+    assert (file.startswith(str(tmp_path)), key) == (True, result["key"])
+    with serving([leaklab], tmp_path) as address:
         start_run(page, f"{address}/unlearning")
         expect(page.get_by_text("The page now shows your run.")).to_be_visible(timeout=600_000)
+        page.goto(f"{address}/runs")
+        expect(page.get_by_text("people.csv")).to_be_visible()

@@ -1,17 +1,19 @@
 """Pages as Streamlit's AppTest runs them."""
 
+from streamlit import config
 from streamlit.testing.v1 import AppTest
 
 from core import paths
 from core.studies import STUDIES
 
+config.get_config_options()  # read from the working folder, which some tests leave
 
-def opened(study, **query):
+
+def opened(study, /, **query):
     app = AppTest.from_file(paths.ROOT / "pages" / "_shell.py", default_timeout=60)
     if study:
-        app.run().switch_page(
-            STUDIES[study].file if study in STUDIES else study
-        )  # the first run registers the pages' addresses
+        app.run()  # which registers the pages' addresses
+        app.switch_page(STUDIES[study].file if study in STUDIES else study)
     app.query_params.update(query)
     app.run()
     assert not app.exception, app.exception[0].message

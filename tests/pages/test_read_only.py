@@ -80,3 +80,11 @@ def test_the_owners_jobs_are_not_listed(read_only):
     job.publish(jobs.Status("failed", message="A private message."))
     (job.folder / "listed").touch()
     assert "private message" not in text(opened("unlearn"))
+
+
+@pytest.mark.parametrize("page", ["your_data.py", "runs.py"])
+def test_the_owners_pages_show_nothing(read_only, tiny, page):
+    Store().save(tiny("unlearn"))
+    app = opened(page, tab="Import")
+    assert "read-only" in text(app)
+    assert not [*app.file_uploader, *app.button, *app.tabs]

@@ -138,8 +138,9 @@ def _workbook(file: File, sheet: str | None) -> Grid:
                 limits.check_shape(f"The sheet in {file.name}", len(rows), len(row))
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, OSError, ParseError) as error:
         raise LeaklabError(f"{file.name} is not a whole Excel workbook; save it as .xlsx or CSV.") from error
-    limits.check_shape(f"The sheet in {file.name}", len(rows), max(map(len, rows), default=0))
-    return Grid(pd.DataFrame(rows, dtype=object))
+    width = max(map(len, rows), default=0)
+    limits.check_shape(f"The sheet in {file.name}", len(rows), width)
+    return Grid(pd.DataFrame([[*row, *[None] * (width - len(row))] for row in rows], dtype=object))
 
 
 def _rows(sheet: Any) -> Any:

@@ -79,7 +79,7 @@ def read_dates(texts: pd.Series) -> Readings:
 
     def days(month_leads: np.ndarray) -> np.ndarray:
         month, day = np.where(month_leads, a, b), np.where(year_first, c, np.where(month_leads, b, a))
-        stamps = pd.to_datetime(pd.Series(year * 10_000 + month * 100 + day), format="%Y%m%d", errors="coerce")
+        stamps = pd.to_datetime({"year": year, "month": month, "day": day}, errors="coerce")
         return np.where((year >= 1000) & (month <= 12) & (day <= 31), to_days(stamps), np.nan) + time
 
     return Readings({"dmy": days(month_first), "mdy": days(~year_first & ~day_first)})

@@ -53,6 +53,13 @@ def keep(own: OwnData) -> None:
     )
 
 
+def kept_origin(name: str) -> Origin | None:
+    try:
+        return Origin.model_validate(archive.read_header(upload_path(name)))
+    except archive.DAMAGE:
+        return None
+
+
 def load_upload(name: str) -> OwnData:
     try:
         origin, kept = Origin.model_validate(archive.read_header(upload_path(name))), archive.read(upload_path(name))

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+
+from core.data.own import uploads
+from core.runs import jobs
+
+from ..own.people import people, pictures, zipped
+from .app import opened, text
+
+CLEAN = people().to_csv(index=False)
+
+
+def named(widgets, label):
+    return next(each for each in widgets if each.label == label)
+
+
+def uploaded(content, name="staff.csv"):
+    app = opened("your_data.py")
+    app.file_uploader[0].upload(name, content.encode() if isinstance(content, str) else content).run()
+    assert not app.exception
+    return app
+
+
+def aimed(content=CLEAN):
+    app = uploaded(content)
+    return named(app.selectbox, "The model predicts").select("left").run()
+
+
+def can_start(app):
+    return any(button.label == "Run the audit" and not button.disabled for button in app.button)
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """The specs that were submitted. No worker starts."""
+    specs = []
+    monkeypatch.setattr(jobs, "submit", lambda spec: specs.append(spec) or jobs.Job.of(spec))
+    return specs
+
+
+def test_the_columns_show_and_the_audit_waits_for_a_target():
+    app = uploaded(CLEAN)
+    assert app.dataframe[0].value.missing.tolist() == [0, 0, 10, 0, 14, 0, 0]
+    assert not can_start(app)
+    assert can_start(app := aimed())
+    assert "chose diagnosis, city and salary" in text(app)
+    assert not app.query_params
+
+
+def test_the_sample_needs_no_file():
+    app = named(opened("your_data.py").button, "Try a sample table").click().run()
+    assert can_start(named(app.selectbox, "The model predicts").select("credit risk").run())
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "cause"),
+    [("\n", "staff.csv", "is empty"), (CLEAN.encode("cp1252"), "staff.csv", "utf-8"), ("x", "pets.zip", "whole zip")],
+    ids=["empty", "encoding", "zip"],
+)
+def test_a_file_that_cannot_be_read_says_why(content, name, cause):
+    app = uploaded(content, name)
+    assert cause in app.text[0].value
+    assert not can_start(app)
+
+
+def test_the_encoding_is_a_setting():
+    app = uploaded(CLEAN.encode("cp1252"))
+    assert named(app.selectbox, "Encoding").select("cp1252").run().dataframe
+
+
+def test_a_mistake_in_the_roles_is_named_and_loses_nothing(home):
+    app = aimed()
+    named(app.multiselect, "Must stay secret").select("city")
+    named(app.multiselect, "The attacker knows").select("city").run()
+    assert "both secret and known" in app.text[0].value
+    assert not can_start(app)
+    assert can_start(named(app.multiselect, "The attacker knows").set_value(["age"]).run())
+    assert named(app.multiselect, "Must stay secret").value == ["city"]
+    assert not home.exists()
+
+
+def test_embeddings_of_the_wrong_length_are_named(tmp_path):
+    np.save(tmp_path / "short.npy", np.ones((10, 4)))
+    app = aimed().file_uploader[1].upload("short.npy", (tmp_path / "short.npy").read_bytes()).run()
+    assert "10 rows, but the table has 400" in app.text[0].value
+
+
+@pytest.mark.parametrize("forget", ["rows", "group", "columns"])
+def test_a_table_can_be_asked_to_forget(started, forget):
+    app = named(aimed().segmented_control, "What to test").set_value("unlearn").run()
+    app = named(app.selectbox, "To forget").select(forget).run()
+    named(app.button, "Run the audit").click().run()
+    assert [(spec.study, spec.forget) for spec in started] == [("unlearn", forget)]
+
+
+def test_a_zip_of_images_starts_a_job_on_its_copy(started):
+    app = named(uploaded(zipped(pictures()), "pets.zip").button, "Run the audit").click().run()
+    assert not app.exception
+    assert uploads.load_upload(started[0].dataset).origin.classes == 3
