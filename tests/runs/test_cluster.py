@@ -211,7 +211,7 @@ def test_no_scheduler_gives_one_sentence(tmp_path, address):
         address = address.format(port=taken.getsockname()[1])
         failed = call([sys.executable, "-c", impatient, "sweep", file, "--scheduler", address])
     assert_refused(failed, f"No Dask scheduler answers at {address}")
-    assert len(failed.stderr.splitlines()) == 1
+    assert len(failed.stderr.strip().splitlines()) == 1
 
 
 def test_own_data_is_not_sent(dask):
