@@ -83,10 +83,10 @@ def check_columns(file: File, sheet: Sheet) -> None:
     st.data_editor(
         columns,
         column_config={
-            "name": st.column_config.TextColumn("Column"),
-            "kind": st.column_config.SelectboxColumn("Kind", options=KINDS, required=True, width=120),
-            "missing": st.column_config.NumberColumn("Missing", format="localized", width=80),
-            "note": st.column_config.TextColumn("Note", width="medium"),
+            "name": st.column_config.TextColumn("Column", width=190),
+            "kind": st.column_config.SelectboxColumn("Kind", options=KINDS, required=True, width=110),
+            "missing": st.column_config.NumberColumn("Missing", format="localized", width=70),
+            "note": st.column_config.TextColumn("Note", width=280),
         },
         disabled=("name", "missing", "note"),
         key=editor,

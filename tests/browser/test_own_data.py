@@ -13,6 +13,8 @@ def choose(page, label, *options):
         page.get_by_role("combobox", name=label).click()
         page.get_by_role("option", name=option, exact=True).click()
         page.locator("h1").click()  # which closes the list
+        expect(page.get_by_role("option")).to_have_count(0)
+        settle(page, "[data-testid=stDataFrame]")
 
 
 def download(page, label, folder):
@@ -27,6 +29,7 @@ def test_from_an_upload_to_a_report_with_no_cell_let_out(capfd, server, page, ho
     page.on("request", lambda request: addresses.append(request.url))
     page.on("framenavigated", lambda frame: addresses.append(frame.url))
     page.on("dialog", lambda dialog: alerts.append(dialog.dismiss()))
+    page.set_viewport_size({"width": 1366, "height": 1600})  # scrolling closes an open list
     page.goto(f"{server}/your-data")
     table = marked_people().to_csv(index=False, sep=";", decimal=",").encode("utf-8-sig")
     page.locator("input[type=file]").set_input_files({"name": "staff.csv", "mimeType": "text/csv", "buffer": table})
@@ -34,7 +37,6 @@ def test_from_an_upload_to_a_report_with_no_cell_let_out(capfd, server, page, ho
     choose(page, "Must stay secret", SCRIPT, FORMULA)
     choose(page, "The attacker knows", IMAGE)
     page.get_by_text("Keep a few records").click()
-    settle(page, "[data-testid=stDataFrame]")
     page.get_by_role("button", name="Run the audit").click()
     expect(page.locator(".st-key-finding")).to_contain_text(f"Knowing a person's {IMAGE}", timeout=600_000)
     expect(page.locator(".ytick")).to_have_text([SCRIPT, FORMULA])

@@ -143,6 +143,7 @@ VIEWS = {
     "unlearning?tab=Forgetting&tuning=Untuned": ".ll-stacked",
     "unlearning?present=true": ".ll-scorecard",
     "unlearning?lesson=unlearning": ".ll-diagram",
+    "runs?whose=Bundled": ".ll-run",
 }
 
 

@@ -1,4 +1,4 @@
-"""A table as people save it is the clean table. A result is named by all that a study is given, so one name is one result."""
+"""A table as people save it is the clean table. A spec names all that its study is given: one spec, one result."""
 
 import csv
 import gzip
@@ -88,6 +88,7 @@ FORMS = {
     "a title": lambda: "Staff list\nExported 1 June, by hand\n\n" + text(),
     "a title, padded to the width": lambda: "Staff list,,,,,,\n,,,,,,\n" + text(),
     "a total and a note": lambda: text() + "Total,123456.00,,,,,\n\nSource: payroll\n",
+    "a row of units": lambda: text().replace("\n", "\nyears,EUR,EUR,,,,\n", 1),
     "empty rows": lambda: "\n" + text().replace("\n", "\n\n", 30).replace("No\n", "No\n,,,,,,\n", 9),
     "empty columns": lambda: "".join(f",{line},,\n" for line in text().splitlines()),
     "a named empty column": lambda: text(CLEAN.assign(remarks=None)),
@@ -97,6 +98,7 @@ FORMS = {
     "padded names": lambda: text(CLEAN.rename(columns=" {} ".format)),
     "spaces after the separator": lambda: text(sep=";").replace(";", "; "),
     "other cases": lambda: text(some("diagnosis", lambda cells: cells.upper())),
+    "full stops": lambda: text(some("diagnosis", lambda cells: cells[:] + ".")),
     "decomposed accents": lambda: text(some("city", lambda cells: cells.normalize("NFD"))),
     "an index": lambda: text(index=True),
     "an identifier": lambda: text(CLEAN.assign(customer_id=CLEAN.index * 37 + 11)),

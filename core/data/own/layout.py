@@ -10,8 +10,10 @@ import pandas as pd
 
 from ...errors import LeaklabError
 from .formats import Grid, too_many_cells
+from .spellings import NOT_A_NUMBER
 
 HEAD = 100  # rows among which the header is sought
+NUMBER = re.compile(r"\W*\d")
 TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
@@ -65,6 +67,7 @@ def find_body(grid: Grid, name: str) -> Body:
         titles = [cells.text(header) for cells in columns]
         repeated = np.all([cells.codes[rows] == cells.codes[header] for cells in columns], axis=0)  # files were joined
         rows = _without_footer(columns, filled, rows[~repeated])
+        rows = rows[1:] if len(rows) > 1 and _are_units(columns, rows) else rows
         _check_overflow(name, titles, filled, rows)
     if not len(rows):
         raise LeaklabError(f"{name} has a header and no rows.")
@@ -95,6 +98,15 @@ def _without_footer(columns: list[Cells], filled: np.ndarray, rows: np.ndarray) 
             break
         end -= 1
     return rows[:end]
+
+
+def _are_units(columns: list[Cells], rows: np.ndarray) -> bool:
+    """Whether the first row is words that never come again, one of them above a number."""
+    first, second = rows[:2]
+    filled = [cells for cells in columns if cells.filled[first]]
+    if any(NUMBER.match(cells.text(first)) or cells.codes[first] in cells.codes[rows[1:]] for cells in filled):
+        return False
+    return any(NUMBER.match(cells.text(second)) and cells.text(first).lower() not in NOT_A_NUMBER for cells in filled)
 
 
 def _check_overflow(name: str, titles: list[str], filled: np.ndarray, rows: np.ndarray) -> None:

@@ -152,9 +152,9 @@ def _measured(name: str, cells: Cells, kind: str, readings: Readings, usual: str
 
 
 def _worded(name: str, cells: Cells) -> Field:
-    """Spellings that differ in case or spacing are one category, named by the commonest."""
+    """Spellings that differ in case, spacing or a last full stop are one category, named by the commonest."""
     texts = cells.distinct.to_numpy(object)
-    keys = [" ".join(unicodedata.normalize("NFKC", text).casefold().split()) for text in texts]
+    keys = [" ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".") for text in texts]
     codes, distinct = pd.factorize(pd.Series(keys, dtype=object).mask(_among(cells.distinct, MISSING)), sort=True)
     commonest_last = np.argsort(np.bincount(cells.codes), kind="stable")
     spelling = dict(zip(codes[commonest_last].tolist(), texts[commonest_last], strict=True))
