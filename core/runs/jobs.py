@@ -79,8 +79,10 @@ class Job:
             with suppress(OSError):  # a read-only folder has no locks, and no worker
                 held.enter_context(self._gate())
                 alive = self._alive()  # asked first: a worker publishes its last status before it lets go
-            status = self._published(alive)
-        return Status("interrupted", status.done) if status.state == "running" and not alive else status
+            status = self._published()
+        if (status.state == "running") == alive:
+            return status
+        return Status("running" if alive else "interrupted", status.done)  # until it lets go, it cannot start again
 
     def publish(self, status: Status) -> None:
         write_atomically(self.folder / "status.json", json.dumps(asdict(status)).encode())
@@ -100,14 +102,14 @@ class Job:
         if self.folder.exists() and self.status().state != "running":
             shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _published(self, alive: bool) -> Status:
+    def _published(self) -> Status:
         path = self.folder / "status.json"
         try:
             return Status(**json.loads(path.read_bytes()))
         except OSError:
             return Status("running")
         except (ValueError, TypeError):
-            return Status("running") if alive else Status("failed", message=f"{path} is damaged; run it again.")
+            return Status("failed", message=f"{path} is damaged; run it again.")
 
     def _gate(self) -> FileLock:
         """Without it, two probes of the other lock would take each other for a worker."""

@@ -65,6 +65,14 @@ def test_a_killed_worker_shows_as_interrupted_and_can_start_again(workers):
     assert len(workers) == 2
 
 
+def test_a_job_has_ended_only_once_its_worker_lets_go():
+    job = jobs.Job.of(LONG)
+    job.publish(jobs.Status("cancelled"))
+    with job.alive_lock():
+        assert job.status().state == "running"
+    assert job.status().state == "cancelled"
+
+
 def test_a_failed_job_says_why(workers):
     status = wait_for(jobs.submit(NoiseSpec(clients=50, skew=100, train_images=100)))
     assert status.state == "failed"
