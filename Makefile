@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Small tensors gain little from a second thread, so the cores go to two test processes.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
 
 .PHONY: run test test-slow lint bench
 
@@ -7,22 +9,25 @@ run: .venv/installed
 	$(BIN)/python -m core $(if $(PORT),--port $(PORT))
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	$(PYTEST)
 
 test-slow: .venv/installed-dev
-	$(BIN)/python -m pytest -m slow
+	$(PYTEST) -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.own_data
+	$(BIN)/python -m benchmarks.load
+	$(BIN)/python -m benchmarks.first_chart
 	$(BIN)/python -m benchmarks.quick_runs
 	$(BIN)/python -m benchmarks.split_study
 	$(BIN)/python -m benchmarks.cliff_sweep
 	$(BIN)/python -m benchmarks.unlearn_grid
-	$(BIN)/python -m benchmarks.first_chart
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

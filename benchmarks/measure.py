@@ -6,9 +6,10 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-import torch
+if TYPE_CHECKING:
+    import torch
 
 T = TypeVar("T")
 
@@ -20,9 +21,13 @@ class Timing(Generic[T]):
     gigabytes: float
 
 
-def peak_gigabytes(device: torch.device) -> float:
-    if device.type == "cuda":
-        return torch.cuda.max_memory_reserved() / 1e9
+def peak_gigabytes(device: "torch.device") -> float:
+    import torch  # which a benchmark without it must not count
+
+    return torch.cuda.max_memory_reserved() / 1e9 if device.type == "cuda" else process_gigabytes()
+
+
+def process_gigabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 

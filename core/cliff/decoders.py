@@ -157,11 +157,23 @@ def fit(
             optimiser.step()
         schedule.step()
         with torch.no_grad():
-            if validate and not best.update(losses(held_out)):
-                break
+            if validate and not (going := best.update(losses(held_out))).all():
+                if not going.any():
+                    break
+                x, counted = x[going], counted[going]
+                _keep_members(optimiser, going)
     if validate:
-        stack.load_state_dict(best.weights)
+        for parameter, weights in zip(stack.parameters(), best.weights, strict=True):
+            parameter.data = weights
     return decoders
+
+
+def _keep_members(optimiser: torch.optim.AdamW, kept: Tensor) -> None:
+    """The others have stopped, and take no more of the arithmetic."""
+    optimiser.zero_grad()
+    for parameter, state in optimiser.state.items():
+        parameter.data = parameter.data[kept]
+        state |= {moment: state[moment][kept] for moment in ("exp_avg", "exp_avg_sq")}
 
 
 class _Best:
@@ -169,15 +181,16 @@ class _Best:
 
     def __init__(self, stack: Stack, patience: int) -> None:
         self.stack, self.patience = stack, patience
-        self.weights = {name: tensor.clone() for name, tensor in stack.state_dict().items()}
+        self.weights = [parameter.detach().clone() for parameter in stack.parameters()]
         self.losses = torch.full_like(stack.biases[0][:, 0, 0], math.inf)
         self.waited = torch.zeros_like(self.losses)
 
-    def update(self, losses: Tensor) -> bool:
-        """Keep the members that improved before their patience ran out. False once all have stopped."""
-        improved = (losses < self.losses) & (self.waited < self.patience)
-        self.losses = torch.where(improved, losses, self.losses)
-        self.waited = torch.where(improved, 0, self.waited + 1)
-        for name, tensor in self.stack.state_dict().items():
-            self.weights[name] = torch.where(improved[:, None, None], tensor, self.weights[name])
-        return bool((self.waited < self.patience).any())
+    def update(self, losses: Tensor) -> Tensor:
+        """From the losses of the members that are still training, which of those go on."""
+        training = (self.waited < self.patience).nonzero()[:, 0]
+        improved = losses < self.losses[training]
+        self.losses[training[improved]] = losses[improved]
+        self.waited[training] = torch.where(improved, 0, self.waited[training] + 1)
+        for best, parameter in zip(self.weights, self.stack.parameters(), strict=True):
+            best[training[improved]] = parameter[improved]
+        return self.waited[training] < self.patience

@@ -88,9 +88,10 @@ class StrongDecoder(nn.Module):
         """X'X and X'Y, where a row of X is one patch of activations and a 1, summed in float64 on the CPU."""
         gram, cross = torch.zeros((), dtype=torch.float64), torch.zeros((), dtype=torch.float64)
         for activations, targets in batches:
-            patches = unfold(self._standard(activations), self.kernel, padding=self.kernel // 2).mT.flatten(0, 1)
-            x, y = nn.functional.pad(patches, (0, 1), value=1), targets.flatten(2).mT.flatten(0, 1)
-            gram, cross = gram + (x.T @ x).cpu().double(), cross + (x.T @ y).cpu().double()
+            patches = unfold(self._standard(activations), self.kernel, padding=self.kernel // 2)
+            x = nn.functional.pad(patches, (0, 0, 0, 1), value=1)  # (images, patch, places), which needs no reordering
+            gram = gram + torch.addbmm(x.new_zeros(()), x, x.mT).cpu().double()
+            cross = cross + torch.addbmm(x.new_zeros(()), x, targets.flatten(2).mT).cpu().double()
         return gram, cross
 
     def _standard(self, activations: Tensor) -> Tensor:

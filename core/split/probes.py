@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import adaptive_avg_pool2d, avg_pool2d, cross_entropy, normalize, one_hot
+from torch.nn.functional import adaptive_avg_pool2d, avg_pool2d, normalize, one_hot
 
 from .network import seeded
 
@@ -25,18 +25,19 @@ def published_probe(gradients: Tensor, labels: Tensor, scored: int, counts: Sequ
     return {count: _fit_linear(flat[:count], labels[:count], flat[-scored:], classes) for count in counts}
 
 
+@torch.no_grad()
 def _fit_linear(known: Tensor, labels: Tensor, unknown: Tensor, classes: int) -> Tensor:
     deviation, centre = torch.std_mean(known, dim=0)
     gain = torch.where(deviation > TINY, 1 / deviation, 0)  # a constant coordinate says nothing
-    known = (known - centre).mul_(gain)
     probe = seeded(lambda: nn.Linear(known.shape[1], classes), known.device, "probe")
     optimiser = torch.optim.Adam(probe.parameters(), PROBE_RATE, weight_decay=PROBE_DECAY, fused=True)
+    # The gradient by hand, with classes as rows: the products are quickest that way round.
+    columns, targets = (known - centre).mul_(gain).T.contiguous(), one_hot(labels, classes).T
     for _ in range(PROBE_STEPS):
-        optimiser.zero_grad()
-        cross_entropy(probe(known), labels).backward()
+        errors = (torch.addmm(probe.bias[:, None], probe.weight, columns).softmax(dim=0) - targets) / len(labels)
+        probe.weight.grad, probe.bias.grad = errors @ columns.T, errors.sum(dim=1)
         optimiser.step()
-    with torch.no_grad():
-        return probe((unknown - centre) * gain).softmax(dim=1)
+    return probe((unknown - centre) * gain).softmax(dim=1)
 
 
 def strong_probe(gradients: Tensor, labels: Tensor, scored: int, counts: Sequence[int], classes: int) -> Scores:

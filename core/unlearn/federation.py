@@ -87,10 +87,11 @@ def fedavg(
     coefficients, pull = objective.coefficients[:, :, None] * scale, objective.pull[:, :, None] * scale
     weights = start[:, None].expand(-1, len(step_sizes), -1, -1)
     slopes = coefficients.new_empty(*counts.shape[:2], len(step_sizes), *coefficients.shape[3:])  # (W, C, K, V, m)
+    columns = clients.x.mT.contiguous()  # a CPU multiplies by this copy in two thirds of the time
     for _ in range(rounds):
         local = weights[:, None].expand(-1, counts.shape[1], -1, -1, -1)  # (W, C, K, V, d)
         for _ in range(local_steps):
-            torch.matmul(local.flatten(2, 3), clients.x.mT, out=slopes.flatten(2, 3))
+            torch.matmul(local.flatten(2, 3), columns, out=slopes.flatten(2, 3))
             push = (slopes.sigmoid_().mul_(coefficients).flatten(2, 3) @ clients.x).view(local.shape)
             local = (local - step_sizes * (push - pull + l2 * local)).clamp_(-LIMIT, LIMIT)
         weights = aggregate(local, counts)

@@ -88,10 +88,8 @@ class Logistic:
         self, clients: Clients, objective: Objective, start: Tensor, step_sizes: Tensor, rounds: int, progress: Progress
     ) -> tuple[Tensor, float]:
         """The weights (rounds + 1, W, K, V, d), and the seconds for one round of one model."""
-        started, steps = (
-            time.perf_counter(),
-            fedavg(clients, objective, start, step_sizes, rounds, self.spec.local_steps),
-        )
+        started = time.perf_counter()
+        steps = fedavg(clients, objective, start, step_sizes, rounds, self.spec.local_steps)
         after = [next(steps) for _ in progress.each(range(rounds))]
         history = torch.stack([start[:, None].expand_as(after[0]), *after])
         return history, _since(started, history) / history[1:, ..., 0].numel()

@@ -1,17 +1,13 @@
 import os
 import re
 import shutil
-import socket
-import subprocess
-import sys
-import time
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from core import paths
+from benchmarks.server import serving
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 expect.set_options(timeout=60_000)
@@ -48,34 +44,11 @@ def page(browser):
         yield page
 
 
-@contextmanager
-def serving(command, folder):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-    process = subprocess.Popen([*command, "--port", str(port)], cwd=folder, env=environment)
-    try:
-        while not listening(port):
-            assert process.poll() is None
-            time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        process.terminate()
-        process.wait(30)
-    assert not listening(port)
-
-
-def listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
 @pytest.fixture
 def server():
     """The address of a dashboard that nobody has visited."""
-    with serving([sys.executable, "-m", "core"], paths.ROOT) as address:
-        yield address
+    with serving() as started:
+        yield started.address
 
 
 def settle(page, last=".st-key-main .scatterlayer .trace"):

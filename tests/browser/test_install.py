@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.server import serving
 from core import paths
 
 from ..own.people import people
-from .conftest import serving, start_run
+from .conftest import start_run
 
 pytestmark = pytest.mark.slow
 PIP = [sys.executable, "-m", "pip", "--quiet"]
@@ -49,8 +50,8 @@ def test_an_install_audits_a_csv_serves_the_dashboard_and_runs_a_job(page, tmp_p
     code = "from leaklab import audit; print(audit.__code__.co_filename, audit('people.csv', 'left').key)"
     file, key = output(python, "-c", code).split()
     assert (file.startswith(str(tmp_path)), key) == (True, result["key"])
-    with serving([leaklab], tmp_path) as address:
-        start_run(page, f"{address}/unlearning")
+    with serving([leaklab], tmp_path) as server:
+        start_run(page, f"{server.address}/unlearning")
         expect(page.get_by_text("The page now shows your run.")).to_be_visible(timeout=600_000)
-        page.goto(f"{address}/runs")
+        page.goto(f"{server.address}/runs")
         expect(page.get_by_text("people.csv")).to_be_visible()

@@ -9,10 +9,10 @@ from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 
-from core import paths
+from benchmarks.server import LEAKLAB, serving
 from core.runs.store import Store
 
-from .conftest import serving, settle, visiting
+from .conftest import settle, visiting
 
 
 def press(page, name):
@@ -112,8 +112,8 @@ def test_a_chart_downloads_as_png_svg_and_csv_with_its_provenance(server, page):
 
 def test_the_read_only_flag_hides_the_owners_results_and_takes_no_upload(page, tiny, home):
     Store().save(tiny("cut"))
-    with serving([sys.executable, "-m", "core", "--read-only"], paths.ROOT) as address:
-        page.goto(f"{address}/cut-layer?result={tiny('cut').key}&tab=Try+your+own+photo&run-cut=true")
+    with serving([*LEAKLAB, "--read-only"]) as server:
+        page.goto(f"{server.address}/cut-layer?result={tiny('cut').key}&tab=Try+your+own+photo&run-cut=true")
         expect(page.get_by_text("so it takes no uploads")).to_be_visible()
         settle(page)
         assert tiny("cut").key not in page.get_by_test_id("stMain").inner_text()
@@ -122,8 +122,8 @@ def test_the_read_only_flag_hides_the_owners_results_and_takes_no_upload(page, t
 
 
 def test_under_another_server_the_dashboard_is_read_only(page):
-    with serving([sys.executable, "-m", "uvicorn", "app:app", "--host", "127.0.0.1"], paths.ROOT) as address:
-        page.goto(f"{address}/cut-layer")
+    with serving([sys.executable, "-m", "uvicorn", "app:app", "--host", "127.0.0.1"]) as server:
+        page.goto(f"{server.address}/cut-layer")
         expect(page.get_by_text("This dashboard is read-only")).to_be_visible()
 
 

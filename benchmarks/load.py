@@ -1,0 +1,119 @@
+"""The dashboard under load: thirty visitors who move sliders while a job runs, and a store of 1,000 results."""
+
+import os
+import random
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
+
+import psutil
+
+from core import NoiseSpec
+from core.runs import jobs
+from core.runs.store import BUNDLED, Store, usual_first
+from core.studies import STUDIES
+
+from .server import Server, serving
+from .visitor import Visitor, open_socket
+
+VISITORS, RESULTS, MOVES = 30, 1000, 20
+PAUSE = 2  # seconds between one visitor's moves, on average
+
+
+@dataclass(frozen=True)
+class Crowd:
+    seconds: list[float]  # of every move
+    errors: list[str]
+    gigabytes: float  # the server's, at most
+
+
+@contextmanager
+def during_a_job() -> Iterator[None]:
+    job = jobs.submit(NoiseSpec(rounds=500))
+    try:
+        while (status := job.status()).state == "running" and not status.done:
+            time.sleep(0.1)
+        yield
+        assert job.status().state == "running", job.status()
+    finally:
+        job.cancel()
+
+
+def crowd(server: Server, count: int, moves: int, pause: float) -> Crowd:
+    """The visitors are spread over the four study pages."""
+    command = psutil.Process(server.process.pid)
+    processes, peak = [command, *command.children()], 0
+
+    def visit(number: int, path: str) -> tuple[list[float], list[str]]:
+        nonlocal peak
+        with open_socket(server.address) as socket:
+            visitor, pauses, seconds = Visitor(socket, path), random.Random(number), []
+            visitor.rerun()
+            first = len(visitor.sentences)
+            for _ in range(moves):
+                visitor.wait(pauses.uniform(0, 2 * pause))
+                seconds.append(visitor.move())
+                peak = max(peak, sum(process.memory_info().rss for process in processes))
+            return seconds, visitor.errors + [f"{path} did not move"] * (len(visitor.sentences) == first)
+
+    with ThreadPoolExecutor(count) as pool:
+        visits = list(pool.map(visit, range(count), cycle(study.path for study in STUDIES.values())))
+    seconds, errors = ([each for part in parts for each in part] for parts in zip(*visits, strict=True))
+    return Crowd(seconds, errors, peak / 1e9)
+
+
+def fill_store(count: int) -> None:
+    """Copies of a bundled result of each study, under other seeds and without their weights."""
+    usual = [usual_first(Store([BUNDLED]).find(study))[0].load() for study in STUDIES]
+    for seed, result in enumerate(islice(cycle(usual), count), start=1):
+        spec = result.spec.model_copy(update={"seed": seed})
+        Store().save(replace(result, key=f"{result.study}-{seed:016x}", spec=spec, weights={}))
+
+
+def time_crowds() -> None:
+    print(f"{'during a job':32}{'median, ms':>11}{'95th, ms':>10}{'ratio':>7}{'errors':>8}{'server, GB':>12}")
+    with during_a_job(), serving() as server:
+        alone = None
+        for name, count, pause in (
+            ("a visitor a page", len(STUDIES), PAUSE),
+            (f"{VISITORS} visitors", VISITORS, PAUSE),
+            (f"{VISITORS} visitors who never pause", VISITORS, 0),
+        ):
+            found = crowd(server, count, MOVES, pause)
+            median, slow = statistics.median(found.seconds), statistics.quantiles(found.seconds, n=20)[-1]
+            alone = alone or median
+            figures = f"{1000 * median:11.0f}{1000 * slow:10.0f}{median / alone:7.1f}{len(found.errors):8}"
+            print(f"{name:32}{figures}{found.gigabytes:12.2f}")
+
+
+def time_stores(folder: str) -> None:
+    """Two servers take turns, so that both meet the same machine."""
+    with ExitStack() as stack:
+        servers = []
+        for count in (0, RESULTS):
+            os.environ["LEAKLAB_HOME"] = f"{folder}/{count}"
+            fill_store(count)
+            servers.append(stack.enter_context(serving()))
+        print(f"{'ms':32}{'none':>11}{f'{RESULTS:,} results':>15}{'ratio':>7}")
+        for study in STUDIES.values():
+            visitors = [Visitor(stack.enter_context(open_socket(each.address)), study.path) for each in servers]
+            for name, act in (("whole page", Visitor.rerun), ("slider", Visitor.move)):
+                laps = [[act(visitor) for visitor in visitors] for _ in range(3 * MOVES)]
+                none, full = (1000 * statistics.median(each) for each in zip(*laps, strict=True))
+                print(f"{f'{study.title}, {name}':32}{none:11.1f}{full:15.1f}{full / none:7.2f}")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        time_stores(folder)
+        os.environ["LEAKLAB_HOME"] = f"{folder}/crowd"
+        time_crowds()
+
+
+if __name__ == "__main__":
+    main()
