@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from ..data.models import MODELS
 from ..specs import CUTS, CliffSpec, CutSpec, NoiseSpec, Result, SplitSpec, UnlearnSpec
 from . import cliff, cut, noise, unlearn
-from .words import counted, listed, literal, model_name
+from .provenance import classes
+from .words import counted, listed, literal, model_name, scored
 
 LOWER_BOUND = (
     "An attack's score is a lower bound on the leak. One that found nothing does not show that the data is safe."
@@ -77,7 +78,13 @@ def _cliff(result: Result) -> Brief:
 
 def _image_limits(result: Result) -> list[str]:
     assert isinstance(result.spec, SplitSpec)
+    accuracy = max(result.select("accuracy"), key=lambda row: row.value)
+    unlearned = (
+        f"The network did not learn the task: it is {scored(accuracy)} accurate. So its label leak and a defence's "
+        "cost say little; give more images, or raise `rounds`."
+    )
     return [
+        *[unlearned] * (accuracy.bounds[0] <= 1 / classes(result)),
         f"Images are cut to a square of 32 pixels, and the network is a ResNet-18 of width {result.spec.width}, "
         f"trained for {counted(result.spec.rounds, 'round')}. Another network or size may leak more or less.",
         "The attacker learns from images like yours. One who has none will do worse.",

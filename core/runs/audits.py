@@ -19,6 +19,7 @@ from ..specs.audits import audit_settings
 from ..work import Progress
 
 UNNAMED = OWN + "0" * 24  # stands for the data until it is read
+MOST_PASSES = 4  # times the preset's
 Embeddings: TypeAlias = File | Path | np.ndarray | pd.DataFrame | Encoder
 
 
@@ -63,7 +64,14 @@ def order_images(album: pictures.Album, question: Question, progress: Progress) 
     images = pictures.draw_images(album, spec.train_images, spec.test_images, spec.seed, shown, reading)
     count, used = len(album.pictures), len(images.y_train) + len(images.y_test)
     origin = Origin(name=album.name, rows=count, usable=count, used=used, classes=album.classes, shown=shown)
-    return _named(spec, OwnData(images, origin))
+    return _named(_with_passes(spec, len(images.y_train), settings), OwnData(images, origin))
+
+
+def _with_passes(spec: SplitSpec, images: int, given: Mapping[str, Any]) -> Spec:
+    """Few images are passed over more often, or the networks would get too few steps to learn anything."""
+    planned = {"rounds": spec.train_images, "decoder_epochs": spec.decoder_images}
+    more = {name: getattr(spec, name) * min(max(count // images, 1), MOST_PASSES) for name, count in planned.items()}
+    return spec.model_copy(update={name: passes for name, passes in more.items() if name not in given})
 
 
 def order_table(sheet: Sheet, question: Question, frame: pd.DataFrame | None = None) -> Order:

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import Result, audit, load
+from core import CutSpec, Result, audit, load
 from core.answers import cliff
 from core.answers.brief import notes
 from core.answers.commands import repeat
@@ -133,6 +133,7 @@ def test_a_folder_and_its_zip_as_people_make_it_are_the_same_images(folder):
     (folder / "windows.zip").write_bytes(zipped({name.replace("/", "\\"): each for name, each in wrapped.items()}))
     found = images_in(folder / "pets")
     assert found.spec == images_in(folder / "mac.zip").spec == images_in(folder / "windows.zip").spec
+    assert found.spec.rounds == 4 * CutSpec().rounds  # for so few
     images = found.data.content
     assert (images.x_train.mean(axis=(1, 2)).argmax(axis=1) == 2 - images.y_train).all()  # blue, green, red
 
