@@ -54,6 +54,8 @@ def crowd(server: Server, count: int, moves: int, pause: float) -> Crowd:
         with open_socket(server.address) as socket:
             visitor, pauses, seconds = Visitor(socket, path), random.Random(number), []
             visitor.rerun()
+            if visitor.errors:
+                return [], visitor.errors
             first = len(visitor.sentences)
             for _ in range(moves):
                 visitor.wait(pauses.uniform(0, 2 * pause))

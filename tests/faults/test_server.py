@@ -2,26 +2,23 @@
 
 import os
 import signal
-import socket
 import subprocess
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
+from benchmarks.server import free_port, listening
 from core import paths
 from core.runs import jobs
 
-from ..browser.conftest import browser, listening, page  # noqa: F401
+from ..browser.conftest import browser, page  # noqa: F401
 from .harness import LEAKLAB, SPEC, ending, holding, rows_of, shown, wait_until
 
 
 @contextmanager
 def doomed_server():
     """Its whole process group is killed at the end, as when its terminal or its service is."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+    port, environment = free_port(), os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
     server = subprocess.Popen([*LEAKLAB, "--port", str(port)], cwd=paths.ROOT, env=environment, start_new_session=True)
     try:
         wait_until(lambda: listening(port))
