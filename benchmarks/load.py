@@ -5,7 +5,7 @@ import random
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -93,6 +93,11 @@ def time_crowds() -> None:
             print(f"{name:32}{figures}{found.gigabytes:12.2f}")
 
 
+def _after_a_breath(act: Callable[[Visitor], float], visitor: Visitor) -> float:
+    time.sleep(0.1)  # back to back, TCP would delay its acknowledgements, and add 40 ms at random
+    return act(visitor)
+
+
 def time_stores(folder: str) -> None:
     """Two servers take turns, so that both meet the same machine."""
     with ExitStack() as stack:
@@ -105,7 +110,7 @@ def time_stores(folder: str) -> None:
         for study in STUDIES.values():
             visitors = [Visitor(stack.enter_context(open_socket(each.address)), study.path) for each in servers]
             for name, act in (("whole page", Visitor.rerun), ("slider", Visitor.move)):
-                laps = [[act(visitor) for visitor in visitors] for _ in range(3 * MOVES)]
+                laps = [[_after_a_breath(act, visitor) for visitor in visitors] for _ in range(3 * MOVES)]
                 none, full = (1000 * statistics.median(each) for each in zip(*laps, strict=True))
                 print(f"{f'{study.title}, {name}':32}{none:11.1f}{full:15.1f}{full / none:7.2f}")
 

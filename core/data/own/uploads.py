@@ -76,4 +76,5 @@ def load_upload(name: str) -> OwnData:
     *columns, outcome = (
         Column(**each | {"categories": tuple(each["categories"])}) for each in (*fields["columns"], fields["outcome"])
     )
-    return OwnData(Table(**fields | {"columns": tuple(columns), "outcome": outcome}), origin)
+    fields.update(columns=tuple(columns), outcome=outcome)
+    return OwnData(Table(**fields), origin)
