@@ -42,6 +42,8 @@ def during_a_job() -> Iterator[None]:
         assert job.status().state == "running", job.status()
     finally:
         job.cancel()
+        while job.status().state == "running":  # with its folder removed too soon, it would never see that
+            time.sleep(0.1)
 
 
 def crowd(server: Server, count: int, moves: int, pause: float) -> Crowd:
@@ -110,13 +112,13 @@ def time_stores(folder: str) -> None:
         for study in STUDIES.values():
             visitors = [Visitor(stack.enter_context(open_socket(each.address)), study.path) for each in servers]
             for name, act in (("whole page", Visitor.rerun), ("slider", Visitor.move)):
-                laps = [[_after_a_breath(act, visitor) for visitor in visitors] for _ in range(3 * MOVES)]
+                laps = [[_after_a_breath(act, visitor) for visitor in visitors] for _ in range(2 * MOVES)]
                 none, full = (1000 * statistics.median(each) for each in zip(*laps, strict=True))
                 print(f"{f'{study.title}, {name}':32}{none:11.1f}{full:15.1f}{full / none:7.2f}")
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    with tempfile.TemporaryDirectory() as folder:
         time_stores(folder)
         os.environ["LEAKLAB_HOME"] = f"{folder}/crowd"
         time_crowds()
