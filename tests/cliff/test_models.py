@@ -10,7 +10,6 @@ import pytest
 import torch
 
 from core import CliffSpec, LeaklabError, paths, run
-from core.cliff import study
 from core.cliff.models import open_model
 from core.cliff.scoring import task_auc
 from core.cliff.threat import mask
@@ -112,7 +111,7 @@ def test_a_download_is_announced_first_and_its_failure_substitutes_nothing(monke
 
 
 def test_a_constant_target_is_named(monkeypatch, adult):
-    monkeypatch.setattr(study, "load_table", lambda *_: replace(adult, labels=0 * adult.labels))
+    monkeypatch.setattr("core.data.tables.load_table", lambda *_: replace(adult, labels=0 * adult.labels))
     assert "The target has one value" in refusal()
 
 
