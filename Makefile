@@ -1,18 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Small tensors gain little from a second thread, so the cores go to two test processes.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
 
 .PHONY: run test test-slow lint bench
 
 run: .venv/installed
 	$(BIN)/python -m core $(if $(PORT),--port $(PORT))
 
+# Small tensors gain little from a second thread, so the cores go to two test processes.
 test: .venv/installed-dev
-	$(PYTEST)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
 
 test-slow: .venv/installed-dev
-	$(PYTEST) -m slow
+	$(BIN)/python -m pytest -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

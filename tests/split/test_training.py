@@ -1,13 +1,17 @@
+import os
+import subprocess
+import sys
+
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core import LeaklabError
+from core import LeaklabError, paths
 from core.specs import CUTS, CutSpec
 from core.split.batches import augment, deal
 from core.split.costs import cost_rows
-from core.split.network import resnet18
+from core.split.network import Projection, resnet18
 from core.split.training import step_size, train
 from core.tensors import generator
 from core.work import Checkpoints, Progress
@@ -90,6 +94,32 @@ def test_batch_augmentation_equals_padding_and_cropping_each_image():
         (match,) = (place for place, crop in crops.items() if torch.equal(crop, image))
         seen.add(match)
     assert len(seen) > 15
+
+
+def test_a_projection_is_a_strided_convolution():
+    projection = Projection(8, 16, 2).double()
+    x = torch.randn(5, 8, 32, 32, dtype=torch.double, generator=generator("x"), requires_grad=True)
+    outputs = projection(x), torch.conv2d(x, projection.weight, stride=2)
+    torch.testing.assert_close(*outputs)
+    torch.testing.assert_close(*(torch.autograd.grad(y.square().sum(), (x, projection.weight)) for y in outputs))
+
+
+NARROW = """
+import torch
+from core.split.network import new_network
+
+network = new_network(8, 10, 0, torch.device("cpu"))
+for step in range(20):
+    with torch.autocast("cpu", enabled=step % 4 == 3):
+        loss = network(torch.rand(32 - step % 3, 3, 32, 32).to(memory_format=torch.channels_last)).sum()
+    loss.backward()
+"""
+
+
+def test_the_narrowest_network_trains_on_two_threads():
+    """The crash that `Projection` avoids needs AVX-512 and a second thread."""
+    done = subprocess.run([sys.executable, "-c", NARROW], cwd=paths.ROOT, env=os.environ | {"OMP_NUM_THREADS": "2"})
+    assert done.returncode == 0
 
 
 def test_width_64_is_the_usual_cifar_resnet18():
