@@ -59,6 +59,8 @@ class Visitor:
             self.sentences.add(element.markdown.body)
         if element.HasField("exception") or message.HasField("page_not_found"):
             self.errors.append(str(message))
+        if message.HasField("new_session") and not message.metadata.run.fragment_ids:
+            self.poll = None  # as in a browser, a whole run ends the polling until it asks again
         if message.HasField("auto_rerun"):
             self.poll = message.auto_rerun
         return not message.HasField("script_finished") or message.script_finished == message.FINISHED_EARLY_FOR_RERUN

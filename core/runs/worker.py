@@ -1,5 +1,6 @@
 """The process behind a job: `python -m core.runs.worker FOLDER`."""
 
+import faulthandler
 import os
 import sys
 import threading
@@ -59,6 +60,7 @@ class Worker:
 
 
 def main() -> None:
+    faulthandler.enable()  # a crash inside a library leaves its place in the log
     job = Job(Path(sys.argv[1]))
     with job.alive_lock():
         print("started", flush=True)
