@@ -9,6 +9,7 @@ from core import paths
 from core.figures.html import STYLE
 from core.studies import STUDIES
 from pages.widgets.access import read_only
+from pages.widgets.first_visit import pandas_afterwards
 
 # The browser would fetch a Material icon from Google, so the tab's icon is a file.
 st.set_page_config(page_icon=str(paths.ASSETS / "icon.svg"), layout="wide")
@@ -16,7 +17,7 @@ st.logo(str(paths.ASSETS / "logo.svg"), size="large")
 st.html(STYLE)
 st.html(Path(__file__).with_name("style.css"))
 owners: Literal["hidden", "visible"] = "hidden" if read_only() else "visible"
-st.navigation(
+page = st.navigation(
     [
         st.Page("home.py", title="Overview", icon=":material/home:", default=True),
         *(st.Page(study.file, title=study.title, icon=study.icon, url_path=study.path) for study in STUDIES.values()),
@@ -27,4 +28,6 @@ st.navigation(
         st.Page("runs.py", title="Runs", icon=":material/history:", url_path="runs", visibility=owners),
     ],
     position="top",
-).run()
+)
+with pandas_afterwards():
+    page.run()

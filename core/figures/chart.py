@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from itertools import cycle
 from typing import Any, Self
 
-# Plotly takes pandas from sys.modules, and would fail on the half of it that another visitor's thread has imported.
-import pandas  # noqa: F401
 import plotly.graph_objects as go
 
 from ..answers.words import NAMES, number, scored

@@ -5,9 +5,7 @@ The constants are fitted to timed runs on a CPU with bfloat16. Expect a factor o
 
 from itertools import pairwise
 
-from ..data import acs
 from ..data.catalogue import describe
-from ..data.downloads import SOURCES
 from ..data.images import cifar10_path
 from ..data.models import MODELS
 from ..specs import IMAGE_DEFENCES, OTHER_ATTACKS, CliffSpec, CutSpec, NoiseSpec, Spec, SplitSpec, UnlearnSpec
@@ -17,6 +15,9 @@ SLOWDOWN = 2  # from that CPU to one without, such as the one that docs/performa
 
 
 def downloads(spec: Spec) -> list[str]:
+    from ..data import acs  # these import pandas, which a page's first chart does without
+    from ..data.downloads import SOURCES
+
     if spec.dataset in SOURCES:
         return [SOURCES[spec.dataset].about] * (not SOURCES[spec.dataset].path.exists())
     if not isinstance(spec, CliffSpec) or spec.model not in MODELS:

@@ -25,7 +25,7 @@ MEASURES = ("metric", "value", "low", "high", "n")
 
 def to_csv(records: Iterable[dict[str, Any]]) -> str:
     """A text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    import pandas as pd  # slow to import, and listing results does without it
+    import pandas as pd  # slow to import, and pages draw without it
 
     def inert(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
@@ -161,7 +161,7 @@ class Result(Findings):
 
     @property
     def table(self) -> "pd.DataFrame":
-        import pandas as pd  # slow to import, and listing results does without it
+        import pandas as pd  # slow to import, and pages draw without it
 
         return pd.DataFrame(self.records())
 

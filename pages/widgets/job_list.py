@@ -7,7 +7,6 @@ import streamlit as st
 from core import LeaklabError, Spec
 from core.answers.words import literal
 from core.data.catalogue import describe
-from core.data.own.uploads import kept_origin
 from core.runs import jobs, keeping
 from core.studies import STUDIES
 
@@ -63,11 +62,16 @@ def open_result(study: str, key: str) -> None:
     st.switch_page(STUDIES[study].file, query_params={"result": key})
 
 
+def _data(spec: Spec) -> str:
+    from core.data.own.uploads import kept_origin  # which imports pandas
+
+    return literal(describe(spec.dataset, kept_origin(spec.dataset)).title)
+
+
 def _line(job: jobs.Job, status: jobs.Status) -> None:
     spec, name = job.spec, job.folder.name
-    data = literal(describe(spec.dataset, kept_origin(spec.dataset)).title)
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{STUDIES[spec.study].title}:** {data}, {spec.preset} run", width="content")
+        st.markdown(f"**{STUDIES[spec.study].title}:** {_data(spec)}, {spec.preset} run", width="content")
         state(status)
         if status.state == "running":
             st.button("Cancel", key=f"cancel-{name}", on_click=job.cancel)

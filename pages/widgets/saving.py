@@ -7,7 +7,6 @@ import streamlit as st
 
 from core import Result
 from core.data.own.redaction import holds_records, without_records
-from core.figures.report import report
 from core.runs.keeping import export_result
 
 
@@ -16,6 +15,11 @@ def downloads(result: Result, lead: bool = False) -> None:
     records = holds_records(result) and st.checkbox(
         "Include my records in the report and the export", key=f"records-{result.key}"
     )
+
+    def report() -> str:
+        from core.figures.report import report  # whose imports a page's first chart does without
+
+        return report([result], records)
 
     def button(label: str, suffix: str, content: Callable[[], str | bytes], about: str, main: bool = False) -> None:
         name = f"{result.key}.{suffix}"
@@ -31,9 +35,7 @@ def downloads(result: Result, lead: bool = False) -> None:
         )
 
     with st.container(horizontal=True):
-        button(
-            "Report", "html", lambda: report([result], records), "One HTML file that opens offline and prints.", lead
-        )
+        button("Report", "html", report, "One HTML file that opens offline and prints.", lead)
         button("CSV", "csv", result.to_csv, "Every number.")
         button("JSON", "json", lambda: json.dumps(without_records(result).to_json()), "Every number and setting.")
         button("Export", "zip", lambda: export_result(result, records), "The result, for another Leaklab to import.")

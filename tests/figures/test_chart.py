@@ -1,6 +1,4 @@
 import io
-import subprocess
-import sys
 import tomllib
 from itertools import combinations
 
@@ -51,8 +49,3 @@ def test_a_charts_csv_holds_the_results_own_rows(tiny, study):
     assert set(numbers[measures].round(9).itertuples(index=False)) <= set(
         tiny(study).table[measures].round(9).itertuples(index=False)
     )
-
-
-def test_pandas_is_whole_before_any_chart_is_made():
-    code = "import sys, core.figures.chart; print('pandas' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=paths.ROOT, text=True).strip() == "True"
