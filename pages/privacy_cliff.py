@@ -48,7 +48,11 @@ def no_record() -> None:
     )
 
 
-stage, shelf = open_page("cliff"), Shelf(available("cliff"))
+def shelf() -> Shelf:
+    return Shelf(available("cliff"))
+
+
+stage = open_page("cliff")
 result = stage.result
 left, right = st.columns([5, 6])
 with right.card("Recovered", icon=":material/show_chart:") as card:
@@ -65,17 +69,17 @@ stage.answer()
 attacker = stage.at["attacker"]
 
 comparisons = {
-    "Models": lambda: cliff_tabs.models(result, attacker, shelf),
-    "Regimes": lambda: cliff_tabs.regimes(result, attacker, shelf),
-    "Is there a cliff?": lambda: cliff_tabs.the_cliff(result, shelf),
+    "Models": lambda: cliff_tabs.models(result, attacker, shelf()),
+    "Regimes": lambda: cliff_tabs.regimes(result, attacker, shelf()),
+    "Is there a cliff?": lambda: cliff_tabs.the_cliff(result, shelf()),
 }
 controls.tabs(
     {
         "By attribute": lambda: cliff_tabs.by_attribute(stage, attacker),
         "Attacks": lambda: cliff_tabs.attacks(result),
         **({} if result.spec.is_own else comparisons),
-        "Defences": lambda: cliff_tabs.defences(result, attacker, shelf),
+        "Defences": lambda: cliff_tabs.defences(result, attacker, shelf()),
     }
-    | evidence.last_tabs(result, METHOD, lambda: cliff_tabs.paper_and_ours(result, shelf))
+    | evidence.last_tabs(result, METHOD, lambda: cliff_tabs.paper_and_ours(result, shelf()))
 )
 close_page(stage)

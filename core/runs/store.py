@@ -3,8 +3,8 @@
 import logging
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,9 +18,9 @@ SUPERSEDED = paths.ASSETS / "superseded"  # what earlier releases bundled: not l
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
-    """A stored result, known by its header alone."""
+    """A stored result, known by its header alone. While its file is unchanged, it stays the same object."""
 
     path: Path
     key: str
@@ -28,9 +28,19 @@ class Entry:
     provenance: Provenance
     redacted: bool = False  # whether it opens without its owner's records
 
-    @property
+    @cached_property
     def bundled(self) -> bool:
         return self.path.parent == BUNDLED
+
+    @cached_property
+    def place(self) -> list[float]:
+        """The paper's dataset first and a user's own last; within one the largest preset, and then the usual case."""
+        spec, kind = self.spec, type(self.spec)
+        if spec.is_own:
+            return [2]
+        dataset, *others = (options(kind, name).index(getattr(spec, name)) for name in CASE if hasattr(spec, name))
+        usual = spec.dataset == kind.model_fields["dataset"].default
+        return [not usual, dataset, -PRESETS.index(spec.preset), *others, getattr(spec, "skew", 0)]
 
     def load(self) -> Result:
         return _load(self)
@@ -58,8 +68,7 @@ class Store:
             status = path.stat()
         except OSError:
             return None
-        entry = _read_entry(path, status.st_mtime_ns, status.st_size)
-        return replace(entry, redacted=True) if self.redacted and isinstance(entry, Entry) else entry
+        return _read_entry(path, self.redacted, status.st_mtime_ns, status.st_size)
 
     def get(self, key: str) -> Result | None:
         """The result with that key, unless there is none or it is damaged."""
@@ -115,17 +124,7 @@ def read_header(file: Path | IO[bytes]) -> tuple[str, Spec, Provenance]:
 
 
 def usual_first(entries: Sequence[Entry]) -> list[Entry]:
-    """The paper's dataset first and a user's own last; within one the largest preset, and then the usual case."""
-
-    def place(entry: Entry) -> list[float]:
-        spec, kind = entry.spec, type(entry.spec)
-        if spec.is_own:
-            return [2]
-        dataset, *others = (options(kind, name).index(getattr(spec, name)) for name in CASE if hasattr(spec, name))
-        usual = spec.dataset == kind.model_fields["dataset"].default
-        return [not usual, dataset, -PRESETS.index(spec.preset), *others, getattr(spec, "skew", 0)]
-
-    return sorted(entries, key=place)
+    return sorted(entries, key=lambda entry: entry.place)
 
 
 def _size_and_age(entry: Entry) -> tuple[int, str]:
@@ -142,9 +141,9 @@ def _matches(spec: Spec, where: Mapping[str, Any]) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def _read_entry(path: Path, _modified: int, _size: int) -> Entry | str:
+def _read_entry(path: Path, redacted: bool, _modified: int, _size: int) -> Entry | str:
     try:
-        return Entry(path, *read_header(path))
+        return Entry(path, *read_header(path), redacted)
     except LeaklabError as error:
         reason = f"Skipped {path}: {error.clause}"
     except archive.DAMAGE:

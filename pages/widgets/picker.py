@@ -1,6 +1,7 @@
 """Which result a page shows. The choice is the URL's `result`."""
 
 from collections import Counter
+from functools import lru_cache
 
 import streamlit as st
 
@@ -91,6 +92,7 @@ def describe_fully(entry: Entry) -> str:
     return " · ".join([_label(entry), *facets, *([", ".join(secret)] if secret else [])])
 
 
+@lru_cache(maxsize=20_000)
 def _label(entry: Entry) -> str:
     """As plain text, since it may hold a file's name."""
     spec, own = entry.spec, not entry.bundled
