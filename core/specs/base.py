@@ -1,6 +1,5 @@
 """What the four specs share: presets, the seed, the device and where each default comes from."""
 
-from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -71,7 +70,6 @@ class Spec(BaseModel):
         return {name: value for name, value in self.identity().items() if value != plain[name]}
 
 
-@cache
 def options(kind: type[Spec], field: str) -> tuple[str, ...]:
     """The values that a setting chooses among, the usual one first, without a user's own data or encoder."""
     allowed = kind.model_fields[field].annotation
