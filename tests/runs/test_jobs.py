@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,17 +8,10 @@ from core import NoiseSpec, load, paths
 from core.runs import jobs
 from core.specs import make_spec
 
+from ..faults.harness import ending, wait_until
 from ..sizes import TINY
 
 LONG = NoiseSpec(rounds=500)
-
-
-def wait_for(job, reached=lambda status: status.state != "running"):
-    deadline = time.monotonic() + 180
-    while not reached(status := job.status()):
-        assert time.monotonic() < deadline, status
-        time.sleep(0.1)
-    return status
 
 
 @pytest.fixture
@@ -42,7 +34,7 @@ def test_a_job_outlives_the_process_that_started_it(tiny):
     subprocess.run([sys.executable, "-c", code], cwd=paths.ROOT, check=True)
     (job,) = jobs.list_jobs("unlearn")
     assert job.spec == make_spec("unlearn", TINY["unlearn"])
-    assert load(wait_for(job).key).select("f1")[0].value == pytest.approx(tiny("unlearn").select("f1")[0].value)
+    assert load(ending(job).key).select("f1")[0].value == pytest.approx(tiny("unlearn").select("f1")[0].value)
     job.dismiss()
     assert not jobs.list_jobs("unlearn")
 
@@ -51,16 +43,16 @@ def test_one_spec_gets_one_worker_which_shows_progress_and_can_be_cancelled(work
     with ThreadPoolExecutor(6) as pool:
         (job,) = set(pool.map(jobs.submit, [LONG] * 6))
     assert len(workers) == 1
-    assert "Training" in wait_for(job, lambda status: status.done > 0).message
+    assert "Training" in wait_until(lambda: (status := job.status()).done > 0 and status).message
     job.cancel()
-    assert wait_for(job).state == "cancelled"
+    assert ending(job).state == "cancelled"
     assert workers[0].wait(30) == 0
 
 
 def test_a_killed_worker_shows_as_interrupted_and_can_start_again(workers):
     job = jobs.submit(LONG)
     workers[0].kill()
-    assert wait_for(job).state == "interrupted"
+    assert ending(job).state == "interrupted"
     assert jobs.submit(LONG).status().state == "running"
     assert len(workers) == 2
 
@@ -74,6 +66,6 @@ def test_a_job_has_ended_only_once_its_worker_lets_go():
 
 
 def test_a_failed_job_says_why(workers):
-    status = wait_for(jobs.submit(NoiseSpec(clients=50, skew=100, train_images=100)))
+    status = ending(jobs.submit(NoiseSpec(clients=50, skew=100, train_images=100)))
     assert status.state == "failed"
     assert "'skew'" in status.message
