@@ -1,10 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-slow lint bench
+.PHONY: run develop test test-slow lint bench
 
 run: .venv/installed
 	$(BIN)/python -m core $(if $(PORT),--port $(PORT))
+
+# This reloads a page when its code is saved.
+develop: .venv/installed-dev
+	PYTHONPATH=. STREAMLIT_SERVER_FILE_WATCHER_TYPE=auto $(BIN)/python -m core $(if $(PORT),--port $(PORT))
 
 # Small tensors gain little from a second thread, so the cores go to two test processes.
 test: .venv/installed-dev

@@ -1,1 +1,1 @@
-"""Timings beside their baselines. Run each with `python -m benchmarks.NAME`."""
+"""This package times Leaklab beside its baselines. Run each benchmark with `python -m benchmarks.NAME`."""

@@ -1,4 +1,5 @@
-"""Cascade and Joint Probing on Adult for K = 0 to 5, by Leaklab's engine and by the published recipe done plainly.
+"""This benchmark times Cascade and Joint Probing on Adult for K = 0 to 5, by Leaklab's engine and by the published
+recipe done plainly.
 
 Every side attacks the same people through the same model. The engine runs with the paper's decoder, with the smaller
 one of the `standard` preset, and with that on ten times the targets.
@@ -9,13 +10,15 @@ import time
 
 import torch
 
-from core import stats
-from core.cliff.audit import Audit
-from core.cliff.models import open_model
-from core.cliff.queries import remembering
-from core.cliff.split import split_rows
+from core import CliffSpec, Row, stats
+from core.cliff.engine.audit import Audit
+from core.cliff.engine.models import open_model
+from core.cliff.engine.plan import plan
+from core.cliff.engine.queries import remembering
+from core.cliff.engine.split import split_rows
+from core.cliff.parts import PROBING
 from core.data.tables import load_table
-from core.specs import PROBES, CliffSpec, Row, parse_settings
+from core.settings import parse_settings
 from core.tensors import choose_device, derive_seed, describe_device
 from core.work import Progress
 
@@ -29,7 +32,7 @@ def time_plain(spec: CliffSpec) -> Timing[Row]:
     device, table, scores = choose_device(spec.device), load_table(spec.dataset), {}
     started = time.perf_counter()
     audit = PlainAudit(spec, table, device)
-    for attack in PROBES:
+    for attack in PROBING:
         for k in range(len(table.known) + 1):
             hits = getattr(audit, attack)(k) == audit.targets[:, table.sensitive]
             scores[f"{attack}, K = {k}"] = stats.mean_share("accuracy", hits.mean(axis=1))
@@ -42,7 +45,7 @@ def time_leaklab(spec: CliffSpec) -> Timing[Row]:
     support = table.values[split.support], table.labels[split.support]
     with open_model(spec, *support, derive_seed(spec.seed, "model"), "cpu") as query:
         audit = Audit(spec, table, split, table.values[split.reference], remembering(query), spec.seed, device)
-        rows = [row for attack in PROBES for row in audit.attack(attack, Progress()).rows]
+        rows = [row for piece in plan(spec) if piece.name in PROBING for row in audit.attack(piece, Progress()).rows]
     means = (row for row in rows if row.metric == "accuracy" and not row["attribute"])
     scores = {f"{row['attack']}, K = {row['k']}": row for row in means}
     return Timing({"sweep": time.perf_counter() - started}, scores, peak_gigabytes(device))

@@ -1,4 +1,4 @@
-"""From launch to the first chart, for each study page beside a page with one slider and one chart.
+"""This benchmark times the way from launch to the first chart, beside a page with one slider and one chart.
 
 An argument names another script to compare with. Needs the `dev` extra and Chromium.
 """

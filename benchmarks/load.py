@@ -1,4 +1,6 @@
-"""The dashboard under load: thirty visitors who move sliders while a job runs, and a store of 1,000 results."""
+"""This benchmark times the dashboard under load: thirty visitors who move sliders while a job runs, and a store of
+1,000 results.
+"""
 
 import os
 import random
@@ -14,9 +16,9 @@ from itertools import cycle, islice
 import psutil
 
 from core import NoiseSpec
+from core.results.store import BUNDLED, usual_first
 from core.runs import jobs
-from core.runs.store import BUNDLED, Store, usual_first
-from core.studies import STUDIES
+from core.studies import STUDIES, open_store
 
 from .server import Server, serving
 from .visitor import Visitor, open_socket
@@ -72,11 +74,11 @@ def crowd(server: Server, count: int, moves: int, pause: float) -> Crowd:
 
 
 def fill_store(count: int) -> None:
-    """Copies of a bundled result of each study, under other seeds and without their weights."""
-    usual = [usual_first(Store([BUNDLED]).find(study))[0].load() for study in STUDIES]
+    """Store copies of a bundled result of each study, under other seeds and without their weights."""
+    usual = [usual_first(open_store([BUNDLED]).find(study))[0].load() for study in STUDIES]
     for seed, result in enumerate(islice(cycle(usual), count), start=1):
         spec = result.spec.model_copy(update={"seed": seed})
-        Store().save(replace(result, key=f"{result.study}-{seed:016x}", spec=spec, weights={}))
+        open_store().save(replace(result, key=f"{result.study}-{seed:016x}", spec=spec, weights={}))
 
 
 def time_crowds() -> None:

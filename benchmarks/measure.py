@@ -1,4 +1,4 @@
-"""What the benchmarks share: a process for each side, so that its peak memory is its own."""
+"""This module holds what the benchmarks share: a process for each side, so that its peak memory is its own."""
 
 import multiprocessing
 import resource

@@ -1,4 +1,5 @@
-"""A default audit of 2,000 rows as the command runs it, and reading a large table beside pandas' plain reader.
+"""This benchmark times a default audit of 2,000 rows as the command runs it, and reading a large table beside pandas'
+plain reader.
 
 The tables are rows of Adult, drawn with replacement, and a column of amounts that are nearly all different.
 """
@@ -14,9 +15,10 @@ import numpy as np
 import pandas as pd
 
 from core import paths
+from core.auditing import Question
 from core.data.catalogue import table_path
 from core.data.own.sheet import Reading
-from core.runs.audits import Question, order
+from core.runs.audits import prepare_audit
 from core.work import Progress
 
 from .measure import in_own_process, process_gigabytes
@@ -33,7 +35,7 @@ def write_table(path: Path, rows: int) -> Path:
 
 
 def time_audit(table: Path, home: Path) -> float:
-    """From launch to exit, with the report."""
+    """Time the command from launch to exit, with the report."""
     command, started = [*LEAKLAB, "audit", str(table), "--target", "income"], time.perf_counter()
     command += ["--report", str(table.with_suffix(".html"))]
     subprocess.run(
@@ -47,7 +49,7 @@ def time_reading(table: Path, plainly: bool) -> tuple[float, float]:
     if plainly:
         pd.read_csv(table).sample(AUDITED)
     else:
-        order(table, Question("cliff", "income"), Reading(), Progress())
+        prepare_audit(table, Question("cliff", "income"), Reading(), Progress())
     return time.perf_counter() - started, process_gigabytes()
 
 

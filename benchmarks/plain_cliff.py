@@ -1,4 +1,5 @@
-"""Cascade and Joint Probing the plain way: one K and one decoder at a time, and every query sent to the model.
+"""This baseline runs Cascade and Joint Probing the plain way: one K and one decoder at a time, and every query sent to
+the model.
 
 It handles categorical attributes only, which is what Adult hides.
 """
@@ -14,13 +15,13 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch.utils.data import DataLoader, TensorDataset
 
-from core.cliff.decoders import DROPOUT, VALIDATION_SHARE, WEIGHT_DECAY
-from core.cliff.networks import CONSTANT
-from core.cliff.split import split_rows
-from core.cliff.threat import mask
-from core.data.models import find_weights
+from core import CliffSpec
+from core.cliff.engine.decoders import DROPOUT, VALIDATION_SHARE, WEIGHT_DECAY
+from core.cliff.engine.networks import CONSTANT
+from core.cliff.engine.split import split_rows
+from core.cliff.engine.threat import mask
+from core.cliff.weights import find_weights
 from core.data.tables import Table
-from core.specs import CliffSpec
 from core.tensors import derive_seed
 
 Decoder = Callable[[Tensor], np.ndarray]  # inputs -> (rows, its attributes)
@@ -44,7 +45,7 @@ class PlainAudit:
         ).fit(table.values[split.support], table.labels[split.support])
 
     def cascade(self, k: int) -> np.ndarray:
-        """(targets, sensitive attributes), as recovered with K attributes known."""
+        """Return the values (targets, sensitive attributes) that are recovered with K attributes known."""
         shown, remaining = list(self.table.known[:k]), list(self.table.sensitive)
         released, attacked, partial = self._embed(self.reference), self._embed(self.targets), mask(self.targets, shown)
         while remaining:

@@ -1,4 +1,6 @@
-"""The four-cut study written the plain way: a DataLoader, per-image transforms, float32 and one training a cut."""
+"""This baseline runs the four-cut study written the plain way: a DataLoader, per-image transforms, float32 and one
+training a cut.
+"""
 
 from collections.abc import Iterator
 from copy import deepcopy
@@ -12,12 +14,14 @@ from torch.nn.functional import cross_entropy, mse_loss
 from torch.utils.data import DataLoader, Dataset
 from torchvision import transforms
 
+from core import CutSpec
 from core.data.images import CLASSES, SIZE, ImageSet
-from core.specs import CUTS, PROBE_SHARE, CutSpec
-from core.split.decoders import PublishedDecoder
-from core.split.network import resnet18
-from core.split.probes import published_probe
-from core.split.quality import psnr, ssim
+from core.split.engine.decoders import PublishedDecoder
+from core.split.engine.network import measure_shapes
+from core.split.engine.probes import published_probe
+from core.split.engine.quality import psnr, ssim
+from core.split.engine.resnet import resnet18
+from core.split.spec import PROBE_SHARE
 
 Scores = dict[str, float]
 
@@ -45,21 +49,22 @@ class PlainStudy:
             yield images.to(self.device), labels.to(self.device)
 
     def training(self) -> Scores:
-        return {f"accuracy, cut {cut}": self._train(cut) for cut in CUTS}
+        return {f"accuracy, cut {cut}": self._train(cut) for cut in self.spec.cuts}
 
     def inversion(self) -> Scores:
-        return {f"PSNR, cut {cut}": self._invert(cut) for cut in CUTS}
+        return {f"PSNR, cut {cut}": self._invert(cut) for cut in self.spec.cuts}
 
     def labels(self) -> Scores:
-        return {f"labels read, cut {cut}": self._read_labels(cut) for cut in CUTS}
+        return {f"labels read, cut {cut}": self._read_labels(cut) for cut in self.spec.cuts}
 
     def _train(self, cut: int) -> float:
         spec, images = self.spec, self.images
         steps = [transforms.RandomCrop(SIZE, spec.shift, padding_mode="edge")]
-        steps += [transforms.RandomHorizontalFlip()] * images.mirrors
+        if images.mirrors:
+            steps.append(transforms.RandomHorizontalFlip())
         shares = np.array_split(np.arange(len(images.y_train)), spec.clients)
         clients = [Pictures(images.x_train[share], images.y_train[share], *steps) for share in shares]
-        network = self.networks[cut] = resnet18(spec.width).to(self.device)
+        network = self.networks[cut] = nn.Sequential(*resnet18(spec.width, CLASSES)).to(self.device)
         for _ in range(spec.rounds):
             states = [self._turn(deepcopy(network).train(), cut, client) for client in clients]
             network.load_state_dict({name: sum(state[name] for state in states) / len(states) for name in states[0]})
@@ -82,7 +87,8 @@ class PlainStudy:
 
     def _invert(self, cut: int) -> float:
         spec, client = self.spec, self.networks[cut][:cut]
-        decoder = PublishedDecoder(spec.width, cut).to(self.device)
+        shape = measure_shapes(self.networks[cut])[cut]
+        decoder = PublishedDecoder(shape.channels, shape.scale).to(self.device)
         optimiser = torch.optim.Adam(decoder.parameters(), decoder.learning_rate)
         known = Pictures(self.images.x_train[: spec.decoder_images], self.images.y_train[: spec.decoder_images])
         for _ in range(spec.decoder_epochs):

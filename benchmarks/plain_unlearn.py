@@ -1,4 +1,4 @@
-"""The unlearning grid as a plain loop: one model, one client and one autograd step at a time.
+"""This baseline runs the unlearning grid as a plain loop: one model, one client and one autograd step at a time.
 
 It is the benchmark's baseline, and the tests' reference for the batched engine.
 """
@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from core.unlearn.requests import Request, World
+from core.unlearn.engine.requests import Request, Trial
 
 Average = Callable[[list[Tensor], list[int]], Tensor]
 
@@ -22,7 +22,7 @@ def average(weights: list[Tensor], counts: list[int]) -> Tensor:
 
 @dataclass(frozen=True)
 class Term:
-    """A sum of weighted cross-entropies over some rows."""
+    """This class is a sum of weighted cross-entropies over some rows."""
 
     rows: np.ndarray
     targets: Tensor
@@ -32,7 +32,7 @@ class Term:
 @dataclass(frozen=True)
 class Plain:
     request: Request
-    world: World
+    trial: Trial
     average: Average = average
 
     @property
@@ -50,7 +50,7 @@ class Plain:
     def fedavg(
         self, x: Tensor, terms: Sequence[Term], counted: np.ndarray, l2: float, start: Tensor, step: float, rounds: int
     ) -> Tensor:
-        held = [self.world.owners == client for client in np.unique(self.world.owners[counted])]
+        held = [self.trial.owners == client for client in np.unique(self.trial.owners[counted])]
         counts = [int((mine & counted).sum()) for mine in held]
         local_data = [
             [(x[rows], term.targets[rows], term.weights[rows]) for term in terms if (rows := mine & term.rows).any()]
@@ -72,21 +72,21 @@ class Plain:
         return weights
 
     def train(self, case: int | None = None) -> Tensor:
-        """The original model, or a case's retraining."""
+        """Return the original model, or a case's retraining."""
         spec, x, rows = (
             self.request.spec,
             self.x(case),
-            self.world.present if case is None else self.world.retained[case],
+            self.trial.present if case is None else self.trial.retained[case],
         )
         blank = torch.zeros(x.shape[1])
         return self.fedavg(x, [self.mean_loss(rows, rows)], rows, spec.l2, blank, spec.learning_rate, spec.rounds)
 
     def unlearn(self, method: str, case: int, original: Tensor, step: float) -> Tensor:
-        spec, x, present, kept = self.request.spec, self.x(case), self.world.present, self.world.retained[case]
+        spec, x, present, kept = self.request.spec, self.x(case), self.trial.present, self.trial.retained[case]
         if method == "finetune":
             start = original * torch.tensor(self.request.cases[case].features)
             return self.fedavg(x, [self.mean_loss(kept, kept)], kept, spec.l2, start, step, spec.unlearning_rounds)
-        terms = [self.mean_loss(self.world.forgotten[case], present, sign=-1)]
+        terms = [self.mean_loss(self.trial.forgotten[case], present, sign=-1)]
         if method == "gradient_difference":
             terms.append(self.mean_loss(kept, present))
         if method == "kl":  # cross-entropy with the original's answers differs from the divergence by a constant
@@ -97,14 +97,14 @@ class Plain:
         spec, x, p = self.request.spec, self.x(case), (self.x(case) @ original).sigmoid()
         before, after = (
             torch.tensor(rows) * self.mean_loss(rows, rows).weights
-            for rows in (self.world.present, self.world.retained[case])
+            for rows in (self.trial.present, self.trial.retained[case])
         )
         ridge = spec.l2 + 1 / (spec.learning_rate * spec.rounds * spec.local_steps)
         hessian = x.T @ (x * (after * p * (1 - p))[:, None]) + ridge * torch.eye(len(original))
         return original + torch.linalg.solve(hessian, x.T @ ((before - after) * (p - self.y)))
 
     def every_method(self, methods: Sequence[str]) -> list[dict[str, Tensor]]:
-        """Each case's weights, untuned."""
+        """Return each case's weights, untuned."""
         original, step = self.train(), self.request.spec.unlearning_step
         return [
             {"original": original, "retrain": self.train(case)}

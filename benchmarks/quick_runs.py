@@ -1,4 +1,6 @@
-"""Each study's `quick` preset as the dashboard runs it, from the click to the stored result, beside its estimate."""
+"""This benchmark times each study's `quick` preset as the dashboard runs it, from the click to the stored result,
+beside its estimate.
+"""
 
 import os
 import tempfile
@@ -6,14 +8,14 @@ import time
 
 from core.runs import jobs
 from core.runs.estimate import estimate_seconds
-from core.specs import SPECS, make_spec
+from core.studies import STUDIES, make_spec
 
 
 def main() -> None:
     print(f"{'study':10}{'seconds':>8}{'estimate':>10}  outcome")
     with tempfile.TemporaryDirectory() as home:
         os.environ["LEAKLAB_HOME"] = home
-        for study in SPECS:
+        for study in STUDIES:
             spec, started = make_spec(study, {}), time.perf_counter()
             job = jobs.submit(spec)
             while job.status().state == "running":

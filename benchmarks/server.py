@@ -1,4 +1,4 @@
-"""A dashboard on a free port of this machine, for the benchmarks and for the tests in a browser."""
+"""This module serves a dashboard on a free port of this machine, for the benchmarks and for the tests in a browser."""
 
 import os
 import socket

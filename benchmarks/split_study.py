@@ -1,7 +1,8 @@
-"""The paper's four-cut study (SFLV1, its decoder, its probe) by Leaklab's engine and by the plain baseline.
+"""This benchmark times the paper's four-cut study (SFLV1, its decoder, its probe) by Leaklab's engine and by the plain
+baseline.
 
-Both sides get the same network, images, batch sizes and numbers of passes, each in a process of its own.
-With --paper, one pass of each stage is timed at the paper's size and the totals are projected from it.
+Both sides get the same network, images, batch sizes and numbers of passes, each in a process of its own. With --paper,
+one pass of each stage is timed at the paper's size and the totals are projected from it.
 """
 
 import argparse
@@ -9,12 +10,13 @@ import time
 
 import torch
 
+from core import CutSpec
 from core.data.images import ImageSet, load_images
-from core.specs import CUTS, CutSpec, parse_settings
-from core.split.batches import DeviceImages
-from core.split.inversion import Encoder, fit_decoders, score_decoders
-from core.split.label_attacks import attack_labels
-from core.split.training import Training, train
+from core.settings import parse_settings
+from core.split.engine.batches import DeviceImages
+from core.split.engine.inversion import Encoder, fit_decoders, score_decoders
+from core.split.engine.label_attacks import attack_labels
+from core.split.engine.training import Training, train
 from core.tensors import choose_device, describe_device
 from core.work import Checkpoints, Progress
 
@@ -30,18 +32,19 @@ SMALL = {"width": 16, "train_images": 5000, "test_images": 1000, "rounds": 5, "d
 class LeaklabStudy:
     def __init__(self, spec: CutSpec, images: ImageSet, device: torch.device) -> None:
         self.run = Training(spec, DeviceImages.of(images, device), spec.seed, "sflv1")
+        self.cuts = tuple(spec.cuts)
 
     def training(self) -> Scores:
         self.trained = train(self.run, Checkpoints(), Progress())
-        return {f"accuracy, cut {cut}": self.trained.rows[-1].value for cut in CUTS}
+        return {f"accuracy, cut {cut}": self.trained.rows[-1].value for cut in self.cuts}
 
     def inversion(self) -> Scores:
         encoder = Encoder(self.run, self.trained.network)
-        rows = score_decoders(encoder, fit_decoders(encoder, "published", CUTS, Checkpoints(), Progress()))
+        rows = score_decoders(encoder, fit_decoders(encoder, "published", self.cuts, Checkpoints(), Progress()))
         return {f"PSNR, cut {row['cut']}": row.value for row in rows if row.metric == "psnr"}
 
     def labels(self) -> Scores:
-        rows = attack_labels(self.run, self.trained, "finished", CUTS, Progress()).rows
+        rows = attack_labels(self.run, self.trained, "finished", self.cuts, Progress()).rows
         probes = (row for row in rows if row.metric == "label_accuracy" and row["attack"] == "probe")
         return {f"labels read, cut {row['cut']}": row.value for row in probes}
 

@@ -1,4 +1,6 @@
-"""Ten seeds, eight rates and seven methods of logistic regression: batched, beside a plain loop over the same grid."""
+"""This benchmark times ten seeds, eight rates and seven methods of logistic regression: batched, beside a plain loop
+over the same grid.
+"""
 
 import argparse
 import time
@@ -9,9 +11,10 @@ import torch
 from core import UnlearnSpec
 from core.data.tables import load_table
 from core.tensors import choose_device
-from core.unlearn.data import prepare
-from core.unlearn.logistic import ROW_METHODS, Logistic
-from core.unlearn.requests import read_request
+from core.unlearn.engine.data import prepare
+from core.unlearn.engine.logistic import Logistic
+from core.unlearn.engine.requests import read_request
+from core.unlearn.parts import GRADIENT_METHODS
 from core.work import Progress
 
 from .measure import Timing, in_own_process, peak_gigabytes
@@ -19,17 +22,17 @@ from .plain_unlearn import Plain
 
 
 def grid(spec: UnlearnSpec, batched: bool) -> Timing[np.ndarray]:
-    """Each model's probabilities on the test rows. The plain loop runs on the CPU."""
+    """Return each model's probabilities on the test rows. The plain loop runs on the CPU."""
     request, device = read_request(spec, prepare(spec, load_table(spec.dataset))), choose_device(spec.device)
     torch.optim.SGD([torch.zeros(1)])  # the first optimiser imports torch's compiler, which takes seconds
-    worlds, x, started = [request.world(seed) for seed in spec.seeds], request.data.test.x, time.perf_counter()
+    trials, x, started = [request.trial(seed) for seed in spec.seeds], request.data.test.x, time.perf_counter()
     if batched:
         engine = Logistic(request, device)
-        batches = (worlds[start : start + engine.batch] for start in range(0, len(worlds), engine.batch))
-        cases = [case for batch in batches for world in engine.respond(batch, Progress()) for case in world]
-        logits = [[response.predict(x) for response in case.values()] for case in cases]
+        batches = (trials[start : start + engine.batch] for start in range(0, len(trials), engine.batch))
+        cases = [case for batch in batches for trial in engine.unlearn(batch, Progress()) for case in trial]
+        logits = [[outcome.predict(x) for outcome in case.values()] for case in cases]
     else:
-        weights = [case for world in worlds for case in Plain(request, world).every_method(ROW_METHODS)]
+        weights = [case for trial in trials for case in Plain(request, trial).every_method(GRADIENT_METHODS)]
         logits = [[x @ each.numpy() for each in case.values()] for case in weights]
     seconds, answers = time.perf_counter() - started, torch.tensor(np.array(logits)).sigmoid().numpy()
     return Timing({"grid": seconds}, {"answers": answers}, peak_gigabytes(device if batched else torch.device("cpu")))

@@ -1,4 +1,4 @@
-"""A browser's connection without its drawing: the same messages over the same socket.
+"""A visitor is a browser's connection without its drawing. It sends the same messages over the same socket.
 
 Thirty Chromium pages on the server's own two cores would measure Chromium.
 """
@@ -27,7 +27,7 @@ class Visitor:
     errors: list[str] = field(default_factory=list)
 
     def rerun(self, fragment: str = "") -> float:
-        """Seconds until the page, or that part of it, has been sent."""
+        """Return seconds until the page, or that part of it, has been sent."""
         request, started = BackMsg(), time.perf_counter()
         request.rerun_script.page_name, request.rerun_script.fragment_id = self.path, fragment
         if self.slider:
@@ -50,7 +50,7 @@ class Visitor:
         time.sleep(max(0, until - time.monotonic()))
 
     def _receive(self) -> bool:
-        """Whether more is to come."""
+        """Tell whether more is to come."""
         message = ForwardMsg.FromString(self.socket.recv(PATIENCE, decode=False))
         element = message.delta.new_element
         if element.HasField("slider") and element.slider.options:

@@ -1,10 +1,15 @@
-"""Leaklab's engine. What is exported here is the public Python interface; the rest is private."""
+"""This package is Leaklab's engine. What it exports is the public Python interface, and the rest is private."""
 
 from .api import audit
+from .cliff.spec import CliffSpec
 from .errors import LeaklabError
+from .results import Provenance, Result, Row
 from .runs.runner import run
-from .runs.store import load
-from .specs import CliffSpec, CutSpec, NoiseSpec, Provenance, Result, Row, Spec, UnlearnSpec
+from .spec import Spec
+from .split.cut.spec import CutSpec
+from .split.noise.spec import NoiseSpec
+from .studies import load
+from .unlearn.spec import UnlearnSpec
 from .version import __version__
 
 __all__ = [

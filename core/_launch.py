@@ -1,4 +1,4 @@
-"""The installed `leaklab` command. A wheel holds this file as `leaklab/__main__.py`."""
+"""This is the installed `leaklab` command. A wheel holds this file as `leaklab/__main__.py`."""
 
 from importlib import import_module
 from pathlib import Path

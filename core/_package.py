@@ -1,4 +1,4 @@
-"""Leaklab's public Python interface. A wheel holds this file as `leaklab/__init__.py`."""
+"""This is Leaklab's public Python interface. A wheel holds this file as `leaklab/__init__.py`."""
 
 from pathlib import Path
 

@@ -1,19 +1,20 @@
-"""`audit`, for Python. It imports pandas only when called, so that importing `core` stays quick."""
+"""This module offers `audit` to Python. It imports pandas only when called, so that importing `core` stays quick."""
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .auditing import Question
+from .results import Result
 from .runs.runner import run
-from .specs import Result
+from .studies import studies_taking
 from .work import Progress, Report
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from .data.own.sheet import Reading
-    from .runs.audits import Question
 
 
 def audit(
@@ -41,7 +42,6 @@ def audit(
     function from a DataFrame of rows to their embeddings. Any other keyword is a setting of the study.
     """
     from .data.own.sheet import Reading
-    from .runs.audits import Question
 
     source, given = (Path(each) if isinstance(each, str | PathLike) else each for each in (data, embeddings))
     secret, told = ([names] if isinstance(names, str) else list(names) for names in (sensitive, known))
@@ -51,11 +51,11 @@ def audit(
 
 def usual_study(source: object, target: str | None) -> str:
     images = isinstance(source, Path) and (source.is_dir() or source.suffix.lower() == ".zip") and target is None
-    return "cut" if images else "cliff"
+    return studies_taking("images" if images else "table")[0].name
 
 
-def answer(source: "Path | pd.DataFrame", question: "Question", reading: "Reading", progress: Report | None) -> Result:
-    from .runs.audits import order
+def answer(source: "Path | pd.DataFrame", question: Question, reading: "Reading", progress: Report | None) -> Result:
+    from .runs.audits import prepare_audit
 
-    ordered = order(source, question, reading, Progress(progress) if progress else Progress())
-    return run(ordered.spec, progress, own=ordered.data)
+    job = prepare_audit(source, question, reading, Progress(progress) if progress else Progress())
+    return run(job.spec, progress, own=job.data)

@@ -1,4 +1,4 @@
-"""Writes that a reader sees whole or not at all, and that fail with a sentence."""
+"""This module writes files so that a reader sees them whole or not at all, and a failure gives a sentence."""
 
 import os
 import uuid
@@ -36,7 +36,7 @@ def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
 
 
 def remove_partial(path: Path) -> None:
-    """What a killed writer of that file left beside it."""
+    """Remove what a killed writer of that file left beside it."""
     with writing(path):
         for partial in path.parent.glob(f".{escape(path.name)}.*.tmp"):
             partial.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Where Leaklab reads and writes."""
+"""This module defines where Leaklab reads and writes."""
 
 import os
 from pathlib import Path
@@ -10,10 +10,10 @@ ASSETS = ROOT / "assets"
 
 
 def home() -> Path:
-    """The user's results, jobs and checkpoints."""
+    """Return the user's results, jobs and checkpoints."""
     return Path(os.environ.get("LEAKLAB_HOME") or platformdirs.user_data_dir("leaklab")).expanduser().resolve()
 
 
 def datasets() -> Path:
-    """Datasets that are too large to bundle."""
+    """Return datasets that are too large to bundle."""
     return Path(os.environ.get("LEAKLAB_DATA") or platformdirs.user_cache_dir("leaklab")).expanduser().resolve()

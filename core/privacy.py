@@ -1,4 +1,4 @@
-"""The guarantee of Gaussian noise on a clipped vector."""
+"""This module computes the guarantee of Gaussian noise on a clipped vector."""
 
 import math
 
@@ -9,7 +9,7 @@ DELTA = 1e-5
 
 
 def gaussian_epsilon(sensitivity: float, sigma: float, delta: float = DELTA) -> float:
-    """The least epsilon of one release, by the analytic Gaussian mechanism (Balle and Wang, 2018, Theorem 8).
+    """Return the least epsilon of one release, by the analytic Gaussian mechanism (Balle and Wang, 2018, Theorem 8).
 
     The textbook formula sqrt(2 ln(1.25 / delta)) * sensitivity / sigma holds only up to epsilon 1; this holds for all.
     """

@@ -1,4 +1,4 @@
-"""95% intervals and advantage, once for all studies."""
+"""This module computes 95% intervals and advantage, once for all studies."""
 
 import math
 from collections import defaultdict
@@ -10,21 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from .specs import UNTUNED, Row
+from .metrics import scale_of
+from .results import Row
 
 Z = float(stats.norm.ppf(0.975))
-SHARES = ("accuracy", "balanced_accuracy", "label_accuracy", "label_auc", "task_auc", "auc", "f1", "tpr", "ppv")
-FORGETTING = ("residual", "test_residual", "band", "test_band", "membership_auc", "canary_auc")
-LIMITS = dict.fromkeys((*SHARES, *FORGETTING, "refitted", "collapsed", "did_nothing"), (0.0, 1.0)) | {
-    **dict.fromkeys(("nmae", "rounds", "bytes", "step_size"), (0.0, math.inf)),
-    "ssim": (-1.0, 1.0),
-    "advantage": (-math.inf, 1.0),
-}
 
 
 def _bounded(metric: str, value: float, below: float, above: float, n: int | None) -> Row:
-    least, most = LIMITS.get(metric.removeprefix(UNTUNED), (-math.inf, math.inf))
-    return Row(metric, float(value), float(max(least, value - below)), float(min(most, value + above)), n)
+    scale = scale_of(metric)
+    return Row(metric, float(value), float(max(scale.least, value - below)), float(min(scale.most, value + above)), n)
 
 
 @cache
@@ -33,12 +27,12 @@ def _student(n: int) -> float:
 
 
 def _margin(deviation: float, n: int) -> float:
-    """Half of Student's interval for a mean of n values."""
+    """Return half of Student's interval for a mean of n values."""
     return _student(n) * deviation / math.sqrt(n)
 
 
 def _deviation(values: list[float]) -> float:
-    """As `statistics.stdev`, whose exact fractions are slow."""
+    """Compute what `statistics.stdev` does, without its slow exact fractions."""
     centre = fmean(values)
     return math.sqrt(math.fsum((value - centre) ** 2 for value in values) / (len(values) - 1))
 
@@ -50,25 +44,25 @@ def _wilson(metric: str, value: float, trials: float, n: int) -> Row:
 
 
 def exact(metric: str, value: float, n: int) -> Row:
-    """A number that was counted or derived, not sampled."""
+    """Return a number that was counted or derived, not sampled."""
     return Row(metric, float(value), float(value), float(value), n)
 
 
 def share(metric: str, hits: ArrayLike) -> Row:
-    """The share of records that are hits, with Wilson's interval."""
+    """Return the share of records that are hits, with Wilson's interval."""
     hits = np.asarray(hits)
     return _wilson(metric, float(hits.mean()), hits.size, hits.size)
 
 
 def mean(metric: str, scores: ArrayLike) -> Row:
-    """The mean of one score a record, with Student's interval."""
+    """Return the mean of one score a record, with Student's interval."""
     scores = np.asarray(scores, dtype=float)
     margin = _margin(float(scores.std(ddof=1)), scores.size) if scores.size > 1 else 0.0
     return _bounded(metric, float(scores.mean()), margin, margin, scores.size)
 
 
 def mean_share(metric: str, shares: ArrayLike) -> Row:
-    """The mean of one share a record. Where all are 0 or all are 1, Student's interval would have no width."""
+    """Return the mean of one share a record. Where all are 0 or all are 1, Student's interval would have no width."""
     row = mean(metric, shares)
     return share(metric, shares) if row.value in (0, 1) else row
 
@@ -80,7 +74,7 @@ def root_mean_square(metric: str, differences: ArrayLike) -> Row:
 
 
 def detection(predicted: np.ndarray, positive: np.ndarray) -> list[Row]:
-    """F1, recall (TPR) and precision (PPV). A rate out of no cases is 0, and its interval is everything."""
+    """Return F1, recall (TPR) and precision (PPV). A rate out of no cases is 0, and its interval is everything."""
 
     def rate(metric: str, cases: np.ndarray) -> Row:
         trials = int(np.count_nonzero(cases))
@@ -93,20 +87,23 @@ def detection(predicted: np.ndarray, positive: np.ndarray) -> list[Row]:
 
 
 def balanced_accuracy(predicted: np.ndarray, truth: np.ndarray) -> Row:
-    """The mean recall over the classes that occur."""
+    """Return the mean recall over the classes that occur."""
     recalls = [share("accuracy", predicted[truth == label] == label) for label in np.unique(truth)]
     below, above = (math.hypot(*arms) / len(recalls) for arms in zip(*map(_arms, recalls), strict=True))
     return _bounded("balanced_accuracy", fmean(row.value for row in recalls), below, above, truth.size)
 
 
 def average(rows: list[Row]) -> Row:
-    """The mean of scores on the same records. Their errors may move together, so the intervals are averaged too."""
+    """Return the mean of scores on the same records.
+
+    Their errors may move together, so the intervals are averaged too.
+    """
     below, above = (fmean(arms) for arms in zip(*map(_arms, rows), strict=True))
     return _bounded(rows[0].metric, fmean(row.value for row in rows), below, above, rows[0].n)
 
 
 def auc(metric: str, scores: ArrayLike, positive: ArrayLike) -> Row:
-    """Area under the ROC curve, with DeLong's variance in a Wilson interval, which stays open at 0 and 1."""
+    """Return area under the ROC curve, with DeLong's variance in a Wilson interval, which stays open at 0 and 1."""
     scores, positive = np.asarray(scores, dtype=float), np.asarray(positive, dtype=bool)
     ranks = stats.rankdata(scores)
     # For each record, the share of the other group that scores below it.
@@ -118,7 +115,7 @@ def auc(metric: str, scores: ArrayLike, positive: ArrayLike) -> Row:
 
 
 def advantage(score: Row, baseline: Row) -> Row:
-    """The share of the baseline's error that an attack removes. Both intervals carry over, to first order."""
+    """Return the share of the baseline's error that an attack removes. Both intervals carry over, to first order."""
     error, baseline_error = (row.value if row.metric == "nmae" else 1 - row.value for row in (score, baseline))
     if baseline_error == 0:  # the baseline is never wrong, so there is nothing to remove
         return exact("advantage", 0, score.n or 0)
@@ -133,7 +130,7 @@ def _arms(row: Row) -> tuple[float, float]:
 
 
 def pool(rows: Iterable[Row]) -> list[Row]:
-    """For each metric and place, all seeds together.
+    """Pool all seeds, for each metric and place.
 
     The seeds score the same records, so the uncertainty from the records does not shrink with more seeds.
     Student's interval over the seeds is added to it in quadrature.

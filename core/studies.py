@@ -1,49 +1,65 @@
-"""The four study pages. Their paths are public addresses."""
+"""This module holds the one list of studies, and what follows from it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from . import paths
+from .errors import LeaklabError, unknown
+from .parts import Deferred
+from .results import Result, store
+from .results.store import Store
+from .settings import validate
+from .spec import Spec
+from .study import Study
+from .views.scene import Scene
+
+# The pages stand in this order. A table or a set of images is audited by the first study that takes it.
+LISTED = (
+    "cliff.study:STUDY",
+    "split.cut.study:STUDY",
+    "split.noise.study:STUDY",
+    "unlearn.study:STUDY",
+)
+STUDIES: dict[str, Study] = {study.name: study for study in (Deferred(__package__, path).load() for path in LISTED)}
+SCHEMAS = tuple(study.schema for study in STUDIES.values())
 
 
-@dataclass(frozen=True)
-class Study:
-    title: str
-    path: str
-    file: str
-    icon: str
-    question: str
-    paper: str  # in assets/published
+def study_named(name: str) -> Study:
+    if name not in STUDIES:
+        raise unknown("study", name, STUDIES)
+    return STUDIES[name]
 
 
-STUDIES = {
-    "cliff": Study(
-        "Privacy Cliff",
-        "privacy-cliff",
-        "privacy_cliff.py",
-        ":material/table_rows:",
-        "We share embeddings, not rows. What can be read back?",
-        "cliff",
-    ),
-    "cut": Study(
-        "Cut layer",
-        "cut-layer",
-        "cut_layer.py",
-        ":material/content_cut:",
-        "We send activations, not images. What does the other side see?",
-        "split",
-    ),
-    "noise": Study(
-        "Noise frontier",
-        "noise-frontier",
-        "noise_frontier.py",
-        ":material/blur_on:",
-        "What does noise buy, and what does it cost?",
-        "split",
-    ),
-    "unlearn": Study(
-        "Unlearning",
-        "unlearning",
-        "unlearning.py",
-        ":material/person_remove:",
-        "Someone withdrew consent. Did the model forget?",
-        "unlearn",
-    ),
-}
+def studies_taking(kind: str) -> list[Study]:
+    """Return the studies that can audit a user's `table`, or their `images`."""
+    return [study for study in STUDIES.values() if study.audit and study.audit.takes == kind]
+
+
+def make_spec(study: str, settings: Mapping[str, Any]) -> Spec:
+    return validate(study_named(study).spec, settings)
+
+
+def scene_of(result: Result) -> Scene:
+    return STUDIES[result.study].scene(result)
+
+
+def without_records(result: Result, public: bool = False) -> Result:
+    return STUDIES[result.study].schema.without_records(result, public)
+
+
+def holds_records(result: Result) -> bool:
+    kept = without_records(result)
+    return (kept.details, kept.images) != (result.details, result.images)
+
+
+def open_store(folders: Sequence[Path] | None = None, redacted: bool = False) -> Store:
+    """Open the given folders of results, or else the user's own and the bundled one."""
+    return Store(SCHEMAS, folders or [paths.home() / "results", store.BUNDLED], redacted)
+
+
+def load(key: str) -> Result:
+    """Return the bundled or stored result with that key."""
+    if result := open_store().get(key) or open_store([store.SUPERSEDED]).get(key):
+        return result
+    raise LeaklabError(open_store().why_missing(key))

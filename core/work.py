@@ -1,4 +1,6 @@
-"""What a study is handed while it runs: a place to report progress, and one to keep finished pieces."""
+"""This module defines what a study is handed while it runs: a place to report progress, and one to keep finished
+pieces.
+"""
 
 import logging
 import time
@@ -8,8 +10,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TypeVar
 
-from . import archive
-from .specs import Findings
+from .results import Findings, archive
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -18,7 +19,7 @@ Report = Callable[[float, str], None]  # the share of the run that is done, and 
 
 @dataclass(frozen=True)
 class Progress:
-    """A stretch of the progress bar. `report` may raise to stop the run."""
+    """This class is a stretch of the progress bar. `report` may raise to stop the run."""
 
     report: Report = lambda done, message: None
     start: float = 0
@@ -41,7 +42,7 @@ class Progress:
         ]
 
     def each(self, items: Sequence[T]) -> Iterator[tuple[T, "Progress"]]:
-        """Each item with its equal share of this stretch."""
+        """Yield each item with its equal share of this stretch."""
         for index, item in enumerate(items):
             part = replace(self, start=self.start + self.length * index / len(items), length=self.length / len(items))
             self.report(part.start, self.message)
@@ -62,7 +63,10 @@ def _unless_damaged(piece: Path, read: Callable[[Path], T]) -> T | None:
 
 
 class Checkpoints:
-    """The finished pieces of one run, so that a stopped run resumes. Without a folder nothing is kept."""
+    """This class holds the finished pieces of one run, so that a stopped run resumes.
+
+    Without a folder nothing is kept.
+    """
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
@@ -72,7 +76,7 @@ class Checkpoints:
 
     @property
     def seconds(self) -> float:
-        """Time spent on the run, counting the kept work of earlier starts."""
+        """Return time spent on the run, counting the kept work of earlier starts."""
         return time.monotonic() - self._started
 
     def load(self, name: str) -> Findings | None:
@@ -85,7 +89,7 @@ class Checkpoints:
             archive.write(self.folder / f"{name}.zip", {"seconds": self.seconds}, findings)
 
     def keep(self, name: str, compute: Callable[..., Findings], *arguments: object) -> Findings:
-        """The piece of that name, computed only if it was not kept before."""
+        """Return the piece of that name, computed only if it was not kept before."""
         findings = self.load(name)
         if findings is None:
             findings = compute(*arguments)

@@ -1,1 +1,1 @@
-"""One file a page: controls, then figures."""
+"""Each page is one file, which draws its controls and then its figures."""

@@ -1,4 +1,4 @@
-"""Runs before every page."""
+"""This module runs before every page."""
 
 from pathlib import Path
 from typing import Literal
@@ -6,8 +6,8 @@ from typing import Literal
 import streamlit as st
 
 from core import paths
-from core.figures.html import STYLE
 from core.studies import STUDIES
+from core.views.html import STYLE
 from pages.widgets.access import read_only
 from pages.widgets.first_visit import pandas_afterwards
 

@@ -1,13 +1,20 @@
 import streamlit as st
 
-from core.answers import cut as answers
-from core.answers import provenance
-from core.answers.words import STAGES
-from core.figures import cut as figures
+from core import LeaklabError, Result
+from core.data.photos import MOST_MEGABYTES, MOST_PIXELS
+from core.split import photos
+from core.split.cut import charts
+from core.split.cut.claims import claims_of
+from core.split.own_photo import send_photo
+from core.split.parts import STAGES
+from core.split.spec import spec_of
+from core.split.text import classes
+from core.views import provenance
 from pages.widgets import controls, evidence
+from pages.widgets.access import read_only
 from pages.widgets.charts import draw_chart
 from pages.widgets.frame import close_page, open_page
-from pages.widgets.own_photo import own_photo
+from pages.widgets.picker import available
 
 METHOD = """
 In **split learning** a client runs a network's first layers and a server the rest. The client sends **activations**,
@@ -32,7 +39,7 @@ def image_leak() -> None:
     )
     for metric, column in zip(("psnr", "ssim"), st.columns(2, gap="large"), strict=True):
         with column:
-            draw_chart(figures.image_chart(result, metric), metric, f"{metric.upper()} by cut and attacker")
+            draw_chart(charts.image_chart(result, metric), metric, f"{metric.upper()} by cut and attacker")
 
 
 def label_leak() -> None:
@@ -42,22 +49,50 @@ def label_leak() -> None:
         icon=":material/swap_horiz:",
     )
     cut, when = stage.settled()["cut"], controls.switch("Gradients", STAGES, "stage")
-    classes, groups = st.columns(2, gap="large")
+    exact, groups = st.columns(2, gap="large")
     about = "Share of labels that a probe names exactly"
-    with classes.card(f"All {provenance.classes(result)} classes, at cut {cut}", caption=about, border=False):
-        draw_chart(figures.probe_chart(result, cut, when), "probe", "Labels read, by labels known beforehand")
+    with exact.card(f"All {classes(result)} classes, at cut {cut}", caption=about, border=False):
+        draw_chart(charts.probe_chart(result, cut, when), "probe", "Labels read, by labels known beforehand")
     about = "AUC: 0.5 is chance, and 1 tells the groups apart every time"
     with groups.card(f"Two groups: {provenance.dataset(result).groups}", caption=about, border=False):
-        st.html(figures.group_table(result, when))
+        st.html(charts.group_table(result, when))
 
 
 def training_methods() -> None:
     cut = stage.settled()["cut"]
     curves, costs = st.columns([2, 3], gap="large")
     with curves:
-        draw_chart(figures.training_chart(result, cut), "training", "Test accuracy by round and method")
-    costs.html(figures.method_table(result, cut))
+        draw_chart(charts.training_chart(result, cut), "training", "Test accuracy by round and method")
+    costs.html(charts.method_table(result, cut))
     costs.caption("Bytes are counted over all clients and rounds, in both directions, at 32 bits a number.")
+
+
+def own_photo(result: Result, cut: int) -> None:
+    if read_only():
+        st.info("This dashboard is read-only, so it takes no uploads.", icon=":material/lock:")
+        return
+    entries = available("cut")
+    # A network that has seen only digits says little about a photo, so CIFAR-10's stands in for it.
+    entry = next((each for each in entries if each.key == result.key and each.spec.dataset == "cifar10"), entries[0])
+    left, right = st.columns([3, 7], gap="large")
+    upload = left.file_uploader("A photo of yours", max_upload_size=MOST_MEGABYTES)
+    left.caption(
+        f"Up to {MOST_PIXELS // 10**6} million pixels. It stays on this machine and is never written to disk. Its "
+        f"centre square goes through the network and decoders of result `{entry.key}`, which learned at 32 pixels."
+    )
+    if upload is None:
+        right.caption("Choose a photo to see what a server would rebuild from it at each cut.")
+        st.session_state.pop("photo", None)
+        return
+    if st.session_state.get("photo", (None,))[0] != (upload.file_id, entry.key):
+        try:
+            with right, st.spinner("Sending it through the network"):
+                st.session_state["photo"] = (upload.file_id, entry.key), send_photo(entry.path, upload.getvalue())
+        except LeaklabError as error:
+            right.error(str(error), icon=":material/hide_image:")
+            return
+    _, recovered = st.session_state["photo"]
+    right.html(photos.own_photo(recovered.images, recovered.psnr, spec_of(entry.load()).cuts, cut))
 
 
 stage = open_page("cut")
@@ -80,6 +115,6 @@ controls.tabs(
         "Training methods": training_methods,
         "Try your own photo": lambda: own_photo(result, stage.settled()["cut"]),
     }
-    | evidence.last_tabs(result, METHOD, lambda: evidence.paper_and_ours(result, answers.claims(result)))
+    | evidence.last_tabs(result, METHOD, lambda: evidence.paper_and_ours(result, claims_of(result)))
 )
 close_page(stage)

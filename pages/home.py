@@ -1,10 +1,8 @@
 import streamlit as st
 
-from core import LeaklabError
-from core.answers.provenance import heading
-from core.figures.scenes import scene_of
 from core.lessons.reading import read_lessons
-from core.studies import STUDIES
+from core.results.store import first_whole
+from core.studies import STUDIES, scene_of
 from pages.widgets.access import read_only
 from pages.widgets.picker import available
 
@@ -13,16 +11,15 @@ def study_card(name: str) -> None:
     study = STUDIES[name]
     with st.container(border=True, height="stretch"):
         st.header(study.question, anchor=False)
-        try:
-            result = available(name)[0].load()
-        except (IndexError, LeaklabError):
+        if not (entry := first_whole(available(name))):
             st.caption("There is no result to show yet. Its page can compute one.")
         else:
-            finding, picture = scene_of(result).teaser()
+            scene = scene_of(entry.load())
+            finding, picture = scene.teaser()
             st.markdown(finding)
             if picture:
                 st.html(picture)
-            st.caption(heading(result))
+            st.caption(scene.heading())
         with st.container(horizontal=True, height="stretch", vertical_alignment="bottom"):
             st.page_link(study.file, label=f"**{study.title}**", icon=":material/arrow_forward:", icon_position="right")
             for lesson in [lesson for lesson in lessons if lesson.study == name][:1]:
@@ -33,13 +30,14 @@ def study_card(name: str) -> None:
 lessons, _ = read_lessons()
 st.title("How much does private machine learning give away?", anchor=False)
 st.container(key="lead").markdown(
-    "Embeddings, split learning, added noise and unlearning are all offered as ways to keep data private. Leaklab "
+    "Sharing numbers in place of rows, splitting a network, adding noise and making a model forget are all offered "
+    "as ways to keep data private. Leaklab "
     "puts each to the test on real models and real data. Every number is measured, and has its 95% interval in "
     "brackets. A better attack may find more, so no result here means *safe*."
 )
 with st.container(key="overview"):
-    for pair in (("cliff", "cut"), ("noise", "unlearn")):
-        for name, column in zip(pair, st.columns(2), strict=True):
+    for start in range(0, len(STUDIES), 2):
+        for name, column in zip(list(STUDIES)[start:], st.columns(2), strict=False):
             with column:
                 study_card(name)
 with st.container(horizontal=True, gap="large"):

@@ -1,8 +1,9 @@
 import streamlit as st
 
-from core.answers import frontier, noise, provenance
-from core.answers.words import STAGES
-from core.figures import noise as figures
+from core.split.noise import charts, frontier
+from core.split.noise.claims import claims_of
+from core.split.parts import STAGES
+from core.views import provenance
 from pages.widgets import controls, evidence
 from pages.widgets.charts import draw_chart
 from pages.widgets.frame import close_page, open_page
@@ -29,11 +30,11 @@ def by_sigma() -> None:
     names = {"accuracy": "Accuracy", "psnr": "The image leak"}
     for (metric, name), column in zip(names.items(), st.columns(2, gap="large"), strict=True):
         with column:
-            draw_chart(figures.sigma_chart(result, metric), metric, f"{name} by sigma")
+            draw_chart(charts.sigma_chart(result, metric), metric, f"{name} by sigma")
 
 
 def image_defences() -> None:
-    st.html(figures.image_defence_table(result))
+    st.html(charts.image_defence_table(result))
     st.caption(
         "Unclipped noise has no epsilon: the network can grow its activations until they outshout it, as their size "
         "(root mean square) shows. An epsilon here has delta = 0.00001, and covers one release of one image's "
@@ -47,7 +48,7 @@ def label_defences() -> None:
         "holds the images reads them from the gradients.",
         icon=":material/swap_horiz:",
     )
-    st.html(figures.label_defence_table(result, controls.switch("Gradients", STAGES, "stage", frontier.STAGE)))
+    st.html(charts.label_defence_table(result, controls.switch("Gradients", STAGES, "stage", frontier.STAGE)))
     st.caption(f"AUC is for two groups, {provenance.dataset(result).groups}. Higher is worse, and 0.5 is chance.")
 
 
@@ -76,6 +77,6 @@ controls.tabs(
         "Image defences": image_defences,
         "Label defences": label_defences,
     }
-    | evidence.last_tabs(result, METHOD, lambda: evidence.paper_and_ours(result, noise.claims(result)))
+    | evidence.last_tabs(result, METHOD, lambda: evidence.paper_and_ours(result, claims_of(result)))
 )
 close_page(stage)

@@ -1,13 +1,20 @@
 import streamlit as st
 
-from core import CliffSpec
-from core.answers import cliff
-from core.answers.shelf import Shelf
-from core.figures.cliff_tables import column_table
-from pages.widgets import cliff_tabs, controls, evidence
+from core import CliffSpec, Result
+from core.cliff import charts, tables, text
+from core.cliff.claims import AVERAGED, claims, nearest_to_paper
+from core.cliff.spec import spec_of
+from core.cliff.text import model_name
+from core.results.collection import ResultCollection
+from core.views import provenance
+from core.views.claims import published
+from core.views.words import listed
+from pages.widgets import controls, evidence
+from pages.widgets.charts import draw_chart
 from pages.widgets.frame import close_page, open_page
-from pages.widgets.picker import available
+from pages.widgets.picker import available, show
 from pages.widgets.run_panel import offer_run
+from pages.widgets.stage import Stage
 
 METHOD = """
 An **embedding** is the list of numbers that a model computes from one row. The attacker holds a person's embedding,
@@ -28,6 +35,114 @@ The paper names seven of its ten datasets; Default Credit, Student Performance a
 columns are known and hidden follows its code for Adult, German Credit and Heart Disease, and is otherwise ours. A
 **small** model is our own checkpoint in its makers' package, not the official one, which may leak more or less.
 """
+SHADING = "The stronger a cell's colour, the more of the baseline's error the attack removes."
+
+
+def by_attribute(stage: Stage, attacker: str) -> None:
+    result = stage.result
+    st.caption(f"What Cascade Probing recovers of each attribute. {SHADING} An error is a share of the range.")
+    stage.live(lambda: st.html(tables.heat_map(result, attacker, stage.at["k"])))
+    if result.details["ignored"]:
+        st.markdown(text.unseen(result))
+    st.caption("The order that the cascade found, easiest first. It is chosen on reference rows, never on the targets.")
+    st.html(tables.order_table(result, attacker))
+
+
+def attacks(result: Result) -> None:
+    chart, table = st.columns([5, 6], gap="large")
+    with chart:
+        if result.spec.is_own:
+            draw_chart(charts.column_chart(result, 0), "attacks", "Each attack's advantage, by hidden attribute")
+        else:
+            draw_chart(charts.attack_chart(result), "attacks", "Share of hidden attributes recovered, by attack")
+    table.html(tables.attack_table(result))
+    inferred = f"The paper's code lacks DirectOpt, WGAN, TabSyn and UIFV, so their recipes are inferred. {AVERAGED}"
+    st.caption(
+        "Balanced accuracy counts each category equally. Queries are the distinct rows that an attack has embedded. "
+        + ("" if result.spec.is_own else inferred)
+    )
+
+
+def models(result: Result, attacker: str, results: ResultCollection) -> None:
+    st.info(
+        "**Our small checkpoints say nothing about the official models,** or about which family is safer. Each had "
+        "minutes of training. Task AUC shows how useful its embedding is, from 0.5 (useless) to 1.",
+        icon=":material/info:",
+    )
+    st.markdown(f"**{provenance.title(result)}**")
+    st.html(tables.model_table(results.varying(result, "model"), attacker))
+    st.markdown("**Every dataset**")
+    st.caption(f"Cascade Probing with real reference rows, at K = 0. {SHADING}")
+    st.html(tables.model_grid(results, attacker))
+
+
+def regimes(result: Result, attacker: str, results: ResultCollection) -> None:
+    found = {name: each for name, each in results.varying(result, "regime").items() if attacker in each.details}
+    st.caption(
+        "A regime is what the attacker has to learn from: real rows (Shadow), 30 real rows (Few-Shot), or only the "
+        "columns' names and ranges (Zero-Shot). The step is what the first known attribute adds to Cascade Probing."
+    )
+    chart, table = st.columns([5, 6], gap="large")
+    with chart:
+        draw_chart(charts.regime_chart(found, attacker), "regimes", "Share recovered, by regime and K")
+    table.html(tables.regime_table(found, attacker))
+    if len(found) == 1:
+        _point_to(
+            next(results.each(regime="zero_shot"), None), "No other regime has been run for this table and model."
+        )
+
+
+def the_cliff(result: Result, results: ResultCollection) -> None:
+    few_shot = {name: nearest_to_paper(results, name, "few_shot") for name in published("cliff")["cliff"]}
+    faulty = next((each for each in (result, *results.each()) if spec_of(each).faults), None)
+    paper, rounding = st.columns(2, gap="large")
+    with paper.card("The paper's cliff, and ours", border=False):
+        draw_chart(charts.paper_cliff_chart(few_shot), "cliff", "The four published points beside our curves")
+        ours = listed(sorted({model_name(spec_of(each).model) for each in few_shot.values() if each}))
+        st.caption(
+            "Cascade Probing, Few-Shot. The hollow points are all four that the paper's text gives, for the official "
+            f"TabPFN v2.5. {f'The lines are {ours}.' if ours else ''}"
+        )
+    if faulty:
+        with rounding.card("A hypothesis, tested with an injected fault", border=False):
+            draw_chart(charts.rounding_chart(faulty), "rounding", "Share recovered, by size of the injected fault")
+            st.caption(
+                "At K = 0 half of a decoder's inputs are constant, and the authors' code divides them by 0.000001. "
+                "Here **we add** a tiny difference between two batches, as half precision might. If it hurts K = 0 "
+                "alone, it looks like a cliff. That does not show that it happened in the paper. "
+                f"{provenance.title(faulty)}, {model_name(spec_of(faulty).model)}."
+            )
+
+
+def defences(result: Result, attacker: str, results: ResultCollection) -> None:
+    if result.spec.is_own and not spec_of(result).defences():
+        st.markdown("This audit tried no defence. Run it again with *Try defences too*, or with `--defences`.")
+        return
+    if not spec_of(result).defences():
+        nearest = (*results.each(dataset=result.spec.dataset), *results.each(model="tabpfn-small"))
+        _point_to(next((each for each in nearest if spec_of(each).defences()), None), "This run has no defence.")
+        return
+    chart, table = st.columns([5, 6], gap="large")
+    with chart:
+        if text.task_auc(result):
+            draw_chart(charts.defence_chart(result, attacker), "defences", "Task AUC against leak, by defence")
+        st.caption(text.ABOUT_DEFENCES)
+    table.html(tables.defence_table(result))
+
+
+def paper_and_ours(result: Result, results: ResultCollection) -> None:
+    evidence.paper_and_ours(result, claims(results), "the results nearest to the paper's setting, with its attacker")
+    st.markdown("**Table 1, ours and published**")
+    st.caption(f"Shadow regime, K = 0. The published figures are for the official TabPFN v2.5. {AVERAGED}")
+    st.html(tables.table1(results))
+
+
+def _point_to(other: Result | None, lack: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(lack, width="content")
+        if other:
+            label = f"See {provenance.title(other)} on {model_name(spec_of(other).model)}"
+            st.button(label, on_click=show, args=("cliff", other.key))
 
 
 def one_record(card: object) -> None:
@@ -41,15 +156,15 @@ def one_record(card: object) -> None:
 
 
 def no_record() -> None:
-    spec = cliff.spec_of(result)
+    spec = spec_of(result)
     st.markdown("This result holds scores, and nobody's record. A quick run on this computer keeps a few to show.")
     offer_run(
         CliffSpec(dataset=spec.dataset, model=spec.model, weights=spec.weights, regime=spec.regime), "Compute one"
     )
 
 
-def shelf() -> Shelf:
-    return Shelf(available("cliff"))
+def at_hand() -> ResultCollection:
+    return ResultCollection(available("cliff"))
 
 
 stage = open_page("cliff")
@@ -60,7 +175,7 @@ with right.card("Recovered", icon=":material/show_chart:") as card:
     stage.chart()
 if result.spec.is_own and not result.details["records"]:
     with left.card("Each secret column", icon=":material/view_column:"):
-        stage.live(lambda: st.html(column_table(result, stage.at["k"])))
+        stage.live(lambda: st.html(tables.column_table(result, stage.at["k"])))
 else:
     about = "The first people attacked, not chosen."
     with left.card("One person's record", icon=":material/person:", help=about) as card:
@@ -69,17 +184,17 @@ stage.answer()
 attacker = stage.at["attacker"]
 
 comparisons = {
-    "Models": lambda: cliff_tabs.models(result, attacker, shelf()),
-    "Regimes": lambda: cliff_tabs.regimes(result, attacker, shelf()),
-    "Is there a cliff?": lambda: cliff_tabs.the_cliff(result, shelf()),
+    "Models": lambda: models(result, attacker, at_hand()),
+    "Regimes": lambda: regimes(result, attacker, at_hand()),
+    "Is there a cliff?": lambda: the_cliff(result, at_hand()),
 }
 controls.tabs(
     {
-        "By attribute": lambda: cliff_tabs.by_attribute(stage, attacker),
-        "Attacks": lambda: cliff_tabs.attacks(result),
+        "By attribute": lambda: by_attribute(stage, attacker),
+        "Attacks": lambda: attacks(result),
         **({} if result.spec.is_own else comparisons),
-        "Defences": lambda: cliff_tabs.defences(result, attacker, shelf()),
+        "Defences": lambda: defences(result, attacker, at_hand()),
     }
-    | evidence.last_tabs(result, METHOD, lambda: cliff_tabs.paper_and_ours(result, shelf()))
+    | evidence.last_tabs(result, METHOD, lambda: paper_and_ours(result, at_hand()))
 )
 close_page(stage)

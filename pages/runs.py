@@ -3,14 +3,17 @@ import streamlit as st
 from core import LeaklabError
 from core.data.own.limits import File
 from core.runs import keeping
-from core.runs.store import Store
+from core.studies import open_store
 from pages.widgets import controls, job_list, result_list
 from pages.widgets.access import stop_unless_owner
 from pages.widgets.failure import failure
 
 
 def take_files() -> None:
-    """Once, as they arrive: or a result that was deleted since would come back with the next rerun."""
+    """Import files once, as they arrive.
+
+    Otherwise a result that was deleted since would come back with the next rerun.
+    """
     outcomes = st.session_state["imported"] = {}
     for upload in st.session_state["import"]:
         try:
@@ -34,7 +37,7 @@ def importing() -> None:
 st.title("Runs", anchor=False)
 stop_unless_owner("lists no runs")
 st.container(key="lead").markdown("Your jobs and results, kept on this machine. A job goes on if you close the page.")
-store = Store()
+store = open_store()
 job_list.follow("*", lambda job, key: job.dismiss())
 for reason in store.skipped():
     failure("A file is left out.", reason)

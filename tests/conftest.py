@@ -1,5 +1,8 @@
 import shlex
 import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import torch
@@ -7,9 +10,8 @@ from hypothesis import settings
 
 from core import cli, run
 from core.data.images import load_images
-from core.runs.store import Store
-from core.specs import make_spec
-from core.split.batches import DeviceImages
+from core.split.engine.batches import DeviceImages
+from core.studies import make_spec, open_store
 
 from .sizes import TINY
 
@@ -38,6 +40,21 @@ def leaklab(monkeypatch, capsys):
     return call
 
 
+class QuietFiles(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def published_at(tmp_path, monkeypatch):
+    """The address at which a server on this machine offers the test's folder."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietFiles, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
 @pytest.fixture(scope="session")
 def digits():
     return DeviceImages.of(load_images("digits").first(120, 60), torch.device("cpu"))
@@ -47,4 +64,4 @@ def digits():
 def tiny(tmp_path_factory):
     """A function from a study to a small result of it, computed once."""
     folder = tmp_path_factory.mktemp("tiny")
-    return lambda study: run(make_spec(study, TINY[study]), store=Store([folder]))
+    return lambda study: run(make_spec(study, TINY[study]), store=open_store([folder]))

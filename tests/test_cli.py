@@ -6,8 +6,10 @@ import sys
 import pytest
 
 from core import cli, paths
-from core.answers.commands import command
-from core.specs import PRESETS, SPECS, make_spec, parse_settings
+from core.reports.commands import command
+from core.settings import parse_settings
+from core.spec import PRESETS
+from core.studies import STUDIES, make_spec
 
 from .sizes import TINY
 
@@ -76,7 +78,7 @@ def test_a_sweep_stops_at_its_budget_and_skips_what_is_finished(leaklab, tmp_pat
     assert "Training" not in progress
 
 
-@pytest.mark.parametrize("study", SPECS)
+@pytest.mark.parametrize("study", STUDIES)
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_command_that_a_page_shows_gives_the_same_spec(study, preset):
     spec = make_spec(study, TINY[study] | {"preset": preset} | ({"nopeek": []} if study == "noise" else {}))

@@ -1,7 +1,6 @@
 """The manual's links and examples."""
 
 import re
-import shutil
 import subprocess
 import sys
 
@@ -11,8 +10,8 @@ import pytest
 
 from core import paths
 from core.data.catalogue import table_path
-from core.runs.store import Store
 from core.runs.sweeps import read_sweep
+from core.studies import open_store
 
 from .own.people import pictures
 
@@ -59,36 +58,8 @@ def test_the_examples_run_as_written(leaklab, tmp_path, monkeypatch, page):
         (tmp_path / "photos" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "photos" / name).write_bytes(content)
     for line in commands(page):
-        key = next((entry.key for entry in Store().find() if not entry.bundled), "")
+        key = next((entry.key for entry in open_store().find() if not entry.bundled), "")
         status, _, error = leaklab(line.replace("KEY", key))
         assert status == 0, (line, error)
     for program in programs(page):
         assert subprocess.check_output([sys.executable, "-c", program])
-
-
-SHOW_IT = """
-from core import CliffSpec, run
-from core.figures.report import report
-from tests.pages.app import opened, text
-
-brief = {"attackers": "strong", "queries": 50, "strong_epochs": 1, "epochs": 1}
-result = run(CliffSpec(dataset="heart", attacks="nearest", noise=1, **brief))
-assert result.select("advantage", attack="nearest", defence="noise")
-assert "Nearest neighbour" in opened("cliff", result=result.key).get("plotly_chart")[0].proto.spec
-for tab in ("Attacks", "Defences"):
-    assert "Nearest neighbour" in text(opened("cliff", result=result.key, tab=tab))
-assert "<td>Nearest neighbour" in report([result])
-"""
-
-
-def test_an_attack_takes_one_file_and_one_line(tmp_path):
-    for folder in ("core", "pages", "tests/pages", ".streamlit"):
-        shutil.copytree(paths.ROOT / folder, tmp_path / folder)
-    (tmp_path / "tests" / "__init__.py").touch()
-    (tmp_path / "assets").symlink_to(paths.ASSETS)
-    (tmp_path / "core/cliff/nearest.py").write_text(blocks("architecture.md", "python")[0])
-    (line,) = re.findall(r"add the line `(.*?)`", PAGES["architecture.md"].read_text(encoding="utf-8"))
-    spec = tmp_path / "core/specs/cliff.py"
-    spec.write_text(spec.read_text().replace("ADDED_ATTACKS = {\n", f"ADDED_ATTACKS = {{\n    {line}\n"))
-    done = subprocess.run([sys.executable, "-c", SHOW_IT], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr[-2000:]

@@ -1,4 +1,4 @@
-"""The command line."""
+"""This package holds the command line."""
 
 import sys
 

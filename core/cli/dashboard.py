@@ -1,4 +1,4 @@
-"""Opening the dashboard, and checking its lessons."""
+"""These commands open the dashboard and check its lessons."""
 
 import os
 import signal
@@ -12,7 +12,7 @@ import typer
 
 from .. import paths
 from ..errors import LeaklabError
-from ..runs.store import Store
+from ..studies import open_store
 from .options import given
 
 app = typer.Typer()
@@ -38,6 +38,8 @@ def dashboard(
         command += ["--browser.serverAddress", socket.gethostname()] if host in ("0.0.0.0", "::") else []
         if shared and not shared.is_dir():
             raise LeaklabError(f"There is no folder {shared} to share.")
+        if shared:
+            open_store([shared], redacted=True).skipped()  # This names each file that is left out, in the log.
         hosting = given(
             LEAKLAB_READ_ONLY="1" if read_only or host else None,
             LEAKLAB_SHARED=str(shared.resolve()) if shared else None,
@@ -51,10 +53,10 @@ def dashboard(
 @app.command()
 def lessons() -> None:
     """Check and list the lessons: the bundled ones, and yours in LEAKLAB_HOME/lessons."""
-    from ..lessons.reading import lesson_files, read_lesson  # these import Plotly
+    from ..lessons.reading import lesson_files, read_lesson
     from ..lessons.steps import fill
 
     for path in lesson_files():
         lesson = read_lesson(path)
-        print(f"{lesson.name}: {lesson.title} ({len(fill(lesson, Store()))} steps)")
+        print(f"{lesson.name}: {lesson.title} ({len(fill(lesson, open_store()))} steps)")
     print(f"Add yours to {paths.home() / 'lessons'}", file=sys.stderr)

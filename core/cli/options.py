@@ -1,4 +1,4 @@
-"""The arguments that several commands take."""
+"""This module defines the arguments that several commands take."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from ..errors import LeaklabError
+from ..studies import STUDIES
 
-Study = Annotated[str, typer.Argument(metavar="STUDY", help="cliff, cut, noise or unlearn.")]
+STUDY_NAMES = f"One of {', '.join(STUDIES)}."
+Study = Annotated[str, typer.Argument(metavar="STUDY", help=STUDY_NAMES)]
 Preset = Annotated[str | None, typer.Option(metavar="NAME", help="quick (the default), standard or paper.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
 Device = Annotated[str | None, typer.Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
@@ -20,6 +22,6 @@ def given(**options: str | None) -> dict[str, str]:
 
 
 def check_output(path: Path, *suffixes: str) -> None:
-    """So that a slip never overwrites the data."""
+    """Refuse a file with another suffix, so that a slip never overwrites the data."""
     if path.suffix.lower() not in suffixes or path.is_dir():
         raise LeaklabError(f"The file to write must end in {suffixes[0]}, and {path} does not.")

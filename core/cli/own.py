@@ -1,4 +1,4 @@
-"""Commands for a user's own data. They import pandas only when they run."""
+"""This module defines commands for a user's own data. They import pandas only when they run."""
 
 import json
 import sys
@@ -8,16 +8,19 @@ from typing import Annotated
 import typer
 
 from .. import api
-from ..answers import brief, cliff
-from ..answers.words import attack_name, plain, scored
+from ..auditing import Question
 from ..errors import LeaklabError
-from ..specs import Result, parse_settings
+from ..settings import parse_settings
+from ..studies import scene_of, studies_taking, study_named
+from ..views.words import plain
 from . import terminal
 from .options import AsJson, Device, Preset, Settings, check_output, given
 from .results import write_report
 
 app = typer.Typer()
 TOO_MUCH = 1  # exit status
+FOR_TABLES, FOR_IMAGES = (" or ".join(study.name for study in studies_taking(kind)) for kind in ("table", "images"))
+STUDY_HELP = f"{FOR_TABLES} for a table; {FOR_IMAGES} for images."
 
 Columns = list[str] | None
 Kinds = Annotated[Columns, typer.Option("--kind", metavar="COL=KIND", help="numeric, categorical, date or ignored.")]
@@ -65,9 +68,7 @@ def audit(
     embeddings: Annotated[
         Path | None, typer.Option(metavar="FILE", help=".npy or Parquet, a row for each of the table's.")
     ] = None,
-    study: Annotated[
-        str | None, typer.Option(metavar="NAME", help="cliff or unlearn for a table; cut or noise for images.")
-    ] = None,
+    study: Annotated[str | None, typer.Option(metavar="NAME", help=STUDY_HELP)] = None,
     defences: Annotated[bool, typer.Option("--defences", help="Also try defences, and measure their cost.")] = False,
     max_advantage: Annotated[
         float | None, typer.Option(metavar="X", help="Exit 1 if an attack's advantage (0 to 1) is above this.")
@@ -89,37 +90,27 @@ def audit(
     Examples:
       leaklab audit people.csv --target income --report report.html
       leaklab audit people.csv --target income --sensitive race --embeddings people.npy --max-advantage 0.2
-      leaklab audit people.csv --target income --study unlearn
-      leaklab audit photos/ --study noise
+      leaklab audit photos/
     """
     from ..data.own.sheet import Reading
-    from ..runs.audits import Question
 
     chosen = given(preset=preset, device=device) | parse_settings(settings or [])
     study = study or api.usual_study(data, target)
-    if max_advantage is not None and (study != "cliff" or not 0 <= max_advantage <= 1):
-        raise LeaklabError("--max-advantage takes a share from 0 to 1, and is for the study cliff.")
+    past_limit = own_audit.past_limit if (own_audit := study_named(study).audit) else None
+    if max_advantage is not None and (not past_limit or not 0 <= max_advantage <= 1):
+        raise LeaklabError("--max-advantage takes a share from 0 to 1, and is for audits of embeddings.")
     if report:
         check_output(report, ".html", ".htm")
     question = Question(study, target, sensitive or (), known or (), embeddings, defences, chosen)
     with terminal.progress_bar() as progress:
         result = api.answer(data, question, Reading(encoding, sheet, decimal, dates, _kinds(kinds)), progress)
-    for note in brief.notes(result):
+    for note in scene_of(result).notes():
         print(plain(note), file=sys.stderr)
     terminal.print_json([result]) if as_json else terminal.print_finding(result)
     if report:
         write_report([result], report)
-    if max_advantage is not None:
-        _check(result, max_advantage)
-
-
-def _check(result: Result, most: float) -> None:
-    """By the estimate and not by its interval, so that a small table does not pass for its wide intervals."""
-    worst = max(cliff.advantages(result), key=lambda row: row.value)
-    if worst.value > most:
-        where = f"{worst['attribute']!r}" if worst["attribute"] else "the mean"
-        found = f"{attack_name(worst)}, has an advantage of {scored(worst)} on {where} at K = {worst['k']}"
-        print(f"Failed: {found}, above the limit of {most:.1%}.", file=sys.stderr)
+    if max_advantage is not None and past_limit and (failure := past_limit(result, max_advantage)):
+        print(failure, file=sys.stderr)
         raise typer.Exit(TOO_MUCH)
 
 

@@ -1,4 +1,4 @@
-"""Commands for results that are stored."""
+"""This module defines commands for results that are stored."""
 
 import sys
 from collections.abc import Sequence
@@ -9,11 +9,12 @@ import typer
 
 from ..data.own.limits import read_file
 from ..files import write_atomically
+from ..results import Result
 from ..runs import keeping
-from ..runs.store import Store, load
-from ..specs import Result, parse_settings
+from ..settings import parse_settings
+from ..studies import load, open_store
 from . import terminal
-from .options import AsJson, Records, check_output
+from .options import STUDY_NAMES, AsJson, Records, check_output
 
 app = typer.Typer()
 Keys = Annotated[list[str], typer.Argument(metavar="KEY...", help="As `leaklab results` lists them.")]
@@ -21,15 +22,15 @@ Keys = Annotated[list[str], typer.Argument(metavar="KEY...", help="As `leaklab r
 
 @app.command()
 def results(
-    study: Annotated[str | None, typer.Argument(metavar="[STUDY]", help="cliff, cut, noise or unlearn.")] = None,
+    study: Annotated[str | None, typer.Argument(metavar="[STUDY]", help=STUDY_NAMES)] = None,
     where: Annotated[list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Keep matching specs.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the bundled results and your own.
 
-    Example: leaklab results cut --where dataset=cifar10
+    Example: leaklab results --where dataset=cifar10
     """
-    store = Store()
+    store = open_store()
     entries = store.find(study, parse_settings(where or []))
     if as_json:
         terminal.print_json([result for entry in entries if (result := store.get(entry.key))])
@@ -52,7 +53,7 @@ def report(
 
 
 def write_report(found: Sequence[Result], path: Path, records: bool = False) -> None:
-    from ..figures.report import report  # which imports Plotly
+    from ..reports.report import report  # which imports Plotly
 
     write_atomically(path, report(found, records).encode())
     print(f"The report is in {path}", file=sys.stderr)

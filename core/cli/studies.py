@@ -1,25 +1,24 @@
-"""Commands that run the studies on the catalogue's data."""
+"""This module defines commands that run the studies on the catalogue's data."""
 
-import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..data import models
 from ..errors import LeaklabError
+from ..results.store import BUNDLED
 from ..runs import cluster, runner, sweeps
-from ..runs.store import BUNDLED, Store
-from ..specs import make_spec, parse_settings, read_toml
+from ..settings import parse_settings, read_toml
+from ..studies import STUDIES, make_spec, open_store
 from . import terminal
 from .options import AsJson, Device, Preset, Settings, Study, given
 
 app = typer.Typer()
+EXAMPLE = next(iter(STUDIES))
 
 
-@app.command()
+@app.command(help=f"Run one study, or print its stored result.\n\nExample: leaklab run {EXAMPLE} --set dataset=german")
 def run(
     study: Study,
     preset: Preset = None,
@@ -29,10 +28,6 @@ def run(
     again: Annotated[bool, typer.Option("--again", help="Compute the result even if it is stored.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Run one study, or print its stored result.
-
-    Example: leaklab run cliff --set dataset=german --json
-    """
     wanted = (read_toml(spec) if spec else {}) | given(preset=preset, device=device) | parse_settings(settings or [])
     if wanted.pop("study", study) != study:
         raise LeaklabError(f"The setting 'study' names another study than {study}.")
@@ -63,29 +58,20 @@ def sweep(
     specs = sweeps.read_sweep(file, given(device=device) | parse_settings(settings or []))
     if bundle:
         sweeps.check_bundle(specs)
-    store = Store([BUNDLED]) if bundle else Store()
+    store = open_store([BUNDLED] if bundle else None)
     sweep_on = partial(cluster.sweep, scheduler) if scheduler else sweeps.sweep
     with terminal.progress_bar() as report:
         for result in sweep_on(specs, store, report, budget):
             print(result.key, flush=True)
 
 
-@app.command("setup-mitra")
-def setup_mitra() -> None:
-    """Install Mitra's package in an environment of its own (1.5 GB or more), since its pins conflict with ours."""
-    for command in (
-        [sys.executable, "-m", "venv", str(models.mitra_folder())],
-        [str(models.mitra_python()), "-m", "pip", "install", "--no-compile", models.MITRA_REQUIREMENT],
-    ):
-        if subprocess.run(command, stdout=sys.stderr).returncode:
-            raise LeaklabError("Mitra could not be installed; mend what is reported above, and run this again.")
-    print(f"Mitra is ready, in {models.mitra_folder()}.")
-
-
-@app.command("settings")
+@app.command(
+    "settings", help=f"List a study's settings, with each preset's values.\n\nExample: leaklab settings {EXAMPLE}"
+)
 def list_settings(study: Study) -> None:
-    """List a study's settings, with each preset's values.
-
-    Example: leaklab settings cliff
-    """
     terminal.print_settings(study)
+
+
+for listed in STUDIES.values():
+    for name, command in listed.commands.items():
+        app.command(name)(command)

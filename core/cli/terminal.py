@@ -1,4 +1,4 @@
-"""What the commands print."""
+"""This module prints what the commands have to say."""
 
 import json
 import sys
@@ -10,12 +10,11 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from ..answers import cliff
-from ..answers.brief import brief
-from ..answers.words import attack_name, plain, scored
-from ..data.own.redaction import without_records
-from ..runs.store import Entry
-from ..specs import PRESETS, Result, make_spec, spec_type
+from ..results import Result
+from ..results.store import Entry
+from ..spec import PRESETS
+from ..studies import make_spec, scene_of, study_named, without_records
+from ..views.words import plain
 from ..work import Report
 
 
@@ -36,7 +35,7 @@ def _cell(value: object) -> str:
 
 
 def print_result(result: Result) -> None:
-    """The headline rows: all seeds and attributes together, at the end of training."""
+    """Print the headline rows: all seeds and attributes together, at the end of training."""
     rows = [row for row in result.rows if all(row[name] is None for name in ("seed", "round", "attribute"))]
     lines = (
         (
@@ -53,23 +52,11 @@ def print_result(result: Result) -> None:
 
 
 def print_finding(result: Result) -> None:
-    words = brief(result)
+    scene = scene_of(result)
+    words = scene.summary()
     print(*map(plain, words.finding), sep="\n")
-    if result.study == "cliff":
-        lines = (
-            (
-                name,
-                row["k"],
-                attack_name(row),
-                metric := cliff.measure_of(result, name),
-                scored(cliff.score(result, metric, **row.at)),
-                scored(cliff.baseline(result, metric, k=row["k"], attribute=name)),
-                scored(row),
-            )
-            for name in cliff.attributes(result)
-            for row in cliff.advantages(result, attribute=name)
-        )
-        _print(None, ("column", "K", "attack", "measure", "score", "baseline", "advantage"), lines)
+    if lines := scene.scores():
+        _print(None, list(lines[0]), (list(line.values()) for line in lines))
     print(*map(plain, words.limits), f"Stored as {result.key}", sep="\n")
 
 
@@ -96,7 +83,7 @@ def print_settings(study: str) -> None:
     specs = [make_spec(study, {"preset": preset}) for preset in PRESETS]
     lines = (
         (name, *(getattr(spec, name) for spec in specs), about["source"], about["description"])
-        for name, about in spec_type(study).model_json_schema()["properties"].items()
+        for name, about in study_named(study).spec.model_json_schema()["properties"].items()
     )
     _print(None, ("setting", *PRESETS, "last from", "meaning"), lines)
 
@@ -107,7 +94,7 @@ def print_json(found: Sequence[Result]) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Report]:
-    """A bar on standard error or, where that is no terminal, a line for each new step."""
+    """Show a bar on standard error or, where that is no terminal, a line for each new step."""
     console = Console(stderr=True)
     columns = (
         rich.progress.BarColumn(),

@@ -1,1 +1,1 @@
-"""The study `cliff`: attributes recovered from tabular foundation-model embeddings."""
+"""This package holds the study `cliff`: what can be read back from the embeddings of a table's rows."""

@@ -1,1 +1,1 @@
-"""Tables, images and the catalogue of datasets."""
+"""This package holds tables, images and the catalogue of datasets."""

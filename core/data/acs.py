@@ -1,4 +1,6 @@
-"""Four prediction tasks on the American Community Survey, with the columns and filters that folktables gives them."""
+"""This module holds four prediction tasks on the American Community Survey, with the columns and filters that
+folktables gives them.
+"""
 
 import io
 import re
@@ -12,10 +14,9 @@ from pathlib import Path
 import pandas as pd
 
 from .. import paths
-from ..errors import LeaklabError
+from ..errors import LeaklabError, cause, require
 from ..files import write_atomically
-from .downloads import NOT_DOWNLOADED, download
-from .models import Announce, cause, require
+from .downloads import NOT_DOWNLOADED, Announce, download, silent
 
 USUAL_YEAR, STATE = 2018, "CA"  # what is downloaded
 FIRST_DOWNLOAD = 2014  # folktables reads nothing earlier
@@ -81,8 +82,8 @@ def person_files() -> dict[int, Path]:
     return {int(match[1]): path for match, path in sorted(names, key=lambda pair: pair[1]) if match}
 
 
-def person_file(year: int, announce: Announce = lambda notice: None) -> tuple[int, Path]:
-    """That year's file, downloaded if it has to be. Year 0 stands for the newest at hand."""
+def person_file(year: int, announce: Announce = silent) -> tuple[int, Path]:
+    """Return that year's file, downloaded if it has to be. Year 0 stands for the newest at hand."""
     year = year or max(person_files(), default=USUAL_YEAR)
     if year not in person_files():
         _download(year, announce)
@@ -97,9 +98,9 @@ def _download(year: int, announce: Announce) -> None:
         require("folktables", "acs")
     except LeaklabError as error:
         raise LeaklabError(f"{str(error).removesuffix('.')}, or {fix}.") from error
-    announce(f"Downloading the ACS of {year} for California from the US Census Bureau (public domain)")
+    notice = f"Downloading the ACS of {year} for California from the US Census Bureau (public domain)"
     try:
-        people = _people(year, download(URL.format(year=year)))  # folktables would wait for a silent server forever
+        people = _people(year, download(URL.format(year=year), notice, announce))  # folktables has no timeout.
     except NOT_DOWNLOADED as error:
         raise LeaklabError(f"The ACS of {year} could not be downloaded ({cause(error)}); {fix}.") from error
     write_atomically(paths.datasets() / f"acs_pums_{year}_person_{STATE}.csv", people.to_csv(index=False).encode())
@@ -122,7 +123,7 @@ def _check_whole(path: Path) -> None:
 
 
 def read_task(name: str, path: Path) -> pd.DataFrame:
-    """The task's columns as the Census Bureau codes them, and its label as `outcome`."""
+    """Return the task's columns as the Census Bureau codes them, and its label as `outcome`."""
     task = TASKS[name]
     features = task.features.split()
     wanted = {*features, task.target, *BEFORE_2012.values()}

@@ -1,12 +1,18 @@
-"""The datasets that a spec can name, and the hashes of their contents."""
+"""This module holds the datasets that a spec can name, and the hashes of their contents."""
 
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .. import paths
-from ..specs import Origin
-from .models import Announce
+from ..results import Origin
+from . import cifar10
+from .downloads import Announce, silent
+from .images import ImageSet, load_images
+
+if TYPE_CHECKING:
+    from .tables import Table
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,7 @@ IMAGE_DATASETS = ("cifar10", "digits")
 
 
 def describe(name: str, origin: Origin | None = None) -> Dataset:
-    """A dataset of the catalogue, or a user's own. The title of that is theirs, and may hold any text."""
+    """Return a dataset of the catalogue, or a user's own. The title of that is theirs, and may hold any text."""
     if name in DATASETS:
         return DATASETS[name]
     title, rows = (origin.name, origin.used) if origin else ("Your data", ACS_ROWS)
@@ -70,18 +76,34 @@ def table_path(name: str) -> Path:
     return paths.ASSETS / "datasets" / f"{name}.csv.gz"
 
 
-def hash_dataset(name: str, acs_year: int = 0, announce: Announce = lambda notice: None) -> str:
-    if name in IMAGE_DATASETS:
-        from .images import load_images
+def load_dataset(name: str, acs_year: int = 0) -> "Table | ImageSet":
+    from .tables import load_table  # The modules for tables import pandas, which a page does without.
 
-        digest = hashlib.sha256()  # of the pixels, since two .npz files of the same arrays differ
-        for array in load_images(name).arrays():
+    return load_images(name) if name in IMAGE_DATASETS else load_table(name, acs_year)
+
+
+def downloads(name: str, acs_year: int = 0) -> list[str]:
+    """Name what has to be downloaded before the dataset can be read."""
+    from . import acs
+    from .sources import SOURCES
+
+    if name in SOURCES and not SOURCES[name].path.exists():
+        return [SOURCES[name].about]
+    if name in acs.TASKS and not (acs_year in acs.person_files() if acs_year else acs.person_files()):
+        return ["the survey from the US Census Bureau"]
+    return ["CIFAR-10 (170 MB)"] if name == "cifar10" and not cifar10.is_at_hand() else []
+
+
+def hash_dataset(name: str, announce: Announce = silent, acs_year: int = 0) -> str:
+    if name in IMAGE_DATASETS:
+        digest = hashlib.sha256()  # The pixels are hashed, since two .npz files of the same arrays differ.
+        for array in load_images(name, announce).arrays():
             digest.update(array.tobytes())
         return digest.hexdigest()
     path = table_path(name)
     if not DATASETS[name].bundled:
         from .acs import person_file
-        from .downloads import SOURCES
+        from .sources import SOURCES
 
         path = SOURCES[name].fetch(announce) if name in SOURCES else person_file(acs_year, announce)[1]
     with path.open("rb") as file:

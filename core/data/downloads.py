@@ -1,162 +1,59 @@
-"""The three tables that Leaklab may not bundle: where they come from, and how their files become readable rows."""
+"""This module downloads a publisher's file through pooch, and reports how far it has come."""
 
-import gzip
-import io
-import urllib.request
+import hashlib
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from http.client import HTTPException
 from pathlib import Path
 
-import pandas as pd
-
-from .. import paths
-from ..errors import LeaklabError
-from ..files import write_atomically
-from .models import Announce, cause
-
-PERSON = "person"  # the column that tells whose row it is, where one person has several
-YES_OR_NO = {0: "No", 1: "Yes"}
-PATIENCE = 60  # seconds that a server may stay silent
+Announce = Callable[[str], object]  # It is told of each download before it starts, and as it goes on.
+PATIENCE = 60  # A server may stay silent for this many seconds.
+CHUNK = 2**16  # bytes
+UNREADABLE = (OSError, ValueError, LookupError, StopIteration)  # scipy's ARFF reader raises the last at an early end.
+NOT_DOWNLOADED = (*UNREADABLE, EOFError, zipfile.BadZipFile, zlib.error)
 
 
-def download(url: str) -> bytes:
-    with urllib.request.urlopen(url, timeout=PATIENCE) as response:
-        return response.read()
+def silent(notice: str) -> None:
+    """Tell nobody of a download."""
 
 
-def _loan(file: io.BytesIO) -> pd.DataFrame:
-    """Without the ID and the ZIP code, which has some 470 values in 5,000 rows."""
-    names = {"Age": "age", "Experience": "experience", "Income": "income", "Family": "family size"}
-    names |= {"CCAvg": "card spending", "Mortgage": "mortgage"}
-    flags = {"Securities Account": "securities account", "CD Account": "deposit account", "Online": "online banking"}
-    flags |= {"CreditCard": "credit card", "Personal Loan": "took the loan"}
-    frame = pd.read_csv(file, usecols=[*names, "Education", *flags], dtype=float)
-    education = frame.Education.map({1: "Undergraduate", 2: "Graduate", 3: "Advanced or professional"})
-    answers = {name: frame[code].map(YES_OR_NO) for code, name in flags.items()}
-    return frame[list(names)].rename(columns=names).assign(education=education, **answers)
+@dataclass
+class Meter:
+    """pooch takes this in place of a tqdm bar. It announces every twentieth of the file."""
+
+    notice: str
+    announce: Announce
+    total: int = 0
+    received: int = 0
+    told: int = 0
+
+    def update(self, count: int) -> None:
+        self.received += count
+        percent = 5 * (20 * self.received // self.total) if self.total else 0
+        if self.told < percent < 100:
+            self.told = percent
+            self.announce(f"{self.notice}: {percent}%")
+
+    def reset(self) -> None:
+        self.received = 0
+
+    def close(self) -> None:
+        """There is nothing to close."""
 
 
-def _diabetes(file: io.BytesIO) -> pd.DataFrame:
-    """In the five measurements a zero stands for a missing value, and becomes the column's median."""
-    from scipy.io import arff
+def download(url: str, notice: str, announce: Announce, checksum: str | None = None) -> bytes:
+    """Return the file's content. A checksum has pooch's form, `ALGORITHM:DIGEST`."""
+    import pooch
 
-    measured = {"plas": "glucose", "pres": "blood pressure", "skin": "skin fold", "insu": "insulin", "mass": "BMI"}
-    names = {"preg": "pregnancies", **measured, "pedi": "family history", "age": "age"}
-    frame = pd.DataFrame(arff.loadarff(io.TextIOWrapper(file, "utf-8-sig"))[0])
-    known = frame[list(measured)].where(lambda cells: cells > 0)
-    frame[list(measured)] = known.fillna(known.median())
-    outcome = frame["class"].map({b"tested_negative": "No", b"tested_positive": "Yes"})
-    return frame[list(names)].rename(columns=names).assign(diabetes=outcome)
+    pooch.get_logger().setLevel("WARNING")
+    announce(notice)
+    downloader = pooch.HTTPDownloader(Meter(notice, announce), CHUNK, timeout=PATIENCE)
+    with tempfile.TemporaryDirectory() as folder:
+        return Path(pooch.retrieve(url, checksum, "download", folder, downloader=downloader)).read_bytes()
 
 
-# The first ICD-9 code of each range. Strack and others (2014) group the diagnoses in much this way.
-CHAPTERS = {0: "Other", 140: "Tumour", 240: "Other", 250: "Diabetes", 251: "Other", 390: "Circulatory"}
-CHAPTERS |= {460: "Respiratory", 520: "Digestive", 580: "Genitourinary", 630: "Other", 710: "Musculoskeletal"}
-CHAPTERS |= {740: "Other", 800: "Injury"}
-COUNTS = {
-    "time_in_hospital": "days in hospital",
-    "num_lab_procedures": "lab tests",
-    "num_procedures": "procedures",
-    "num_medications": "medications",
-    "number_outpatient": "outpatient visits",
-    "number_emergency": "emergency visits",
-    "number_inpatient": "earlier stays",
-    "number_diagnoses": "diagnoses",
-}
-KINDS = {
-    "race": "race",
-    "gender": "sex",
-    "age": "age",
-    "admission_type_id": "admission type",
-    "admission_source_id": "admitted from",
-    "discharge_disposition_id": "discharged to",
-    "medical_specialty": "specialty",
-    "max_glu_serum": "glucose test",
-    "A1Cresult": "HbA1c test",
-    "metformin": "metformin",
-    "insulin": "insulin",
-    "change": "medication changed",
-    "diabetesMed": "diabetes medication",
-}
-RARE = 0.01  # a category with a smaller share of the visits joins "Other"
-
-
-def _hospital(file: io.BytesIO) -> pd.DataFrame:
-    """Readmission at any time counts, which gives the share of positives that the paper's tables imply."""
-    wanted = [*KINDS, *COUNTS, "diag_1", "patient_nbr", "readmitted"]
-    frame = pd.read_csv(file, usecols=wanted, dtype=str, keep_default_na=False)  # "None" is a test not taken
-    kinds = frame[list(KINDS)].rename(columns=KINDS).replace({"?": "Unknown", "AfricanAmerican": "African American"})
-    kinds = kinds.apply(lambda cells: cells.where(cells.map(cells.value_counts(normalize=True)) >= RARE, "Other"))
-    codes = pd.to_numeric(frame.diag_1, errors="coerce").fillna(0)  # V and E codes are no numbers
-    diagnosis = pd.cut(codes, [*CHAPTERS, 1000], right=False, labels=list(CHAPTERS.values()), ordered=False)
-    readmitted = frame.readmitted.map({"NO": "No", "<30": "Yes", ">30": "Yes"})
-    counts = frame[list(COUNTS)].rename(columns=COUNTS).astype(float)
-    return kinds.join(counts).assign(diagnosis=diagnosis, readmitted=readmitted, **{PERSON: frame.patient_nbr})
-
-
-@dataclass(frozen=True)
-class Source:
-    file: str
-    url: str
-    about: str
-    parse: Callable[[io.BytesIO], pd.DataFrame]
-    unpack: Callable[[bytes], bytes] = bytes
-
-    @property
-    def path(self) -> Path:
-        return paths.datasets() / self.file
-
-    def fetch(self, announce: Announce = lambda notice: None) -> Path:
-        """The file, downloaded if it has to be. A download that is not the table is not kept."""
-        if not self.path.exists():
-            announce(f"Downloading {self.about}")
-            try:
-                content = self.unpack(download(self.url))
-                self._rows(content)
-            except NOT_DOWNLOADED as error:
-                fix = f"get it from {self.url} and put {self.file} in {self.path.parent}"
-                raise LeaklabError(f"{self.file} could not be downloaded ({cause(error)}); {fix}.") from error
-            write_atomically(self.path, content)
-        return self.path
-
-    def read(self) -> pd.DataFrame:
-        try:
-            return self._rows(self.fetch().read_bytes())
-        except UNREADABLE as error:
-            fix = "delete it to have it downloaded"
-            raise LeaklabError(f"{self.path} is not the published table ({cause(error)}); {fix}.") from error
-
-    def _rows(self, content: bytes) -> pd.DataFrame:
-        frame = self.parse(io.BytesIO(content)).dropna(how="all")
-        if frame.isna().to_numpy().any():
-            raise ValueError(f"the column {frame.isna().any().idxmax()!r} has empty or unknown cells")
-        return frame
-
-
-UNREADABLE = (OSError, ValueError, LookupError, StopIteration)  # scipy's ARFF reader raises the last at an early end
-NOT_DOWNLOADED = (*UNREADABLE, HTTPException, EOFError, zipfile.BadZipFile, zlib.error)
-SOURCES = {
-    "loan": Source(
-        "UniversalBank.csv",
-        "https://raw.githubusercontent.com/gedeck/dmba/69951bc2e7f94bb05dd43711f7e5cf5014c0619d/data/UniversalBank.csv.gz",
-        "Bank Personal Loan from its authors' repository (no stated terms)",
-        _loan,
-        gzip.decompress,
-    ),
-    "diabetes": Source(
-        "pima_diabetes.arff",
-        "https://openml.org/data/v1/download/37/diabetes.arff",
-        "Diabetes from OpenML (no stated terms)",
-        _diabetes,
-    ),
-    "hospital": Source(
-        "diabetic_data.csv",
-        "https://archive.ics.uci.edu/static/public/296/diabetes+130-us+hospitals+for+years+1999-2008.zip",
-        "Hospital Readmission from the UCI repository (CC BY 4.0)",
-        _hospital,
-        lambda content: zipfile.ZipFile(io.BytesIO(content)).read("diabetic_data.csv"),
-    ),
-}
+def matches(content: bytes, checksum: str) -> bool:
+    algorithm, _, digest = checksum.partition(":")
+    return hashlib.new(algorithm, content, usedforsecurity=False).hexdigest() == digest

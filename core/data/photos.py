@@ -1,4 +1,4 @@
-"""Photos to send through a split network: the bundled ones, and any that a user brings."""
+"""This module holds photos to send through a split network: the bundled ones, and any that a user brings."""
 
 import io
 import warnings
@@ -13,7 +13,6 @@ SIZES = (32, 128)
 MOST_PIXELS = 64_000_000
 MOST_MEGABYTES = 30
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
-OWN_PICTURE = "own_"  # before the name of a user's picture in a result
 PHOTOS = {
     "astronaut": "Astronaut",
     "chelsea": "Cat",
@@ -30,7 +29,7 @@ def bundled_photo(name: str) -> Image.Image:
 
 
 def read_photo(content: bytes, least: int | None = None) -> Image.Image:
-    """The picture as a viewer shows it: upright, in RGB, and on white where it is transparent.
+    """Return the picture as a viewer shows it: upright, in RGB, and on white where it is transparent.
 
     Given the `least` side that is needed, a JPEG is decoded at a fraction of its size.
     """
@@ -56,7 +55,7 @@ def read_photo(content: bytes, least: int | None = None) -> Image.Image:
 
 
 def square(photo: Image.Image, size: int) -> np.ndarray:
-    """The centre square as (size, size, 3) bytes."""
+    """Return the centre square as (size, size, 3) bytes."""
     return np.array(ImageOps.fit(photo, (size, size), Image.Resampling.LANCZOS))
 
 

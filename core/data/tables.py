@@ -1,4 +1,4 @@
-"""Tables as one array of numbers, with the role that each column plays in an audit."""
+"""This module holds tables as one array of numbers, with the role that each column plays in an audit."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ import pandas as pd
 from ..errors import LeaklabError
 from . import acs
 from .catalogue import table_path
-from .downloads import PERSON, SOURCES
+from .sources import PERSON, SOURCES
 
 FEWEST_ROWS = 200
 
@@ -55,8 +55,8 @@ def _acs_roles(race: str, *sensitive: str) -> Roles:
     return Roles("outcome", "Yes", ("age", "education level", race, "sex", "birthplace"), sensitive)
 
 
-# The first three tables have the roles of the Privacy Cliff authors' code, which names only two known columns of Heart
-# Disease. The other roles are ours, and so is every order of known columns.
+# The first three tables have the roles in the code of Wang and others (2026), which names only two known columns of
+# Heart Disease. The other roles are ours, and so is every order of known columns.
 ROLES = {
     "adult": Roles(
         "income",
@@ -137,12 +137,3 @@ def _encode(series: pd.Series) -> tuple[Column, np.ndarray]:
         categories = tuple(names)
     whole = bool((values == values.round()).all())
     return Column(str(series.name), categories, float(values.min()), float(values.max()), whole), values
-
-
-def one_hot(columns: tuple[Column, ...], values: np.ndarray) -> np.ndarray:
-    """An indicator for each category, and numeric columns as they are. A masked (NaN) cell becomes zeros."""
-    blocks = [
-        cells[:, None] == np.arange(len(column.categories)) if column.categories else np.nan_to_num(cells[:, None])
-        for column, cells in zip(columns, values.T, strict=True)
-    ]
-    return np.hstack(blocks).astype(np.float32)

@@ -1,1 +1,1 @@
-"""Guided lessons: Markdown files whose numbers come from results."""
+"""This package holds guided lessons: Markdown files whose numbers come from results."""

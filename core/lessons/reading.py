@@ -1,4 +1,4 @@
-"""From a lesson's file to its steps. docs/teaching.md describes the format."""
+"""This module reads a lesson's file into its steps. docs/teaching.md describes the format."""
 
 import re
 import shlex
@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import paths
 from ..errors import LeaklabError, unknown
-from ..specs import parse_settings
+from ..settings import parse_settings
 from ..studies import STUDIES
 
 QUESTIONS = ("guess", "highest", "lowest")
@@ -33,7 +33,7 @@ class Line:
             raise self.error("A quotation mark is not closed.") from error
 
     def settings(self, words: list[str] | None = None) -> dict[str, Any]:
-        """KEY=VALUE pairs, as on the command line."""
+        """Read KEY=VALUE pairs, as on the command line."""
         pairs = self.words() if words is None else words
         try:
             return parse_settings(pairs)
@@ -43,7 +43,7 @@ class Line:
 
 @dataclass
 class Section:
-    """What follows a heading: the lesson's own lines, or a step's."""
+    """This class holds what follows a heading: the lesson's own lines, or a step's."""
 
     heading: Line
     keywords: dict[str, Line] = field(default_factory=dict)
@@ -53,7 +53,7 @@ class Section:
 
     @property
     def question(self) -> str | None:
-        """Its keyword."""
+        """Return the keyword of this section's question."""
         return next((word for word in QUESTIONS if word in self.keywords), None)
 
     def add(self, line: Line) -> None:
@@ -63,7 +63,8 @@ class Section:
             if word in self.keywords or (word in QUESTIONS and self.question):
                 raise line.error(f"This step has its {'question' if word in QUESTIONS else keyword[1]} already.")
             self.keywords[word] = rest
-            self.answer += [rest] * (word == "answer")
+            if word == "answer":
+                self.answer.append(rest)
         elif "answer" in self.keywords:
             self.answer.append(line)
         elif choice and self.question in ("highest", "lowest"):
@@ -101,7 +102,7 @@ def lesson_files() -> list[Path]:
 
 
 def read_lessons() -> tuple[list[Lesson], list[LeaklabError]]:
-    """Those that can be read, and what is wrong with the others."""
+    """Return those that can be read, and what is wrong with the others."""
     lessons, mistakes = [], []
     for path in lesson_files():
         try:
@@ -133,7 +134,7 @@ def read_lesson(path: Path) -> Lesson:
 
 
 def _lines(path: Path) -> list[Line]:
-    """From the first that is not blank."""
+    """Read the file's lines, from the first that is not blank."""
     start = Line(path.name, 1, "")
     try:
         if path.stat().st_size > MOST_BYTES:

@@ -1,15 +1,17 @@
-"""A lesson's steps with their numbers filled in. Which guess is right is computed too."""
+"""This module fills in the numbers of a lesson's steps, and works out which guess is right."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..answers.words import format_of, headline, number, scored
 from ..errors import LeaklabError, unknown
-from ..figures.scenes import Scene, scene_of
-from ..runs.store import Store, usual_first
-from ..specs import Result, Row
+from ..metrics import scale_of
+from ..results import Result, Row
+from ..results.store import Store, first_whole, usual_first
+from ..studies import scene_of
+from ..views.scene import Scene
+from ..views.words import headline, number, scored
 from .reading import Lesson, Line, Section
 
 NUMBER = re.compile(r"\{([^{}]*)\}")
@@ -17,18 +19,18 @@ NUMBER = re.compile(r"\{([^{}]*)\}")
 
 @dataclass(frozen=True)
 class Estimate:
-    """A guess at one number, in the unit in which it is shown."""
+    """This class holds a guess at one number, in the unit in which it is shown."""
 
     question: str
     measured: Row
 
     @property
     def unit(self) -> str:
-        return format_of(self.measured.metric)[2]
+        return scale_of(self.measured.metric).unit
 
     @property
     def scale(self) -> tuple[float, float] | None:
-        """The top and the step of a slider from 0, for a number that has a natural range."""
+        """Return the top and the step of a slider from 0, for a number that has a natural range."""
         metric = self.measured.metric
         if self.unit == "%":
             return 100, 1
@@ -38,7 +40,7 @@ class Estimate:
 
     def verdict(self, guess: float | None) -> str:
         metric = self.measured.metric
-        yours = "" if guess is None else f"You guessed {number(metric, guess / format_of(metric)[0])}. "
+        yours = "" if guess is None else f"You guessed {number(metric, guess / scale_of(metric).factor)}. "
         return f"{yours}Measured: {headline(self.measured)}."
 
 
@@ -90,10 +92,10 @@ def _result(lesson: Lesson, section: Section, store: Store) -> Result:
     for line in lines or [replace(lesson.opening.heading, text="")]:
         where |= line.settings()
         try:
-            entries = usual_first(store.find(lesson.study, where))
-            if not entries:
+            entry = first_whole(usual_first(store.find(lesson.study, where)))
+            if not entry:
                 raise LeaklabError("No result at hand has these settings; `leaklab results` lists them.")
-            result = entries[0].load()
+            result = entry.load()
         except LeaklabError as error:
             raise line.error(error) from error
     return result
@@ -136,7 +138,7 @@ def _guess(section: Section, result: Result) -> Estimate | Choice | None:
 
 
 def _with_number(line: Line, result: Result) -> tuple[str, Row]:
-    """A line's words, and the number that ends it."""
+    """Return a line's words, and the number that ends it."""
     match = re.fullmatch(rf"(.+?)\s*{NUMBER.pattern}", line.text)
     if not match:
         raise line.error("This line must end with the number to guess, in braces, as in {accuracy cut=2}.")
@@ -144,13 +146,15 @@ def _with_number(line: Line, result: Result) -> tuple[str, Row]:
 
 
 def _row(line: Line, text: str, result: Result) -> Row:
-    """Of the rows at those coordinates, the one with the fewest others: the mean, without a defence, at the end."""
+    """Of the rows at those coordinates, return the one with the fewest others: the mean, undefended, at the end."""
     metric, *pairs = line.words(text) or [""]
     where = line.settings(pairs)
-    rows = result.select(metric, **where)
+    try:
+        rows = result.select(metric, **where)
+    except LeaklabError as error:
+        raise line.error(error) from error
     if not rows:
-        metrics = dict.fromkeys(row.metric for row in result.rows)
-        raise line.error(f"The result has no {{{text}}}." if metric in metrics else unknown("metric", metric, metrics))
+        raise line.error(f"The result has no {{{text}}}.")
     fewest = min(len(row.at) for row in rows)
     row, *others = (row for row in rows if len(row.at) == fewest)
     if others:

@@ -1,1 +1,1 @@
-"""Running specs, and keeping what they produce."""
+"""This package runs specs, and keeps what they produce."""

@@ -1,4 +1,4 @@
-"""A sweep on a Dask cluster: one run a task, and each result sent back to the caller's store."""
+"""This module runs a sweep on a Dask cluster. Each run is one task, and its result goes back to the caller's store."""
 
 import math
 import tempfile
@@ -10,15 +10,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..data.models import cause, require
 from ..data.own.limits import File
-from ..errors import LeaklabError
-from ..specs import Result, Spec, make_spec
+from ..errors import LeaklabError, cause, require
+from ..results import Result
+from ..results.store import Store
+from ..spec import Spec
+from ..studies import make_spec, open_store
 from ..work import Report
 from .identity import Identity
 from .keeping import export_result, unpack_result
 from .runner import run
-from .store import Store
 from .sweeps import out_of_time
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ _one_run = threading.Lock()  # torch's generators belong to the process, so two 
 def sweep(
     address: str, specs: Sequence[Spec], store: Store, report: Report, budget: float | None = None
 ) -> Iterator[Result]:
-    """The stored results first, and then each other one as it arrives. A failed run does not stop the rest."""
+    """Yield the stored results first, and then each other one as it arrives. A failed run does not stop the rest."""
     require("distributed", "cluster")
     if any(spec.is_own for spec in specs):
         raise LeaklabError("Your own data stays on this machine; run that sweep without --scheduler.")
@@ -98,7 +99,7 @@ def _connect(address: str) -> "Client":
 
 
 def _workers(client: "Client", address: str, report: Report, deadline: float) -> list[dict[str, Any]]:
-    """Waits for the first of them."""
+    """Wait for the first worker, and return all that there are."""
     while time.monotonic() < deadline:
         if client.status != "running":
             raise _lost(address)
@@ -122,7 +123,10 @@ def needs(spec: Spec, has_gpu: bool) -> dict[str, int]:
 
 def _submit(client: "Client", spec: Spec, resources: dict[str, int]) -> "Future[Outcome]":
     def compute(study: str, settings: dict[str, Any]) -> Outcome:
-        """Nested, so that it travels as code: by name it would be found only in an install of the caller's kind."""
+        """This function is nested so that it travels as code.
+
+        By name it would be found only in an install of the caller's kind.
+        """
         try:
             module = import_module("leaklab.core.runs.cluster")  # a wheel
         except ModuleNotFoundError:
@@ -146,10 +150,13 @@ def _outcome(future: "Future[Outcome]", address: str) -> Outcome:
 
 
 def compute_packed(study: str, settings: dict[str, Any]) -> Outcome:
-    """On a worker, which keeps checkpoints and no result. An error goes back as text, which any install can read."""
+    """Run a spec on a worker, which keeps checkpoints and no result.
+
+    An error goes back as text, which any install can read.
+    """
     try:
         with _one_run, tempfile.TemporaryDirectory() as folder:
-            return export_result(run(make_spec(study, settings), _until_cancelled(), store=Store([Path(folder)])))
+            return export_result(run(make_spec(study, settings), _until_cancelled(), store=open_store([Path(folder)])))
     except LeaklabError as error:
         return str(error)
     except Exception as error:

@@ -1,4 +1,4 @@
-"""What makes two runs the same run."""
+"""This module defines what makes two runs the same run."""
 
 import hashlib
 import json
@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from typing import Self
 
 from .. import paths
-from ..data.catalogue import hash_dataset
-from ..data.models import Announce, find_weights, hash_weights
-from ..specs import OWN, OWN_MODELS, CliffSpec, Spec
+from ..data.downloads import Announce, silent
+from ..spec import OWN, Spec
+from ..studies import STUDIES
 from ..version import __version__
 
 
 def _name(spec: Spec, *more: object) -> str:
-    text = json.dumps([spec.study, spec.revision, spec.identity(), *more], sort_keys=True)
+    text = json.dumps([spec.study, spec.revision, spec.hashed(), *more], sort_keys=True)
     return f"{spec.study}-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
 
 
 def spec_name(spec: Spec) -> str:
-    """A name for the spec alone, which needs neither its data nor its model."""
+    """Return a name for the spec alone, which needs neither its data nor its model."""
     return _name(spec)
 
 
@@ -30,18 +30,16 @@ class Identity:
     model_hash: str | None
 
     @classmethod
-    def of(cls, spec: Spec, announce: Announce = lambda notice: None) -> Self:
-        """Reads the data and the model's weights, and fetches them first if it has to."""
-        data_hash, model_hash = spec.dataset.removeprefix(OWN), None  # own data is named by its hash
-        if not spec.is_own:
-            data_hash = hash_dataset(spec.dataset, getattr(spec, "acs_year", 0), announce)
-        if isinstance(spec, CliffSpec) and spec.model not in OWN_MODELS:  # the other studies train their models
-            model_hash = hash_weights(spec.model, find_weights(spec.model, spec.weights, announce))
+    def of(cls, spec: Spec, announce: Announce = silent) -> Self:
+        """Read the data and the model's weights, and fetch them first if necessary."""
+        inputs = STUDIES[spec.study].inputs
+        data_hash = spec.dataset.removeprefix(OWN) if spec.is_own else inputs.hash_data(spec, announce)
+        model_hash = inputs.hash_model(spec, announce)
         return cls(_name(spec, data_hash, model_hash), data_hash, model_hash)
 
 
 def code_version() -> str:
-    """The release, and in a checkout also the commit."""
+    """Return the release, and in a checkout also the commit."""
     if not (paths.ROOT / ".git").exists():
         return __version__
     try:

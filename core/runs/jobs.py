@@ -1,4 +1,4 @@
-"""Runs in detached processes, which outlive the page and the server. A job's folder is all of its state."""
+"""A job is a run in a detached process, which outlives the page and the server. Its folder is all of its state."""
 
 import json
 import logging
@@ -16,9 +16,10 @@ from filelock import FileLock, Timeout
 from .. import paths
 from ..errors import LeaklabError
 from ..files import remove_partial, write_atomically, writing
-from ..specs import Spec, make_spec
+from ..processes import module_process
+from ..spec import Spec
+from ..studies import make_spec
 from .identity import spec_name
-from .processes import module_process
 
 # On Windows, what start_new_session does elsewhere.
 DETACHED = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0) | getattr(subprocess, "CREATE_NO_WINDOW", 0)
@@ -56,7 +57,7 @@ class Job:
         return (self.folder / "cancel").exists()
 
     def alive_lock(self) -> FileLock:
-        """Held by the worker for as long as it lives. The system frees it however the worker ends."""
+        """The worker holds this lock for as long as it lives. The system frees it however the worker ends."""
         return FileLock(self.folder / "alive.lock")
 
     def start(self, spec: Spec) -> None:
@@ -98,7 +99,7 @@ class Job:
                 (self.folder / "listed").unlink(missing_ok=True)
 
     def remove(self) -> None:
-        """The spec and the log of a job that has ended."""
+        """Remove the spec and the log of a job that has ended."""
         if self.folder.exists() and self.status().state != "running":
             shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -125,7 +126,7 @@ class Job:
     def _spawn(self) -> None:
         with self.log.open("wb") as log:
             worker = subprocess.Popen(
-                **module_process("worker", self.folder),
+                **module_process("runs.worker", self.folder),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=log,

@@ -1,18 +1,18 @@
-"""Moving a result to another machine, and deleting it with everything that it left behind."""
+"""This module moves a result to another machine, and deletes it with everything that it left behind."""
 
 import io
 import shutil
 import zipfile
 
-from .. import archive
 from ..data.own.limits import File, check_size
-from ..data.own.redaction import without_records
 from ..errors import LeaklabError
 from ..files import remove_partial, writing
-from ..specs import Result, Spec
+from ..results import Result, archive
+from ..results.store import header_of, read_header
+from ..spec import Spec
+from ..studies import SCHEMAS, open_store, without_records
 from . import jobs
 from .runner import checkpoint_folder
-from .store import Store, header_of, read_header
 
 MOST_MEGABYTES = 500  # of an imported result, unpacked
 
@@ -27,8 +27,7 @@ def unpack_result(file: File) -> Result:
     try:
         with zipfile.ZipFile(content) as packed:
             check_size(f"{file.name}, unpacked,", sum(entry.file_size for entry in packed.infolist()), MOST_MEGABYTES)
-        key, spec, provenance = read_header(content)
-        return Result(**vars(archive.read(content)), key=key, spec=spec, provenance=provenance)
+        return read_header(content, SCHEMAS).read_result(content)
     except archive.DAMAGE as error:
         raise LeaklabError(f"{file.name} is not a whole Leaklab result; export it again.") from error
     except LeaklabError as error:
@@ -37,7 +36,7 @@ def unpack_result(file: File) -> Result:
 
 def import_result(file: File) -> Result:
     """A result that is here already stays as it is, since an export may hold less."""
-    result, store = unpack_result(file), Store()
+    result, store = unpack_result(file), open_store()
     if stored := store.get(result.key):
         return stored
     store.save(result)
@@ -45,19 +44,20 @@ def import_result(file: File) -> Result:
 
 
 def delete_result(key: str) -> None:
-    store = Store()
-    entry = next((entry for entry in store.find() if entry.key == key), None)
-    if entry is None or not store.path(key).exists():
-        why = "is bundled with Leaklab, so it stays" if entry else "is not among yours; `leaklab results` lists them"
+    copies = list(open_store().copies(key))
+    yours = [entry for entry in copies if not entry.bundled]
+    if not yours:
+        why = "is bundled with Leaklab, so it stays" if copies else "is not among yours; `leaklab results` lists them"
         raise LeaklabError(f"The result {key!r} {why}.")
-    with writing(store.path(key)):
-        store.path(key).unlink()
+    for entry in yours:
+        with writing(entry.path):
+            entry.path.unlink()
     shutil.rmtree(checkpoint_folder(key), ignore_errors=True)
-    delete_job(entry.spec)
+    delete_job(yours[0].spec)
 
 
 def delete_job(spec: Spec) -> None:
-    """Its folder and, unless another job still needs that, the uploaded data with its checkpoints."""
+    """Delete a job's folder and, unless another job still needs it, the uploaded data with its checkpoints."""
     jobs.Job.of(spec).remove()
     if spec.is_own and not any(job.spec.dataset == spec.dataset for job in jobs.running()):
         from ..data.own.uploads import upload_path  # which imports pandas

@@ -1,10 +1,9 @@
-"""Spec to result: the one path that the command line, sweeps, jobs and Python all take."""
+"""This is the one path from a spec to its result, which the command line, sweeps, jobs and Python all take."""
 
 import shutil
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,21 +12,15 @@ from filelock import FileLock, Timeout
 from .. import paths
 from ..errors import OUT_OF_MEMORY, LeaklabError
 from ..files import remove_partial, writing
-from ..specs import Provenance, Result, Spec, SplitSpec
+from ..results import Provenance, Result
+from ..results.store import Store
+from ..spec import Spec
+from ..studies import STUDIES, open_store
 from ..work import Checkpoints, Progress, Report
 from .identity import Identity, code_version
-from .store import Store
 
 if TYPE_CHECKING:
     from ..data.own.uploads import OwnData
-
-# Imported only to compute, so that reading a result imports no torch.
-STUDIES = {
-    "cliff": "..cliff.study",
-    "cut": "..split.cut_study",
-    "noise": "..split.noise_study",
-    "unlearn": "..unlearn.study",
-}
 
 
 def run(
@@ -38,12 +31,12 @@ def run(
     again: bool = False,
     own: "OwnData | None" = None,
 ) -> Result:
-    """The spec's result: the stored one or, if there is none or `again` is set, one computed and stored now.
+    """Return the spec's result: the stored one or, if there is none or `again` is set, one computed and stored now.
 
     `progress` is called with the share done and a message. It may raise to stop the run, which then resumes from its
     checkpoints the next time. `own` is a user's data that is in memory; otherwise its uploaded copy is read.
     """
-    store, whole = store or Store(), Progress(progress) if progress else Progress()
+    store, whole = store or open_store(), Progress(progress) if progress else Progress()
     whole.named("Reading the data")
     identity = Identity.of(spec, whole.named)
     if not again and (stored := store.get(identity.key)):
@@ -78,18 +71,14 @@ def _lock(folder: Path, progress: Progress) -> AbstractContextManager[object]:
 def _compute(
     spec: Spec, own: "OwnData | None", identity: Identity, checkpoints: Checkpoints, progress: Progress
 ) -> Result:
-    from ..data.images import ImageSet, load_images
-    from ..data.own.uploads import load_upload
-    from ..data.tables import load_table
-
+    study = STUDIES[spec.study]
     if spec.is_own:
+        from ..data.own.uploads import load_upload
+
         own = own or load_upload(spec.dataset)
-        if isinstance(own.content, ImageSet) != isinstance(spec, SplitSpec):
+        if not study.audit or study.audit.takes != own.kind:
             raise LeaklabError(f"The data {spec.dataset} does not suit the study {spec.study}; audit its file anew.")
-        data = own.content
-    else:
-        year = getattr(spec, "acs_year", 0)
-        data = load_images(spec.dataset) if isinstance(spec, SplitSpec) else load_table(spec.dataset, year)
+    data = own.content if own else study.inputs.load(spec)
     progress = progress.named("Loading the engine")
     import torch
 
@@ -97,7 +86,7 @@ def _compute(
 
     device, version = choose_device(spec.device), code_version()
     try:
-        findings = import_module(STUDIES[spec.study], __package__).compute(spec, data, device, checkpoints, progress)
+        findings = study.compute(spec, data, device, checkpoints, progress)
     except RuntimeError as error:
         if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):  # as MPS says it
             raise
@@ -114,4 +103,6 @@ def _compute(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         origin=own.origin if own else None,
     )
-    return Result(**vars(findings), key=identity.key, spec=spec, provenance=provenance)
+    result = Result(**vars(findings), key=identity.key, spec=spec, provenance=provenance)
+    study.schema.check(result)
+    return result

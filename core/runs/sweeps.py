@@ -1,4 +1,4 @@
-"""Sweep files: lists of runs, done one after another within a time budget."""
+"""A sweep file lists runs, which are done one after another within a time budget."""
 
 import itertools
 import time
@@ -8,10 +8,13 @@ from typing import Any
 
 from ..data.catalogue import DATASETS
 from ..errors import LeaklabError, unknown
-from ..specs import Result, Spec, make_spec, read_toml
+from ..results import Result
+from ..results.store import Store
+from ..settings import read_toml
+from ..spec import Spec
+from ..studies import make_spec
 from ..work import Report
 from .runner import run
-from .store import Store
 
 
 class OutOfTime(Exception):
@@ -23,7 +26,7 @@ def out_of_time(done: int, runs: int) -> OutOfTime:
 
 
 def read_sweep(path: Path, overrides: Mapping[str, Any]) -> list[Spec]:
-    """Every spec of the file, so that a mistake in the last is found before the first is run.
+    """Return every spec of the file, so that a mistake in the last is found before the first is run.
 
     Each `[[run]]` table holds `study` and settings. Its `grid` table lists values, and every combination is a run.
     """
@@ -55,7 +58,7 @@ def check_bundle(specs: Sequence[Spec]) -> None:
 
 
 def sweep(specs: Sequence[Spec], store: Store, report: Report, budget: float | None = None) -> Iterator[Result]:
-    """Each spec's result as it is stored. Raises `OutOfTime` once `budget` seconds have passed."""
+    """Yield each spec's result as it is stored. Raises `OutOfTime` once `budget` seconds have passed."""
     started = time.monotonic()
     for index, spec in enumerate(specs):
 

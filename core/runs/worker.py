@@ -1,4 +1,4 @@
-"""The process behind a job: `python -m core.runs.worker FOLDER`."""
+"""This is the process behind a job: `python -m core.runs.worker FOLDER`."""
 
 import faulthandler
 import os
@@ -44,7 +44,7 @@ class Worker:
         self.status = Status("running", done, message or self.status.message)
 
     def _watch(self) -> None:
-        """On a thread, so that a cancel does not wait for a long tensor operation."""
+        """Watch for a cancel on a thread, so that it does not wait for a long tensor operation."""
         published = None
         while not self.ended.wait(BEAT):
             if self.job.cancel_asked:

@@ -1,1 +1,1 @@
-"""Split learning: the studies `cut` and `noise`."""
+"""This package holds split learning: the studies `cut` and `noise`, which share one engine."""

@@ -1,1 +1,1 @@
-"""The study `unlearn`: whether a federated model forgets."""
+"""This package holds the study `unlearn`: whether a federated model forgets those who withdraw."""

@@ -1,1 +1,1 @@
-"""What the pages share."""
+"""This package holds what the pages share."""

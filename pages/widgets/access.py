@@ -4,18 +4,17 @@ import os
 from pathlib import Path
 
 import streamlit as st
-from streamlit import config
 
-from core.runs.store import BUNDLED, Store
+from core.results import store
+from core.results.store import Store
+from core.studies import open_store
 
 LOCAL = ("127.0.0.1", "localhost", "::1")
-# Under another server, such as uvicorn, Streamlit does not bind the socket and `server.address` says nothing.
-FOREIGN = ("asgi-server", "asgi-mounted")
 
 
 def read_only() -> bool:
     asked = bool(os.environ.get("LEAKLAB_READ_ONLY") or os.environ.get("LEAKLAB_SHARED"))
-    return asked or st.get_option("server.address") not in LOCAL or config._server_mode in FOREIGN
+    return asked or st.get_option("server.address") not in LOCAL
 
 
 def stop_unless_owner(lack: str) -> None:
@@ -26,6 +25,6 @@ def stop_unless_owner(lack: str) -> None:
 
 def visible_store() -> Store:
     if not read_only():
-        return Store()
+        return open_store()
     shared = os.environ.get("LEAKLAB_SHARED")
-    return Store([Path(shared), BUNDLED] if shared else [BUNDLED], redacted=True)
+    return open_store([Path(shared), store.BUNDLED] if shared else [store.BUNDLED], redacted=True)

@@ -1,27 +1,52 @@
-"""What a user asks of their file, in everyday words. A mistake raises `LeaklabError` before any job starts."""
+"""This module draws what a user asks of their file, in everyday words.
 
-from dataclasses import replace
+A mistake raises `LeaklabError` before any job starts.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from core import UnlearnSpec
-from core.answers.words import NAMES, listed, literal
-from core.data.own import pictures, roles
+from core.auditing import OwnAudit
+from core.data.own import pictures
 from core.data.own.limits import MOST_ROLES, File
-from core.data.own.sheet import Reading, Sheet
-from core.runs import audits
-from core.runs.audits import Question
-from core.specs import options
-from core.studies import STUDIES
+from core.data.own.sheet import Reading
+from core.studies import studies_taking
+from core.views.words import listed, literal
+from core.work import Progress
 
 from . import upload
 from .audit_job import Offer
 from .upload import key
 
-RECORDS = {"cliff": 6, "cut": 4, "noise": 4}  # as many as a page shows
-SHARED = {"cliff": "Embeddings", "unlearn": "Unlearning", "cut": "Split learning", "noise": "Noise"}
+
+@dataclass(frozen=True)
+class PageForm:
+    """This draws the inputs that a study asks for. `names` are the table's usable columns."""
+
+    names: Sequence[str] = ()
+
+    def menu(self, label: str, options: Mapping[str, str]) -> str:
+        return st.selectbox(label, list(options), format_func=options.__getitem__, key=key(label))
+
+    def columns(self, label: str, placeholder: str, about: str) -> list[str]:
+        look: dict[str, Any] = {"placeholder": placeholder, "help": about, "select_all": False}
+        return st.multiselect(label, self.names, key=key(label), max_selections=MOST_ROLES, **look)
+
+    def file(self, title: str, label: str, about: str) -> File | None:
+        given = st.expander(title).file_uploader(label, key=key(title), help=about)
+        return File(given.name, given.getvalue()) if given else None
+
+    def defences(self) -> bool:
+        about = "And measure what each costs. It takes a few times as long."
+        return st.checkbox("Try defences too", key=key("defences"), help=about)
+
+    def records(self, count: int) -> int:
+        about = "To watch them come back on the study's page. A report leaves them out unless you ask."
+        return count if st.checkbox("Keep a few records", key=key("records"), help=about) else 0
 
 
 def for_table(file: File, reading: Reading) -> Offer:
@@ -31,76 +56,33 @@ def for_table(file: File, reading: Reading) -> Offer:
     with left.card("2. Check the columns", icon=":material/view_column:", caption=about, height="stretch"):
         upload.check_columns(file, sheet)
     with right.card("3. Say what matters", icon=":material/shield_person:", height="stretch"):
-        study, names = _study("cliff", "unlearn"), [each.name for each in sheet.fields if each.kind != "ignored"]
+        audit, names = _choose_audit("table"), [each.name for each in sheet.fields if each.kind != "ignored"]
         about = "What your model is for, such as whether a loan is repaid."
         target = st.selectbox("The model predicts", names, None, key=key("target"), help=about, placeholder="A column")
-        question = _embeddings(names) if study == "cliff" else _request(sheet, names)
+        question = audit.ask(PageForm(names), sheet)
     if target is None:
         return Offer(None, "Choose the column that the model predicts.")
-    order = audits.order_table(sheet, replace(question, target=target))
-    origin, secret = order.data.origin, order.data.origin.arguments.get("sensitive", [])
+    job = audit.prepare(sheet, replace(question, target=target), Progress())
+    origin, secret = job.data.origin, job.data.origin.arguments.get("sensitive", [])
     share = "all" if origin.used == origin.rows else f"{origin.used:,} of"
-    plan = f"It uses {share} {origin.rows:,} rows" + ", drawn at random" * (origin.used < origin.usable)
+    plan = f"It uses {share} {origin.rows:,} rows" + (", drawn at random" if origin.used < origin.usable else "")
     chosen = f" Leaklab chose {listed([literal(name) for name in secret])} as secret." if origin.chosen else ""
-    return Offer(lambda progress: order, f"{plan}.{chosen}")
+    return Offer(lambda progress: job, f"{plan}.{chosen}")
 
 
 def for_images(file: File) -> Offer:
-    album = pictures.open_album(file)
-    about = f"{len(album.pictures):,} images in {album.classes} classes."
+    folder = pictures.open_image_folder(file)
+    about = f"{len(folder.pictures):,} images in {folder.classes} classes."
     with st.card("2. Say what matters", icon=":material/shield_person:", caption=about):
-        study = _study("cut", "noise")
-        question = _extras(Question(study), defences=study == "noise")
-    return Offer(partial(audits.order_images, album, question), "Each image is cut to a square of 32 pixels.")
+        audit = _choose_audit("images")
+        question = audit.ask(PageForm(), folder)
+    return Offer(partial(audit.prepare, folder, question), "Each image is cut to a square of 32 pixels.")
 
 
-def _study(*names: str) -> str:
-    study = st.segmented_control(
-        "What to test", names, default=names[0], required=True, format_func=SHARED.__getitem__, key=key("study")
-    )
-    st.caption(STUDIES[study].question)
-    return study
-
-
-def _columns(label: str, names: list[str], placeholder: str, about: str) -> list[str]:
-    look: dict[str, Any] = {"placeholder": placeholder, "help": about, "select_all": False}
-    return st.multiselect(label, names, key=key(label), max_selections=MOST_ROLES, **look)
-
-
-def _embeddings(names: list[str]) -> Question:
-    secret = _columns(
-        "Must stay secret", names, f"Leaklab chooses up to {roles.CHOSEN}", "The attack tries to read these back."
-    )
-    known = _columns("The attacker knows", names, "Nothing", "What an outsider could look up, such as age.")
-    with st.expander("Your own embeddings"):
-        about = "Without them, a small model of Leaklab's embeds the rows."
-        given = st.file_uploader(".npy or Parquet, a row for each of the table's", key=key("embeddings"), help=about)
-    embeddings = File(given.name, given.getvalue()) if given else None
-    return _extras(Question("cliff", None, secret, known, embeddings), defences=True)
-
-
-def _request(sheet: Sheet, names: list[str]) -> Question:
-    settings = {}
-    for place, (name, label) in zip(st.columns(2), {"model": "Model", "forget": "To forget"}.items(), strict=True):
-        settings[name] = place.selectbox(
-            label, options(UnlearnSpec, name), format_func=NAMES.__getitem__, key=key(name)
-        )
-    if settings["forget"] == "columns":
-        about = "Each is forgotten alone."
-        secret = _columns("Columns to forget", names, f"Leaklab chooses up to {roles.CHOSEN}", about)
-        return Question("unlearn", sensitive=secret, settings=settings)
-    grouped = [name for name in names if sheet.field(name).categories]
-    if settings["forget"] == "group" and grouped:
-        left, right = st.columns(2)
-        column = left.selectbox("Everyone whose", grouped, key=key("group"))
-        settings |= {"group_column": column, "group_value": right.selectbox("is", sheet.field(column).categories)}
-    return Question("unlearn", settings=settings)
-
-
-def _extras(question: Question, defences: bool) -> Question:
-    with st.container(horizontal=True):
-        about = "And measure what each costs. It takes a few times as long."
-        tried = defences and st.checkbox("Try defences too", key=key("defences"), help=about)
-        about = "To watch them come back on the study's page. A report leaves them out unless you ask."
-        records = RECORDS[question.study] * st.checkbox("Keep a few records", key=key("records"), help=about)
-    return replace(question, defences=tried, settings={"records": records})
+def _choose_audit(kind: str) -> OwnAudit:
+    studies = {study.name: study for study in studies_taking(kind)}
+    audits = {name: study.audit for name, study in studies.items() if study.audit}
+    look: dict[str, Any] = {"default": next(iter(audits)), "format_func": lambda name: audits[name].label}
+    name = st.segmented_control("What to test", list(audits), required=True, key=key("study"), **look)
+    st.caption(studies[name].question)
+    return audits[name]

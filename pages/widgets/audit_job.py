@@ -1,4 +1,4 @@
-"""An audit on the page, from its button to its finding."""
+"""This module draws an audit on the page, from its button to its finding."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,14 +6,11 @@ from dataclasses import dataclass
 import streamlit as st
 
 from core import LeaklabError, Result, load
-from core.answers import provenance
-from core.answers.brief import brief, notes
+from core.auditing import AuditJob
 from core.data.own import uploads
-from core.figures.chart import Chart
-from core.figures.exhibits import exhibits
 from core.runs import jobs
-from core.runs.audits import Order
-from core.studies import STUDIES
+from core.studies import STUDIES, scene_of
+from core.views.chart import Chart
 from core.work import Progress
 
 from . import job_list
@@ -24,7 +21,7 @@ from .saving import downloads
 
 @dataclass(frozen=True)
 class Offer:
-    order: Callable[[Progress], Order] | None  # None while something is still to be chosen
+    prepare: Callable[[Progress], AuditJob] | None  # None while something is still to be chosen
     about: str
 
 
@@ -34,21 +31,21 @@ def forget() -> None:
 
 def start_button(offer: Offer) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button("Run the audit", type="primary", icon=":material/play_arrow:", disabled=not offer.order)
-        kept = " A copy of the data used is kept until you delete the result." * bool(offer.order)
+        pressed = st.button("Run the audit", type="primary", icon=":material/play_arrow:", disabled=not offer.prepare)
+        kept = " A copy of the data used is kept until you delete the result." if offer.prepare else ""
         st.caption(offer.about + kept)
-    if pressed and offer.order:
+    if pressed and offer.prepare:
         try:
             with st.spinner("Preparing the data"):
-                order = offer.order(Progress())
-                uploads.keep(order.data)
-                st.session_state["audit"] = jobs.submit(order.spec)
+                job = offer.prepare(Progress())
+                uploads.keep(job.data)
+                st.session_state["audit"] = jobs.submit(job.spec)
         except LeaklabError as error:
             failure("The audit cannot start.", error)
 
 
 def outcome() -> None:
-    """Of the audit that this visitor started last, unless it has been deleted."""
+    """Show the outcome of the audit that this visitor started last, unless it has been deleted."""
     job = st.session_state.get("audit")
     if job is None or not job.folder.exists():
         return
@@ -75,17 +72,17 @@ def _progress(job: jobs.Job) -> None:
 
 
 def _finding(result: Result) -> None:
-    study = STUDIES[result.study]
+    study, scene = STUDIES[result.study], scene_of(result)
     with st.card("The finding", icon=":material/summarize:", key="finding"):
         words, figure = st.columns(2, gap="large")
         with words:
-            for sentence in brief(result).finding:
+            for sentence in scene.summary().finding:
                 st.markdown(sentence)
-            st.caption(" ".join([provenance.heading(result), *notes(result), *brief(result).limits]))
+            st.caption(" ".join([scene.heading(), *scene.notes(), *scene.summary().limits]))
             downloads(result, lead=True)
             label, address = f"**Explore it on the {study.title} page**", {"result": result.key}
             st.page_link(study.file, label=label, icon=":material/arrow_forward:", query_params=address)
-        title, chart = exhibits(result).evidence[0]
+        title, chart = scene.report_figures().evidence[0]
         assert isinstance(chart, Chart)
         with figure:
             draw_chart(chart, "finding-chart", title)

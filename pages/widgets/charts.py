@@ -1,12 +1,12 @@
-"""A chart on a page, with its downloads."""
+"""This module draws a chart on a page, with its downloads."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
 
-from core.answers import provenance
-from core.figures.chart import Chart
+from core.studies import scene_of
+from core.views.chart import Chart
 
 from .scripts import mount
 
@@ -25,7 +25,7 @@ def plot(chart: Chart, about: str, key: str) -> None:
 
 @contextmanager
 def chart_frame(key: str, made: Callable[[], tuple[Chart, str]]) -> Iterator[None]:
-    """A place for one plot, and below it the menu that saves it."""
+    """Draw a place for one plot, and below it the menu that saves it."""
     with st.container(key=f"chart-{key}", gap=None):
         yield
         menu = st.popover("Save", type="tertiary", icon=":material/download:", key=f"menu-{key}", on_change="rerun")
@@ -36,7 +36,7 @@ def chart_frame(key: str, made: Callable[[], tuple[Chart, str]]) -> Iterator[Non
 
 def _downloads(chart: Chart, about: str, key: str) -> None:
     name = f"{chart.sources[0].key if chart.sources else 'leaklab'}-{key}"
-    sources = [provenance.line(result).replace("`", "") for result in chart.sources]
+    sources = [scene_of(result).provenance_line().replace("`", "") for result in chart.sources]
     mount("save", key, chart=key, name=name, title=about, provenance=sources, shapes=chart.shapes())
     st.download_button(
         "Numbers (CSV)", chart.to_csv, f"{name}.csv", key=f"csv-{key}", on_click="ignore", width="stretch"

@@ -1,17 +1,17 @@
-"""Controls whose value lives in the URL."""
+"""This module draws controls whose value lives in the URL."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from core.figures.scenes import Control
+from core.views.scene import Control
 
 T = TypeVar("T")
 
 
 def slider(control: Control, key: str) -> Any:
-    """Over the measured positions."""
+    """Draw a slider over the measured positions."""
     label, options, start = control.label, control.options, control.start
     if control.whole_percent:
         return st.slider(label, min(options), max(options), start, format="%d%%", key=key, bind="query-params")
@@ -22,7 +22,7 @@ def slider(control: Control, key: str) -> Any:
 
 
 def switch(label: str, options: Mapping[T, str], key: str, start: T | None = None, **look: Any) -> T:
-    """A row of buttons, of which one is down. With one option there is nothing to choose, and nothing is drawn."""
+    """Draw a row of buttons, of which one is down. With one option there is nothing to choose, and nothing is drawn."""
     start = start if start is not None and start in options else next(iter(options))
     if len(options) == 1:
         return start

@@ -1,14 +1,14 @@
-"""The two tabs that every study page ends with."""
+"""This module draws the two tabs that every study page ends with."""
 
 from collections.abc import Callable, Sequence
 
 import streamlit as st
 
 from core import Result
-from core.answers import provenance
-from core.answers.claims import Claim, published
-from core.figures.html import claims_table, settings_table
 from core.studies import STUDIES
+from core.views import provenance
+from core.views.claims import Claim, published
+from core.views.html import claims_table, settings_table
 
 from .saving import downloads
 

@@ -1,4 +1,4 @@
-"""A message that may quote a user's file, and so must not be read as Markdown."""
+"""This module shows a message that may quote a user's file, and so must not be read as Markdown."""
 
 import streamlit as st
 

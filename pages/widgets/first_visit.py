@@ -1,4 +1,4 @@
-"""A server's first page, which is drawn before pandas is imported."""
+"""A server's first page is drawn before pandas is imported."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext

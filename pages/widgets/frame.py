@@ -1,15 +1,10 @@
-"""The top and the bottom of a study page."""
-
-from typing import NoReturn
+"""This module draws the top and the bottom of a study page."""
 
 import streamlit as st
 
-from core import LeaklabError, Result
-from core.answers import provenance
-from core.answers.brief import notes
-from core.figures.scenes import scene_of
-from core.runs.store import Entry
-from core.studies import STUDIES
+from core import Result
+from core.results.store import Entry
+from core.studies import STUDIES, scene_of
 
 from .failure import failure
 from .lesson import lesson_button, lesson_card, lessons_of
@@ -20,7 +15,7 @@ from .stage import Stage
 
 
 def open_page(study: str) -> Stage:
-    """The question, the choice of result and the slider.
+    """Draw the question, the choice of result and the slider.
 
     The page stops here while a lesson waits for a guess, in the presenter's view, and without a result.
     """
@@ -31,10 +26,12 @@ def open_page(study: str) -> Stage:
         with st.container(horizontal=True, vertical_alignment="center", width="content", key="modes"):
             lesson_button(lessons)
             presenting = st.toggle("Present", key="present", bind="query-params", help="Large type and one picture.")
-        entry, step = chosen(study, entries) if entries else None, place.step if place else None
+        entry, step = chosen(study, entries), place.step if place else None
         if entry and not step and not presenting:
             with choice:
-                menus(entry, entries)
+                menus(entry, [each for each in entries if not each.problem])
+    for damaged in (each for each in entries if each.problem):
+        failure("A result cannot be opened, and is left out.", damaged.problem)
     for mistake in mistakes:
         failure("A lesson has a mistake, and is left out.", mistake)
     scene = scene_of(step.result if step else _load(study, entry))
@@ -52,21 +49,13 @@ def open_page(study: str) -> Stage:
 def close_page(stage: Stage) -> None:
     stage.close()
     st.divider()
-    st.caption(" ".join([provenance.line(stage.result), *notes(stage.result)]))
+    st.caption(" ".join([stage.scene.provenance_line(), *stage.scene.notes()]))
     run_panel(stage.result.study)
 
 
 def _load(study: str, entry: Entry | None) -> Result:
     if entry is None:
         st.info("There is no result for this study yet.", icon=":material/science:")
-        _offer_and_stop(study)
-    try:
-        return entry.load()
-    except LeaklabError as error:
-        failure("This result cannot be opened.", error)
-        _offer_and_stop(study)
-
-
-def _offer_and_stop(study: str) -> NoReturn:
-    run_panel(study, expanded=True)
-    st.stop()
+        run_panel(study, expanded=True)
+        st.stop()
+    return entry.load()

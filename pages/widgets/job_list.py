@@ -1,14 +1,14 @@
-"""Background jobs as lines on a page, each with its progress and what can be done with it."""
+"""This module draws background jobs as lines on a page, each with its progress and what can be done with it."""
 
 from collections.abc import Callable
 
 import streamlit as st
 
 from core import LeaklabError, Spec
-from core.answers.words import literal
 from core.data.catalogue import describe
 from core.runs import jobs, keeping
 from core.studies import STUDIES
+from core.views.words import literal
 
 from .picker import show
 
@@ -20,7 +20,7 @@ ENDINGS = {
 
 
 def watched() -> set[str]:
-    """The jobs that this visitor has seen running, and so expects to see the result of."""
+    """Return the jobs that this visitor has seen running, and so expects to see the result of."""
     return st.session_state.setdefault("watched", set())
 
 
@@ -32,7 +32,10 @@ def start(spec: Spec) -> None:
 
 
 def follow(study: str, on_result: Callable[[jobs.Job, str], None] | None = None) -> None:
-    """A line for each job of a study, or of all with `*`. `on_result` is called as one that was seen running ends."""
+    """Draw a line for each job of a study, or of all with `*`.
+
+    `on_result` is called as one that was seen running ends.
+    """
 
     def lines() -> None:
         for job in jobs.list_jobs(study):

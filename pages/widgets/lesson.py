@@ -1,4 +1,7 @@
-"""A lesson on a page. The URL holds which one (`lesson`), its step (`lesson_step`) and whether that is `revealed`."""
+"""This module draws a lesson on a page.
+
+The URL holds which one (`lesson`), its step (`lesson_step`) and whether that is `revealed`.
+"""
 
 from dataclasses import dataclass
 
@@ -30,7 +33,7 @@ class Place:
 
 
 def lessons_of(study: str) -> tuple[list[Lesson], Place | None, list[LeaklabError]]:
-    """The page's lessons, where the visitor is in one, and the mistakes in any file."""
+    """Return the page's lessons, where the visitor is in one, and the mistakes in any file."""
     lessons, mistakes = read_lessons()
     lessons = [lesson for lesson in lessons if lesson.study == study]
     for lesson in lessons:

@@ -1,12 +1,11 @@
-"""The view for a projector: large type, the slider and one picture."""
+"""This module draws the view for a projector: large type, the slider and one picture."""
 
 from pathlib import Path
 
 import streamlit as st
 
-from core.answers import provenance
-from core.figures.scenes import Scene
 from core.lessons.steps import Step
+from core.views.scene import Scene
 
 from . import controls
 from .stage import Stage
@@ -22,7 +21,7 @@ def present(scene: Scene, step: Step | None) -> None:
             for key in list(scene.controls)[1:]:
                 stage.control(key, labelled=True)
         stage.play_button(st)
-        st.caption(f"{provenance.heading(scene.result)} 95% intervals in brackets.")
+        st.caption(f"{scene.heading()} 95% intervals in brackets.")
     with screen:
         stage.picture() if view == "picture" else stage.chart(height=400)
     stage.answer()

@@ -1,4 +1,4 @@
-"""Stored results on the Runs page: listed, or two of them side by side."""
+"""This module draws stored results on the Runs page: listed, or two of them side by side."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -6,14 +6,12 @@ from itertools import islice
 import streamlit as st
 
 from core import LeaklabError, Result
-from core.answers.brief import brief
-from core.answers.provenance import heading
-from core.answers.words import counted, duration
-from core.figures import comparison
-from core.figures.html import tag
+from core.reports import comparison
+from core.results.store import Entry, Store, usual_first
 from core.runs import keeping
-from core.runs.store import Entry, Store, usual_first
-from core.studies import STUDIES
+from core.studies import STUDIES, scene_of
+from core.views.html import tag
+from core.views.words import counted, duration
 
 from . import controls
 from .failure import failure
@@ -69,7 +67,8 @@ def _line(entry: Entry) -> None:
 
 def _confirm(entry: Entry) -> None:
     st.text(describe_fully(entry))
-    st.markdown("The data that was uploaded for it goes too. " * entry.spec.is_own + "This cannot be undone.")
+    upload = "The data that was uploaded for it goes too. " if entry.spec.is_own else ""
+    st.markdown(f"{upload}This cannot be undone.")
     if st.button("Delete for good", type="primary"):
         try:
             keeping.delete_result(entry.key)
@@ -99,8 +98,8 @@ def compare(store: Store) -> None:
             names = {key: f"{describe_fully(entry)} · {key[-6:]}" for key, entry in entries.items()}
             key = st.selectbox(f"Result {side}", list(entries), index, names.__getitem__, key=f"{study}-{side}")
             if result := _loaded(entries[key]):
-                st.markdown(brief(result).finding[0])
-                st.caption(heading(result))
+                st.markdown(scene_of(result).summary().finding[0])
+                st.caption(scene_of(result).heading())
                 pair.append(result)
     if len(pair) == 2:
         _differences(*pair)

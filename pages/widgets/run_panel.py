@@ -1,12 +1,13 @@
-"""Run it yourself: choose a spec, and start it as a job."""
+"""In "Run it yourself", a visitor chooses a spec and starts it as a job."""
 
 import streamlit as st
 
 from core import LeaklabError, Spec
-from core.answers.commands import command
-from core.answers.words import duration, listed
+from core.reports.commands import command
 from core.runs import jobs
-from core.runs.estimate import downloads, estimate_seconds
+from core.runs.estimate import estimate_seconds
+from core.studies import STUDIES
+from core.views.words import duration, listed
 
 from . import job_list
 from .access import read_only
@@ -32,7 +33,10 @@ def run_panel(study: str, expanded: bool = False) -> None:
 
 
 def offer_run(spec: Spec, label: str) -> None:
-    """A button that starts one spec, and then that job's progress. The panel at the page's end opens the result."""
+    """Draw a button that starts one spec, and then that job's progress.
+
+    The panel at the page's end opens the result.
+    """
     job = jobs.Job.of(spec)
     if read_only():
         st.caption(READ_ONLY)
@@ -59,7 +63,7 @@ def _offer(study: str) -> None:
 def _forecast(spec: Spec) -> str:
     if any(entry.spec.identity() == spec.identity() for entry in available(spec.study)):
         return "A result with these settings is stored already."
-    needed = downloads(spec)
+    needed = STUDIES[spec.study].inputs.downloads(spec)
     return (
         f"Roughly {duration(estimate_seconds(spec))} on two CPU cores"
         f"{f', after downloading {listed(needed)}' if needed else ''}. "

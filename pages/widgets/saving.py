@@ -1,4 +1,4 @@
-"""A result as files to take away. None holds a user's records unless they tick the box."""
+"""This module offers a result as files to take away. None holds a user's records unless they tick the box."""
 
 import json
 from collections.abc import Callable
@@ -6,8 +6,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from core import Result
-from core.data.own.redaction import holds_records, without_records
 from core.runs.keeping import export_result
+from core.studies import holds_records, without_records
 
 
 def downloads(result: Result, lead: bool = False) -> None:
@@ -17,7 +17,7 @@ def downloads(result: Result, lead: bool = False) -> None:
     )
 
     def report() -> str:
-        from core.figures.report import report  # whose imports a page's first chart does without
+        from core.reports.report import report  # whose imports a page's first chart does without
 
         return report([result], records)
 

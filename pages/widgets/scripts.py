@@ -1,4 +1,4 @@
-"""The few things that happen in the browser, each in a JavaScript file beside this one."""
+"""A few things happen in the browser, and each has a JavaScript file beside this one."""
 
 from pathlib import Path
 

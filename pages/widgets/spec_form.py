@@ -1,43 +1,46 @@
-"""A form for a spec, derived from its fields."""
+"""This module draws a form for a spec, derived from its fields."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from core.answers.words import NAMES, setting_text
 from core.data.catalogue import DATASETS
-from core.data.models import MODELS
-from core.specs import CASE, PRESETS, Spec, make_spec, options, parse_settings, spec_type
+from core.settings import parse_settings
+from core.spec import PRESETS, Spec, options
+from core.studies import STUDIES, make_spec
+from core.views.words import setting_text
 
-MAIN = (*CASE, "seed")
 ACROSS = 5
 
 
 def spec_form(study: str) -> Spec:
-    """Raises `LeaklabError` while a setting is wrong."""
-    schema = spec_type(study).model_json_schema()["properties"]
-    main = [name for name in MAIN if name in schema and "const" not in schema[name]]
+    """Draw the form, and raise `LeaklabError` while a setting is wrong."""
+    kind = STUDIES[study].spec
+    schema = kind.model_json_schema()["properties"]
+    main = [name for name in (*kind.case, "seed") if "const" not in schema[name]]
     first, *others, last = st.columns(len(main) + 2, vertical_alignment="bottom")
     preset = first.selectbox("Size", PRESETS, key=f"{study}-preset", help=schema["preset"]["description"])
     plain = make_spec(study, {"preset": preset})
     places = dict(zip(main, others, strict=True))
     if last.toggle("All settings", key=f"{study}-all"):
-        names = [name for name, field in schema.items() if name not in (*MAIN, "preset") and "const" not in field]
+        names = [name for name, field in schema.items() if name not in (*main, "preset") and "const" not in field]
         for start in range(0, len(names), ACROSS):
             places |= dict(zip(names[start : start + ACROSS], st.columns(ACROSS), strict=False))
     chosen: dict[str, Any] = {"preset": preset}
     for name, place in places.items():
         with place:
-            named = {"enum": options(type(plain), name)} if name in CASE else {}
-            chosen[name] = _field(name, schema[name] | named, getattr(plain, name), f"{study}-{preset}-{name}")
+            named = {"enum": options(kind, name)} if name in kind.case else {}
+            label = name.capitalize() if name in main else f"`{name}`"
+            chosen[name] = _field(label, name, schema[name] | named, plain)
     return make_spec(study, chosen)
 
 
-def _field(name: str, field: dict[str, Any], start: Any, key: str) -> Any:
-    label = name.capitalize() if name in MAIN else f"`{name}`"
-    shared: dict[str, Any] = {"key": key, "help": field["description"]}
+def _field(label: str, name: str, field: dict[str, Any], plain: Spec) -> Any:
+    start = getattr(plain, name)
+    shared: dict[str, Any] = {"key": f"{plain.study}-{plain.preset}-{name}", "help": field["description"]}
     if "enum" in field:
-        return st.selectbox(label, field["enum"], field["enum"].index(start), _title, **shared)
+        return st.selectbox(label, field["enum"], field["enum"].index(start), partial(_title, plain.study), **shared)
     if field["type"] == "boolean":
         return st.checkbox(label, start, **shared)
     if field["type"] == "integer":
@@ -48,6 +51,5 @@ def _field(name: str, field: dict[str, Any], start: Any, key: str) -> Any:
     return parse_settings([f"{name}={typed if typed.strip() else '[]'}"])[name]
 
 
-def _title(option: str) -> str:
-    named = DATASETS.get(option) or MODELS.get(option)
-    return named.title if named else NAMES.get(option, option)
+def _title(study: str, option: str) -> str:
+    return DATASETS[option].title if option in DATASETS else STUDIES[study].titles.get(option, option)

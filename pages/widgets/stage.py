@@ -1,4 +1,4 @@
-"""A scene on a page: its controls as they are drawn, and what they then show."""
+"""This module draws a scene on a page: its controls as they are drawn, and what they then show."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.answers.words import plain
-from core.figures.chart import Chart
-from core.figures.html import Html, sentence, tag
-from core.figures.scenes import Choices, Scene
 from core.lessons.steps import Step
+from core.views.chart import Chart
+from core.views.html import Html, sentence, tag
+from core.views.scene import Choices, Scene
+from core.views.words import plain
 
 from . import controls
 from .charts import chart_frame, plot
@@ -28,20 +28,20 @@ class Stage:
         self.scene, self.result, self.at, self.step = scene, scene.result, scene.usual, step
         self._live: list[tuple[DeltaGenerator, Callable[[], object]]] = []
         self._closed = self._whole_page = False
-        if diagram and not step:
+        if diagram and not step and scene.diagram(self.at):
             self.live(lambda: st.html(scene.diagram(self.at)))
         self._dial, right = st.container(key="dial").columns([3, 7], gap="large", vertical_alignment="center")
         self._answer = right.container(key="answer")
 
     def live(self, draw: Callable[[], object]) -> None:
-        """Keeps a place here for something that follows the slider, and holds no widget."""
+        """Keep a place here for something that follows the slider, and holds no widget."""
         if self._closed:
             draw()
         else:
             self._live.append((st.container(), draw))
 
     def settled(self) -> Choices:
-        """The controls, for what cannot be drawn through `live`. The slider then reruns the whole page."""
+        """Return the controls, for what cannot be drawn through `live`. The slider then reruns the whole page."""
         self.close()
         self._whole_page = True
         return self.at
@@ -65,7 +65,7 @@ class Stage:
                 draw()
 
     def control(self, key: str, labelled: bool = False) -> Any:
-        """Draws one of the scene's other controls, if it has that one."""
+        """Draw one of the scene's other controls, if it has that one."""
         if control := self.scene.controls.get(key):
             look = "visible" if labelled else "collapsed"
             self.at[key] = (
@@ -81,7 +81,7 @@ class Stage:
                 self.control(key)
 
     def answer(self) -> None:
-        """Once every control is drawn. A lesson's answer stands until one of them moves."""
+        """Draw the answer once every control is drawn. A lesson's answer stands until one of them moves."""
         with self._answer:
             self.live(lambda: st.markdown(self._taught() or self.scene.answer(self.at)))
 
@@ -89,7 +89,7 @@ class Stage:
         return self.step.answer if self.step and self.step.choices == self.at else ""
 
     def _picture(self, at: Choices) -> Html:
-        return tag("div", f"ll-picture-{self.result.study}", self.scene.picture(at) or "")
+        return tag("div", "ll-scene", self.scene.picture(at) or "")
 
     def picture(self) -> None:
         self.live(lambda: st.html(self._picture(self.at)))

@@ -1,4 +1,4 @@
-"""A user's file on the page: choosing it, and checking how it was read. None of this is bound to the URL."""
+"""These widgets choose a user's file and check how it was read. None of them is bound to the URL."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,6 +9,8 @@ from core import LeaklabError
 from core.data.catalogue import table_path
 from core.data.own.limits import FEWEST_IMAGES, MOST_MEGABYTES, MOST_ROWS, File, read_file
 from core.data.own.sheet import KINDS, Reading, Sheet, read_sheet
+from core.studies import studies_taking
+from core.views.words import listed
 
 from . import audit_job
 from .failure import failure
@@ -28,8 +30,8 @@ def choose_file() -> tuple[File | None, Reading]:
         if not given:
             st.button("Try a sample table", icon=":material/table:", type="tertiary", on_click=_begin, args=(True,))
     right.caption(
-        f"**A table,** for embeddings and unlearning: CSV, TSV, Excel, Parquet or gzipped text, with one row a person "
-        f"and up to {MOST_ROWS:,} rows.\n\n**Images,** for split learning and noise: a zip of {FEWEST_IMAGES} or more, "
+        f"**A table,** for {_audits('table')}: CSV, TSV, Excel, Parquet or gzipped text, with one row a person "
+        f"and up to {MOST_ROWS:,} rows.\n\n**Images,** for {_audits('images')}: a zip of {FEWEST_IMAGES} or more, "
         f"with one subfolder a class. Past {MOST_MEGABYTES} MB, use `leaklab audit FOLDER`."
     )
     if given:
@@ -41,13 +43,17 @@ def choose_file() -> tuple[File | None, Reading]:
     return None, reading
 
 
+def _audits(kind: str) -> str:
+    return listed([study.audit.label.lower() for study in studies_taking(kind) if study.audit])
+
+
 def _begin(sample: bool = False) -> None:
     st.session_state.update(sample=sample, kinds={}, files=st.session_state.get("files", 0) + 1)
     audit_job.forget()
 
 
 def key(name: str) -> str:
-    """For a widget that starts afresh with each file."""
+    """Return the key for a widget that starts afresh with each file."""
     return f"{name}-{st.session_state['files']}"
 
 
@@ -69,7 +75,7 @@ def holds_images(file: File) -> bool:
 
 
 def sheet_of(file: File, reading: Reading) -> Sheet:
-    """Kept for this visitor alone, where Streamlit's cache would be the whole server's."""
+    """Read the table, and keep it for this visitor alone, since Streamlit's cache would be the whole server's."""
     wanted = (key("sheet"), reading)
     if st.session_state.get("sheet", (None,))[0] != wanted:
         with st.spinner("Reading the table"):

@@ -33,7 +33,7 @@ def test_a_deep_link_opens_and_its_slider_changes_the_sentence_and_the_chart(
     answer, chart = page.locator(".st-key-answer"), page.locator(".st-key-main")
     expect(answer).to_contain_text(sentence)
     settle(page)
-    for box in (chart.bounding_box(), page.locator("[class^=ll-picture-]").bounding_box()):
+    for box in (chart.bounding_box(), page.locator(".ll-scene").bounding_box()):
         assert box["y"] + box["height"] <= 768
     before = slider_mark(page)
     page.get_by_role("group", name=label, exact=True).get_by_role("slider").press("ArrowRight")

@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.server import LEAKLAB, serving
-from core.runs.store import Store
+from core.studies import open_store
 
 from .conftest import settle, visiting
 
@@ -106,12 +106,14 @@ def test_a_chart_downloads_as_png_svg_and_csv_with_its_provenance(server, page):
     assert "Cascade Probing" in words
     assert len(Image.open(io.BytesIO(files["PNG"])).getcolors(10**6)) > 100
     first = pd.read_csv(io.BytesIO(files["CSV"])).iloc[0]
-    row = Store().get(key).one("accuracy", attack="cascade", attacker="published", k=0, attribute=None, defence=None)
+    row = (
+        open_store().get(key).one("accuracy", attack="cascade", attacker="published", k=0, attribute=None, defence=None)
+    )
     assert (first["series"], first["value"]) == ("Cascade Probing", pytest.approx(row.value))
 
 
 def test_the_read_only_flag_hides_the_owners_results_and_takes_no_upload(page, tiny, home):
-    Store().save(tiny("cut"))
+    open_store().save(tiny("cut"))
     with serving([*LEAKLAB, "--read-only"]) as server:
         page.goto(f"{server.address}/cut-layer?result={tiny('cut').key}&tab=Try+your+own+photo&run-cut=true")
         expect(page.get_by_text("so it takes no uploads")).to_be_visible()

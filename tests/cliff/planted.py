@@ -7,10 +7,10 @@ import numpy as np
 import torch
 
 from core import CliffSpec
-from core.cliff.audit import Audit
-from core.cliff.queries import remembering
-from core.cliff.split import split_rows
-from core.data.tables import one_hot
+from core.cliff.engine.audit import Audit
+from core.cliff.engine.queries import remembering
+from core.cliff.engine.split import split_rows
+from core.data.encoding import RowEncoder
 
 CPU = torch.device("cpu")
 SMALL = {
@@ -44,4 +44,4 @@ def noise(rows):
 
 def leak_of(table):
     columns = tuple(table.columns[column] for column in table.sensitive)
-    return lambda rows: one_hot(columns, rows[:, table.sensitive])
+    return lambda rows: RowEncoder.unscaled(columns).encode(rows[:, table.sensitive])

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import CliffSpec, run
-from core.cliff.audit import ATTACKS
-from core.cliff.queries import Ledger, remembering
-from core.cliff.split import split_rows
-from core.cliff.study import run_audit
+from core.cliff.engine.compute import run_audit
+from core.cliff.engine.plan import plan
+from core.cliff.engine.queries import Ledger, remembering
+from core.cliff.engine.split import split_rows
+from core.cliff.parts import ATTACKS
 from core.work import Checkpoints, Progress
 
 from .planted import audit_of, leak_of, narrowed, noise
@@ -63,7 +64,7 @@ def test_every_attack_finds_a_planted_leak(on_leak, attack, attacker):
     assert on_leak["known_only", None, 0].value == on_leak["guess", None, 0].value < 0.4
 
 
-@pytest.mark.parametrize("piece", ATTACKS)
+@pytest.mark.parametrize("piece", plan(CliffSpec(attacks=list(ATTACKS))), ids=lambda piece: piece.name)
 def test_no_prediction_follows_the_targets_hidden_values(adult, piece):
     """The targets' embeddings are held fixed while every cell that the attacker does not know is shuffled."""
     table = narrowed(adult)
@@ -78,7 +79,9 @@ def test_no_prediction_follows_the_targets_hidden_values(adult, piece):
 
     changed = dataclasses.replace(honest, table=dataclasses.replace(table, values=values), query=query)
     assert not np.array_equal(changed.people, honest.people)
-    before, after = (ATTACKS[piece](*audit.sides(), Progress()) for audit in (honest, changed))
+    before, after = (piece.function(*audit.sides(), Progress()) for audit in (honest, changed))
+    if not isinstance(before, dict):
+        before, after = {piece.name: before}, {piece.name: after}
     for name in before:
         np.testing.assert_array_equal(before[name].values, after[name].values)
 

@@ -3,8 +3,8 @@ import torch
 from torch import nn
 
 from core import CliffSpec
-from core.cliff import decoders
-from core.cliff.threat import Attacker
+from core.cliff.engine import decoders
+from core.cliff.engine.threat import Attacker
 from core.tensors import generator
 from core.work import Progress
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from core import CliffSpec
-from core.cliff.defences import Owner, defend, epsilon
-from core.cliff.study import run_audit
+from core.cliff.engine.compute import run_audit
+from core.cliff.engine.defences import Owner, defend, epsilon
+from core.cliff.parts import DEFENCES
 from core.privacy import gaussian_epsilon
-from core.specs import EMBEDDING_DEFENCES
 from core.work import Checkpoints, Progress
 
 from .planted import CPU, audit_of, leak_of, narrowed, noise
@@ -21,7 +21,7 @@ def rows(adult):
     return adult.values[300:1300]
 
 
-@pytest.mark.parametrize("name", EMBEDDING_DEFENCES)
+@pytest.mark.parametrize("name", DEFENCES)
 def test_a_defence_at_zero_strength_changes_nothing(owner, rows, name):
     np.testing.assert_array_equal(defend(owner, name, 0)(rows), noise(rows))
 

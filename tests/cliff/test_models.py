@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 import torch
 
-from core import CliffSpec, LeaklabError, paths, run
-from core.cliff.models import open_model
-from core.cliff.scoring import task_auc
-from core.cliff.threat import mask
-from core.data import models
+from core import CliffSpec, LeaklabError, errors, paths, run
+from core.cliff import weights
+from core.cliff.engine.models import open_model
+from core.cliff.engine.scoring import task_auc
+from core.cliff.engine.threat import mask
 
 from ..sizes import TINY
 
@@ -21,14 +21,14 @@ BARE = (
     TINY["cliff"] | {"attacks": [], "faults": []} | dict.fromkeys(("noise", "pca", "distillation", "clipped_noise"), ())
 )
 FAMILIES = ["tabpfn", "tabicl", "tabdpt", pytest.param("mitra", marks=pytest.mark.slow)]
-MITRA = models.mitra_folder()  # read before the tests move LEAKLAB_DATA, so that its environment is made only once
+MITRA = weights.mitra_folder()  # read before the tests move LEAKLAB_DATA, so that its environment is made only once
 
 
 @pytest.fixture
 def family(request, monkeypatch):
     if request.param == "mitra":
         monkeypatch.setenv("LEAKLAB_MITRA", str(MITRA))
-        if not models.mitra_python().exists():
+        if not weights.mitra_python().exists():
             subprocess.run([sys.executable, "-m", "core", "setup-mitra"], cwd=paths.ROOT, check=True)
     return request.param
 
@@ -59,8 +59,8 @@ def test_an_adapter_gives_useful_embeddings_that_depend_on_their_own_row_alone(a
 
 @pytest.mark.parametrize("family", FAMILIES, indirect=True)
 def test_a_named_file_stands_in_for_the_download(family, tmp_path):
-    official = next(name for name, model in reversed(models.MODELS.items()) if model.family == family)
-    ours = models.find_weights(f"{family}-small")
+    official = next(name for name, model in reversed(weights.MODELS.items()) if model.family == family)
+    ours = weights.find_weights(f"{family}-small")
     given = (shutil.copytree if ours.is_dir() else shutil.copy)(ours, tmp_path / ours.name)
     small = run(CliffSpec(**BARE, model=f"{family}-small"))
     named = run(CliffSpec(**BARE, model=official, weights=str(given)))
@@ -70,12 +70,12 @@ def test_a_named_file_stands_in_for_the_download(family, tmp_path):
 
 @pytest.mark.parametrize("model", ["tabicl-small", "tabdpt-small", "tabicl-v2"])
 def test_a_missing_extra_is_named(monkeypatch, model):
-    monkeypatch.setattr(models, "find_spec", lambda name: None)
+    monkeypatch.setattr(errors, "find_spec", lambda name: None)
     assert f"pip install '.[{model[:6]}]'" in refusal(model=model)
 
 
 def test_a_missing_language_model_extra_is_named(monkeypatch):
-    monkeypatch.setattr(models, "find_spec", lambda name: None if name == "transformers" else name)
+    monkeypatch.setattr(errors, "find_spec", lambda name: None if name == "transformers" else name)
     assert "pip install '.[llm]'" in refusal(regime="zero_shot", generator="llm")
 
 

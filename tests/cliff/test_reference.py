@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from core import CliffSpec, LeaklabError, run
-from core.cliff import language_model
-from core.cliff.reference import reference_rows
+from core.cliff.engine import language_model
+from core.cliff.engine.reference import reference_rows
 from core.data.tables import Column
 from core.work import Progress
 

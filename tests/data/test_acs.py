@@ -50,14 +50,14 @@ def test_the_newest_year_at_hand_is_used_unless_one_is_named(people):
     assert [load_table("acs_employment", year).year for year in (0, 2011)] == [2016, 2011]
 
 
-def test_a_year_is_downloaded_once_and_announced(people, monkeypatch, tmp_path):
+def test_a_year_is_downloaded_once_and_announced(people, monkeypatch, tmp_path, published_at):
     with zipfile.ZipFile(tmp_path / "2018.zip", "w") as archive:
         archive.writestr("psam_p06.csv", people.to_csv(index=False))
-    monkeypatch.setattr(acs, "URL", tmp_path.as_uri() + "/{year}.zip")
+    monkeypatch.setattr(acs, "URL", published_at + "/{year}.zip")
     said = []
     year, path = acs.person_file(0, said.append)
     assert acs.person_file(0, said.append) == (year, path)
-    (notice,) = said
+    (notice,) = (notice for notice in said if not notice.endswith("%"))
     assert "Downloading the ACS of 2018" in notice
     pd.testing.assert_frame_equal(pd.read_csv(path), people, check_dtype=False)
 

@@ -1,16 +1,17 @@
 """Made-up rows in each publisher's format, served from a folder."""
 
 import gzip
+import hashlib
 import zipfile
 from dataclasses import replace
 
 import pytest
 
 from core import LeaklabError
-from core.data import downloads
+from core.data import sources
 from core.data.catalogue import hash_dataset
 from core.data.tables import load_table
-from core.unlearn.requests import USUAL_COLUMNS, USUAL_GROUPS
+from core.unlearn.engine.requests import USUAL_COLUMNS, USUAL_GROUPS
 
 ROWS = range(300)
 LOAN = (
@@ -23,7 +24,7 @@ DIABETES = (
     + "@attribute 'class' { tested_negative, tested_positive}\n@data\n"
     + "".join(f"{i % 4},{100 * (i % 3)},70,30,9,30,0.5,40,tested_{('negative', 'positive')[i % 2]}\n" for i in ROWS)
 )
-HOSPITAL = ",".join([*downloads.KINDS, *downloads.COUNTS, "diag_1,patient_nbr,readmitted\n"]) + "".join(
+HOSPITAL = ",".join([*sources.KINDS, *sources.COUNTS, "diag_1,patient_nbr,readmitted\n"]) + "".join(
     f"{('?', 'AfricanAmerican')[i % 2]},{'None,' * 12}{'1,' * 8}{('250.83', 'V57', '428')[i % 3]},{i // 3},"
     f"{('NO', '<30', '>30', 'NO')[i % 4]}\n"
     for i in ROWS
@@ -32,9 +33,9 @@ FILES = {"loan": LOAN, "diabetes": DIABETES, "hospital": HOSPITAL}
 
 
 @pytest.fixture
-def served(tmp_path, monkeypatch):
-    for name, source in downloads.SOURCES.items():
-        monkeypatch.setitem(downloads.SOURCES, name, replace(source, url=(tmp_path / name).as_uri()))
+def served(tmp_path, monkeypatch, published_at):
+    for name, source in sources.SOURCES.items():
+        monkeypatch.setitem(sources.SOURCES, name, replace(source, url=f"{published_at}/{name}", checksum=""))
     (tmp_path / "loan").write_bytes(gzip.compress(LOAN.encode()))
     (tmp_path / "diabetes").write_text(DIABETES)
     with zipfile.ZipFile(tmp_path / "hospital", "w") as archive:
@@ -67,16 +68,24 @@ def test_the_publishers_quirks_are_read(served):
 @pytest.mark.parametrize("content", [b"", b"<html>Sign in</html>", None])
 def test_a_failed_download_names_the_fix_and_keeps_nothing(served, name, content):
     (served / name).unlink() if content is None else (served / name).write_bytes(content)
-    with pytest.raises(LeaklabError, match=f"could not be downloaded.*put {downloads.SOURCES[name].file}"):
+    with pytest.raises(LeaklabError, match=f"could not be downloaded.*put {sources.SOURCES[name].file}"):
         load_table(name)
-    assert not downloads.SOURCES[name].path.exists()
+    assert not sources.SOURCES[name].path.exists()
 
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_file_saved_on_windows_is_the_same_table_and_a_cut_one_is_named(served, name):
-    clean, path = load_table(name), downloads.SOURCES[name].path
+    clean, path = load_table(name), sources.SOURCES[name].path
     path.write_text(FILES[name] + "\n", encoding="utf-8-sig", newline="\r\n")
     assert (load_table(name).values == clean.values).all()
     path.write_text(FILES[name][:-12])
     with pytest.raises(LeaklabError, match="is not the published table"):
         load_table(name)
+
+
+def test_a_download_that_fails_its_checksum_is_not_kept(served):
+    source = sources.SOURCES["hospital"]
+    with pytest.raises(LeaklabError, match="its checksum is not that of the published table"):
+        replace(source, checksum=f"sha256:{hashlib.sha256(b'other').hexdigest()}").fetch()
+    assert not source.path.exists()
+    assert replace(source, checksum=f"sha256:{hashlib.sha256(HOSPITAL.encode()).hexdigest()}").fetch().exists()

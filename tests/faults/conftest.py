@@ -7,10 +7,11 @@ import psutil
 import pytest
 
 from core import cli, run
+from core.auditing import Question
 from core.data.catalogue import table_path
 from core.data.own.sheet import Reading
-from core.runs.audits import Question, order
-from core.runs.store import Store
+from core.runs.audits import prepare_audit
+from core.studies import open_store
 from core.work import Progress
 
 from .harness import SETTINGS, SPEC
@@ -33,7 +34,7 @@ def expected(computed):
 @pytest.fixture
 def earlier(computed, home):
     """A result that was finished before the fault."""
-    Store().save(computed[1])
+    open_store().save(computed[1])
     return computed[1]
 
 
@@ -42,7 +43,7 @@ def ordered():
     """A user's own table, with its spec."""
     frame = pd.read_csv(table_path("heart"))
     settings = {name: value for name, value in SETTINGS.items() if name != "dataset"}
-    return order(frame, Question("unlearn", frame.columns[-1], settings=settings), Reading(), Progress())
+    return prepare_audit(frame, Question("unlearn", frame.columns[-1], settings=settings), Reading(), Progress())
 
 
 @pytest.fixture

@@ -9,8 +9,7 @@ from filelock import FileLock
 from core import paths
 from core.runs.identity import Identity
 from core.runs.runner import checkpoint_folder
-from core.runs.store import Store
-from core.specs import make_spec
+from core.studies import make_spec, open_store
 
 SETTINGS = {"device": "cpu", "dataset": "heart", "repeats": 1, "rates": 0.2, "rounds": 2, "shadows": 0, "tune": False}
 SPEC = make_spec("unlearn", SETTINGS)
@@ -45,7 +44,7 @@ def holding(spec):
 
 def shown():
     """The user's results, each opened whole."""
-    return {entry.key: entry.load().rows for entry in Store().find() if not entry.bundled}
+    return {entry.key: entry.load().rows for entry in open_store().find() if not entry.bundled}
 
 
 def rows_of(*results):

@@ -7,13 +7,15 @@ import zipfile
 import numpy as np
 import pytest
 
-from core import LeaklabError, archive, load, run
+from core import LeaklabError, load, run
 from core.data import acs
-from core.data.images import cifar10_path, load_images
+from core.data.cifar10 import cifar10_path
+from core.data.images import load_images
 from core.data.own.uploads import keep, upload_path
+from core.results import archive
 from core.runs import jobs
 from core.runs.runner import checkpoint_folder
-from core.runs.store import Store
+from core.studies import open_store
 
 from .harness import RUN, SPEC, assert_refused, ending, rows_of, shown
 
@@ -36,8 +38,8 @@ HARMS = {"emptied": lambda path: cut(path, 0), "halved": cut, "altered": alter_t
 
 @pytest.mark.parametrize("harm", HARMS)
 def test_a_damaged_result_is_named_skipped_and_computed_again(leaklab, caplog, earlier, expected, harm):
-    Store().save(expected)
-    HARMS[harm](path := Store().path(expected.key))
+    open_store().save(expected)
+    HARMS[harm](path := open_store().path(expected.key))
     listed = {each["key"] for each in json.loads(leaklab("results", "--where=dataset=heart", "--json").stdout)}
     assert listed & {earlier.key, expected.key} == {earlier.key}
     assert str(path) in caplog.text
@@ -58,7 +60,7 @@ def test_a_damaged_checkpoint_is_named_and_computed_again(caplog, expected, harm
 
 @pytest.fixture
 def finished(expected):
-    Store().save(expected)
+    open_store().save(expected)
     job = jobs.submit(SPEC)
     ending(job)
     return job

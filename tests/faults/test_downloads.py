@@ -1,23 +1,20 @@
 """A server on this machine hangs up, or falls silent, half way through a download."""
 
 import gzip
-import hashlib
 import io
-import pickle
 import socket
-import tarfile
 import threading
 import zipfile
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import numpy as np
 import pytest
 
 from core import LeaklabError, paths
-from core.data import acs, downloads
+from core.data import acs, cifar10, downloads, sources
 from core.data.catalogue import hash_dataset
 
+from ..data.test_cifar10 import made_up_archive
 from ..data.test_downloads import DIABETES, HOSPITAL, LOAN
 
 SILENCE = 30  # seconds after which a silent server sends the rest, so that a client without a timeout succeeds
@@ -53,34 +50,15 @@ def zipped(name, text):
     return content.getvalue()
 
 
-def md5(content):
-    return hashlib.md5(content).hexdigest()
-
-
-def made_up_cifar10(url, monkeypatch):
-    """Four images in the publisher's format, with the checksums that torchvision is to expect."""
-    from torchvision.datasets import CIFAR10
-
-    batch = pickle.dumps({"data": np.zeros((4, 3072), np.uint8), "labels": [0, 1, 2, 3], "label_names": list("abcd")})
-    content, member = io.BytesIO(), tarfile.TarInfo(f"{CIFAR10.base_folder}/batch")
-    member.size = len(batch)
-    with tarfile.open(fileobj=content, mode="w:gz") as archive:
-        archive.addfile(member, io.BytesIO(batch))
-    expected = {"url": url, "tgz_md5": md5(content.getvalue())}
-    expected |= dict.fromkeys(("train_list", "test_list"), (("batch", md5(batch)),))
-    for name, value in (expected | {"meta": CIFAR10.meta | {"filename": "batch", "md5": md5(batch)}}).items():
-        monkeypatch.setattr(CIFAR10, name, value)
-    return content.getvalue()
-
-
 def publish(name, url, monkeypatch):
     """Point the dataset at the address, and give what is served there."""
     if name == "cifar10":
-        return made_up_cifar10(url, monkeypatch)
+        monkeypatch.setattr(cifar10, "URL", url)
+        return made_up_archive(monkeypatch)
     if name == "acs_employment":
         monkeypatch.setattr(acs, "URL", url)
         return zipped("psam_p06.csv", "SERIALNO,AGEP\n" + "2018HU01,30\n" * 100)
-    monkeypatch.setitem(downloads.SOURCES, name, replace(downloads.SOURCES[name], url=url))
+    monkeypatch.setitem(sources.SOURCES, name, replace(sources.SOURCES[name], url=url, checksum=""))
     packed = {"loan": gzip.compress(LOAN.encode()), "hospital": zipped("diabetic_data.csv", HOSPITAL)}
     return packed.get(name, DIABETES.encode())
 
@@ -90,7 +68,7 @@ def kept():
 
 
 @pytest.mark.parametrize("fault", ["hangs up", "silent"])
-@pytest.mark.parametrize("name", [*downloads.SOURCES, "acs_employment", "cifar10"])
+@pytest.mark.parametrize("name", [*sources.SOURCES, "acs_employment", "cifar10"])
 def test_an_interrupted_download_keeps_nothing_and_the_next_one_completes(server, monkeypatch, name, fault):
     server.content, server.fault = publish(name, server.url, monkeypatch), fault
     with monkeypatch.context() as patch:
@@ -105,8 +83,7 @@ def test_an_interrupted_download_keeps_nothing_and_the_next_one_completes(server
 
 def test_what_a_killed_download_of_cifar10_left_is_removed(server, monkeypatch):
     server.content, server.fault = publish("cifar10", server.url, monkeypatch), None
-    (paths.datasets() / "cifar10.download").mkdir(parents=True)
-    for name in ("cifar10.download/cifar-10-python.tar.gz", ".cifar10.npz.0.tmp"):
-        (paths.datasets() / name).write_bytes(server.content[:100])
+    paths.datasets().mkdir(parents=True)
+    (paths.datasets() / ".cifar10.npz.0.tmp").write_bytes(server.content[:100])
     assert hash_dataset("cifar10")
     assert kept() == ["cifar10.npz"]

@@ -12,7 +12,7 @@ from core import LeaklabError, run
 from core.data.own.uploads import keep, load_upload
 from core.runs import jobs
 from core.runs.keeping import delete_result
-from core.runs.store import Store
+from core.studies import open_store
 
 from .harness import SPEC, SUBMIT, call, ending, leftovers, rows_of, shown
 
@@ -41,7 +41,7 @@ def kill_the_worker(monkeypatch, home, pattern, size):
 
 
 def test_a_worker_killed_as_it_writes_its_status_keeps_its_result(monkeypatch, home, expected):
-    Store().save(expected)  # so the status to write is the last one
+    open_store().save(expected)  # so the status to write is the last one
     job = kill_the_worker(monkeypatch, home, "jobs/*/*status.json*", 10)
     assert shown() == rows_of(expected)
     assert ending(jobs.submit(SPEC)).key == expected.key
@@ -60,15 +60,15 @@ def test_a_worker_killed_as_it_writes_a_checkpoint_leaves_none(monkeypatch, home
 
 def test_a_worker_killed_as_it_writes_its_result_shows_none_and_resumes(monkeypatch, home, earlier, expected):
     kill_the_worker(monkeypatch, home, "results/*.zip*", 500)
-    assert (shown(), Store().skipped()) == (rows_of(earlier), [])
-    monkeypatch.setattr("core.unlearn.study.run_seeds", lambda *_: pytest.fail("The checkpoint was not used."))
+    assert (shown(), open_store().skipped()) == (rows_of(earlier), [])
+    monkeypatch.setattr("core.unlearn.engine.compute.run_seeds", lambda *_: pytest.fail("The checkpoint was not used."))
     run(SPEC)
     assert shown() == rows_of(earlier, expected)
     assert not leftovers(home)
 
 
 def test_a_submitter_killed_as_it_writes_the_spec_leaves_the_job_as_it_was(home, expected):
-    Store().save(expected)
+    open_store().save(expected)
     job = jobs.submit(SPEC)
     ending(job)
     assert call(SUBMIT, env=dying("*spec.json*", 200)).returncode == -signal.SIGXFSZ

@@ -9,7 +9,7 @@ import pytest
 from core import paths
 from core.runs import jobs
 from core.runs.keeping import export_result
-from core.runs.store import Store
+from core.studies import open_store
 
 from .harness import LEAKLAB, RUN, SPEC, SUBMIT, assert_refused, call, ending, rows_of, shown
 
@@ -48,7 +48,7 @@ def seal(tmp_path):
 
 
 def test_what_is_stored_can_still_be_read(seal, tmp_path, expected):
-    Store().save(expected)
+    open_store().save(expected)
     ending(jobs.submit(SPEC))
     seal()
     assert json.loads(as_user(*LEAKLAB, *RUN).stdout) == [expected.to_json()]

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from core.runs import jobs
-from core.runs.store import Store
+from core.studies import open_store
 
 from .harness import LEAKLAB, RUN, SPEC, SUBMIT, assert_refused, call, ending, leftovers, rows_of, shown
 
@@ -20,8 +20,8 @@ def with_room_for(size, command):
 
 
 def test_a_result_that_does_not_fit_leaves_the_stored_one(leaklab, home, expected):
-    Store().save(expected)
-    path = Store().path(expected.key)
+    open_store().save(expected)
+    path = open_store().path(expected.key)
     stored = path.read_bytes()
     failed = with_room_for(len(stored) - 200, [*LEAKLAB, *RUN, "--again"])  # its checkpoint has a shorter header
     assert_refused(failed, path, "File too large", "make room")
@@ -41,7 +41,7 @@ def test_a_job_whose_checkpoint_does_not_fit_says_so(leaklab, home, earlier, exp
 
 
 def test_a_job_that_cannot_be_written_down_is_not_listed(home, expected):
-    Store().save(expected)
+    open_store().save(expected)
     assert "status.json cannot be written" in with_room_for(0, SUBMIT).stderr
     assert (jobs.list_jobs(), leftovers(home)) == ([], [])
     assert call(SUBMIT).returncode == 0

@@ -3,10 +3,10 @@ import re
 import pytest
 
 from core import LeaklabError, Row, paths
-from core.answers.words import scored
 from core.lessons.reading import lesson_files, read_lesson
 from core.lessons.steps import Choice, Estimate, fill
-from core.runs.store import Store
+from core.studies import open_store
+from core.views.words import scored
 
 MANUAL = re.search(r"```markdown\n(.*?)```", (paths.ROOT / "docs" / "teaching.md").read_text("utf-8"), re.DOTALL)[1]
 GOOD = """# Cuts
@@ -31,7 +31,7 @@ Answer: So.
 def steps(tmp_path):
     def read(content, **saving):
         (tmp_path / "mine.md").write_text(content, **{"encoding": "utf-8"} | saving)
-        return fill(read_lesson(tmp_path / "mine.md"), Store())
+        return fill(read_lesson(tmp_path / "mine.md"), open_store())
 
     return read
 
@@ -65,7 +65,7 @@ def test_a_file_saved_on_windows_is_the_same_lesson(steps):
         ("dataset=cifar10", "dataset=digits", "line 3: No result at hand"),
         ("dataset=cifar10", "datset=cifar10", "line 3: There is no setting 'datset'"),
         ("Result:", "Set:", "line 3: This line belongs in a step"),
-        ("{psnr attack=mean_image cut=1}", "{pnsr}", "line 6: There is no metric 'pnsr'; did you mean 'psnr'"),
+        ("{psnr attack=mean_image cut=1}", "{pnsr}", "line 6: There is no cut metric 'pnsr'; did you mean 'psnr'"),
         ("mean_image cut=1}", "mean_image}", "line 6: .* fits 4 numbers; say which cut"),
         ("mean_image cut=1}", "mean_image cut=9}", "line 6: The result has no"),
         ("mean_image cut=1}", "mean_image cut=1", "line 6: A brace has no partner"),

@@ -6,12 +6,13 @@ import pandas as pd
 import pytest
 
 from core import CutSpec, Result, audit, load
-from core.answers import cliff
-from core.answers.brief import notes
-from core.answers.commands import repeat
+from core.auditing import Question
+from core.cliff import text
 from core.data.own import uploads
 from core.data.own.sheet import Reading
-from core.runs.audits import Question, order
+from core.reports.commands import repeat
+from core.runs.audits import prepare_audit
+from core.studies import scene_of
 from core.work import Progress
 
 from ..sizes import IMAGES
@@ -32,7 +33,7 @@ def noise(rows):
 
 
 def advantages(result, column):
-    return cliff.advantages(result, attribute=column)
+    return text.advantages(result, attribute=column)
 
 
 def test_by_default_it_is_the_strong_cascade_at_k_0_on_three_columns_that_it_names(leaklab, home):
@@ -57,7 +58,7 @@ def test_a_planted_leak_is_found_and_nothing_beside_it(given):
     assert {row["attack"] for row in advantages(result, "city")} == {"cascade", "linear"}
     assert all(row.low > 0.8 for row in advantages(result, "diagnosis"))
     assert all(row.low <= 0 for row in advantages(result, "city"))
-    assert any("no queries" in note for note in notes(result)) == (given == "array")
+    assert any("no queries" in note for note in scene_of(result).notes()) == (given == "array")
 
 
 def test_the_release_check_fails_a_leak_and_passes_noise(leaklab):
@@ -80,7 +81,7 @@ def test_embeddings_are_the_same_from_each_kind_of_file(folder):
         Question("cliff", "left", embeddings=given)
         for given in (array, folder / "a.npy", folder / "wide.parquet", folder / "lists.parquet")
     ]
-    assert len({order(folder / "people.csv", each, Reading(), Progress()).spec for each in questions}) == 1
+    assert len({prepare_audit(folder / "people.csv", each, Reading(), Progress()).spec for each in questions}) == 1
 
 
 def test_sampled_rows_keep_their_embeddings_and_the_result_says_so():
@@ -88,14 +89,14 @@ def test_sampled_rows_keep_their_embeddings_and_the_result_says_so():
     many.loc[::10, "left"] = None
     result = audit(many, "left", sensitive="diagnosis", embeddings=leaky(many), reference_rows=300, target_rows=100)
     assert all(row.value > 0.9 for row in advantages(result, "diagnosis"))
-    assert "400 rows, which were sampled at random from 2,700" in notes(result)[0]
-    assert "300 rows" in notes(result)[1]
+    assert "400 rows, which were sampled at random from 2,700" in scene_of(result).notes()[0]
+    assert "300 rows" in scene_of(result).notes()[1]
 
 
 def test_a_defence_on_a_file_of_embeddings_costs_the_attacker():
     result = audit(PEOPLE, "left", sensitive="diagnosis", embeddings=leaky(PEOPLE), noise=[30], strong_epochs=20)
-    assert cliff.score(result, attacker="strong").low > 0.9
-    assert cliff.score(result, attacker="strong", defence="noise", strength=30).high < 0.6
+    assert text.score(result, attacker="strong").low > 0.9
+    assert text.score(result, attacker="strong", defence="noise", strength=30).high < 0.6
 
 
 @pytest.mark.parametrize(
@@ -120,7 +121,7 @@ def test_the_call_in_a_report_finds_the_same_result():
 
 
 def images_in(source):
-    return order(source, Question("cut"), Reading(), Progress())
+    return prepare_audit(source, Question("cut"), Reading(), Progress())
 
 
 def test_a_folder_and_its_zip_as_people_make_it_are_the_same_images(folder):
@@ -149,7 +150,7 @@ def test_the_noise_study_runs_on_three_classes_of_ones_own(folder):
 def test_a_jobs_copy_is_the_same_data_and_its_owners_alone(folder, source):
     (folder / "pets.zip").write_bytes(zipped(pictures()))
     question = Question("cut") if source == "pets.zip" else Question("cliff", "left", embeddings=leaky(people()))
-    data = order(folder / source, question, Reading(), Progress()).data
+    data = prepare_audit(folder / source, question, Reading(), Progress()).data
     uploads.keep(data)
     assert (uploads.load_upload(data.name).name, uploads.load_upload(data.name).origin) == (data.name, data.origin)
     assert uploads.upload_path(data.name).stat().st_mode & 0o077 == 0

@@ -10,10 +10,8 @@ from html.parser import HTMLParser
 import pytest
 
 from core import LeaklabError, audit, load
-from core.data.own.redaction import holds_records
-from core.figures.report import report
-from core.runs.store import Store
-from core.studies import STUDIES
+from core.reports.report import report
+from core.studies import STUDIES, holds_records, open_store
 from pages.widgets.picker import available
 
 from ..pages.app import opened, text
@@ -44,7 +42,7 @@ def computed(tmp_path_factory):
 
 @pytest.fixture(params=AUDITS)
 def result(computed, request):
-    Store().save(computed[request.param])
+    open_store().save(computed[request.param])
     return computed[request.param]
 
 
@@ -119,7 +117,7 @@ class Markup(HTMLParser):
 
 @pytest.mark.parametrize("name", ["records", "group", "columns"])
 def test_names_stay_text_on_pages(computed, name):
-    Store().save(result := computed[name])
+    open_store().save(result := computed[name])
     apps = [*every_view(result.study, result.key), opened("runs.py"), opened("runs.py", tab="Compare two")]
     apps.append(opened("runs.py", tab="Compare two", of=STUDIES[result.study].title))
     for app in apps:
@@ -153,7 +151,7 @@ def test_a_result_moves_to_another_machine_and_is_deleted_there(leaklab, result,
 
 
 def test_importing_an_export_does_not_replace_the_fuller_result(leaklab, computed):
-    Store().save(result := computed["records"])
+    open_store().save(result := computed["records"])
     leaklab(f"export {result.key} -o moved.zip")
     leaklab("import moved.zip")
     assert load(result.key).details == result.details

@@ -12,9 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import LeaklabError, audit
+from core.auditing import Question
+from core.cliff.own import prepare
 from core.data.own.limits import File
 from core.data.own.sheet import Reading, read_sheet
-from core.runs.audits import Question, order_table
+from core.work import Progress
 
 from .people import BRIEF, people
 
@@ -112,13 +114,13 @@ def sheet_of(content, **reading):
     return read_sheet(File("staff", content.encode() if isinstance(content, str) else content), Reading(**reading))
 
 
-def ordered(content, **reading):
-    return order_table(sheet_of(content, **reading), Question("cliff", "left", known=["age"]))
+def prepared(content, **reading):
+    return prepare(sheet_of(content, **reading), Question("cliff", "left", known=["age"]), Progress())
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_of_a_file_is_the_clean_file(form):
-    clean, other = ordered(text()), ordered(FORMS[form]())
+    clean, other = prepared(text()), prepared(FORMS[form]())
     np.testing.assert_array_equal(other.data.content.values, clean.data.content.values)
     assert other.spec == clean.spec
 
@@ -141,35 +143,35 @@ def test_an_untidy_file_and_a_frame_each_compute_the_clean_files_numbers(folder,
 
 
 def test_one_other_cell_is_other_data():
-    assert ordered(text().replace("Asthma", "Diabetes", 1)).spec != ordered(text()).spec
+    assert prepared(text().replace("Asthma", "Diabetes", 1)).spec != prepared(text()).spec
 
 
 def test_a_repeated_name_is_numbered():
-    twice = ordered(text().replace("salary", "Age", 1)).data.content
+    twice = prepared(text().replace("salary", "Age", 1)).data.content
     assert [column.name for column in twice.columns[:2]] == ["age", "Age (2)"]
-    np.testing.assert_array_equal(twice.values, ordered(text()).data.content.values)
+    np.testing.assert_array_equal(twice.values, prepared(text()).data.content.values)
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_another_encoding_is_named_and_then_read(encoding):
     with pytest.raises(LeaklabError, match=r"encoding utf-8.*--encoding"):
-        ordered(text().encode(encoding))
-    assert ordered(text().encode(encoding), encoding=encoding).spec == ordered(text()).spec
+        prepared(text().encode(encoding))
+    assert prepared(text().encode(encoding), encoding=encoding).spec == prepared(text()).spec
 
 
 def test_dates_that_read_both_ways_need_a_word():
     early = CLEAN.assign(joined=CLEAN.joined.map(lambda day: day.replace(day=day.day % 12 + 1)))
     with pytest.raises(LeaklabError, match="'joined' may have the day or the month first"):
-        ordered(text(early, date_format="%d/%m/%Y"))
-    assert ordered(text(early, date_format="%d/%m/%Y"), dates="dmy").spec == ordered(text(early)).spec
+        prepared(text(early, date_format="%d/%m/%Y"))
+    assert prepared(text(early, date_format="%d/%m/%Y"), dates="dmy").spec == prepared(text(early)).spec
 
 
 def test_numbers_that_read_both_ways_need_a_word():
     whole = CLEAN.assign(salary=CLEAN.salary.round().clip(1000).astype(int))
     content = text(whole.assign(salary=whole.salary.map(lambda number: european(number)[:-3])), sep=";")
     with pytest.raises(LeaklabError, match="'salary' may have a decimal mark or a thousands mark"):
-        ordered(content)
-    assert ordered(content, decimal=",").spec == ordered(text(whole)).spec
+        prepared(content)
+    assert prepared(content, decimal=",").spec == prepared(text(whole)).spec
 
 
 def test_a_workbook_with_two_tables_needs_a_word():
@@ -179,8 +181,8 @@ def test_a_workbook_with_two_tables_needs_a_word():
             CLEAN.to_excel(book, sheet_name="June", index=False)
 
     with pytest.raises(LeaklabError, match="'May', 'June'"):
-        ordered(binary(two))
-    assert ordered(binary(two), sheet="June").spec == ordered(text()).spec
+        prepared(binary(two))
+    assert prepared(binary(two), sheet="June").spec == prepared(text()).spec
 
 
 def test_inspect_gives_kinds_and_missing_counts_and_takes_a_correction(leaklab):

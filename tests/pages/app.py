@@ -21,8 +21,14 @@ def opened(study, /, **query):
 
 
 def text(app):
-    return " ".join([element.value for element in (*app.markdown, *app.caption, *app.info, *app.text)] + html(app))
+    return " ".join(
+        [element.value for element in (*app.markdown, *app.caption, *app.info, *app.text)] + html(app) + charts(app)
+    )
 
 
 def html(app):
     return [element.proto.body for element in app.get("html")]
+
+
+def charts(app):
+    return [element.proto.spec for element in app.get("plotly_chart")]

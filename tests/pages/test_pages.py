@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from core import paths
-from core.runs import store
-from core.studies import STUDIES
+from core.results import store
+from core.studies import STUDIES, open_store
 from pages.widgets.picker import available
 
 from .app import opened, text
@@ -42,7 +42,7 @@ def assert_every_tab_draws(study, key):
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_every_tab_draws_for_the_usual_result_and_for_a_tiny_one(tiny, study):
-    store.Store().save(tiny(study))
+    open_store().save(tiny(study))
     for key in (available(study)[0].key, tiny(study).key):
         assert_every_tab_draws(study, key)
 

@@ -5,8 +5,7 @@ from streamlit import config
 
 from core import UnlearnSpec
 from core.runs import jobs
-from core.runs.store import Store
-from core.studies import STUDIES
+from core.studies import STUDIES, open_store
 from pages.widgets.picker import available
 
 from .app import opened, text
@@ -14,12 +13,10 @@ from .app import opened, text
 HARMLESS = {"Lesson", "Play", "Show me", "Back", "Leave"}
 
 
-@pytest.fixture(params=["flag", "address", "another server"])
+@pytest.fixture(params=["flag", "address"])
 def read_only(request, monkeypatch):
     if request.param == "flag":
         monkeypatch.setenv("LEAKLAB_READ_ONLY", "1")
-    if request.param == "another server":
-        monkeypatch.setattr(config, "_server_mode", "asgi-server")
     config.set_option("server.address", "0.0.0.0" if request.param == "address" else "127.0.0.1")
     yield
     config.set_option("server.address", "127.0.0.1")
@@ -32,7 +29,7 @@ def everything(app):
 @pytest.mark.parametrize("study", STUDIES)
 def test_no_address_shows_a_private_result_or_offers_a_job(read_only, tiny, home, study):
     private = tiny(study)
-    Store().save(private)
+    open_store().save(private)
     tabs = [{"tab": tab.label} for tab in opened(study).tabs]
     others = [{"present": "true"}, {"lesson": STUDIES[study].path}, {f"run-{study}": "true", "read_only": "false"}]
     paths = [{"result": path} for path in (f"../../{private.key}", str(home / "results" / private.key))]
@@ -55,7 +52,7 @@ def test_a_result_without_records_offers_no_job_either(read_only):
 
 def test_neither_the_overview_nor_a_lesson_reaches_a_private_result(read_only, tiny, home):
     cut = tiny("cut")
-    Store().save(replace(cut, spec=cut.spec.model_copy(update={"preset": "paper", "dataset": "cifar10"})))
+    open_store().save(replace(cut, spec=cut.spec.model_copy(update={"preset": "paper", "dataset": "cifar10"})))
     (home / "lessons").mkdir()
     (home / "lessons" / "peek.md").write_text("# Peek\nPage: cut-layer\nResult: preset=paper\n## One")
     assert "No result at hand" in opened("cut", lesson="peek").text[0].value
@@ -63,13 +60,13 @@ def test_neither_the_overview_nor_a_lesson_reaches_a_private_result(read_only, t
 
 
 def test_the_owner_does_see_that_result(tiny):
-    Store().save(tiny("cut"))
+    open_store().save(tiny("cut"))
     assert tiny("cut").key in text(opened("cut", result=tiny("cut").key))
 
 
 def test_the_hosts_folder_is_shown_and_the_owners_is_not(tiny, tmp_path, monkeypatch):
-    Store([tmp_path / "class"]).save(tiny("cut"))
-    Store().save(tiny("noise"))
+    open_store([tmp_path / "class"]).save(tiny("cut"))
+    open_store().save(tiny("noise"))
     monkeypatch.setenv("LEAKLAB_SHARED", str(tmp_path / "class"))
     assert tiny("cut").key in text(opened("cut", result=tiny("cut").key))
     assert tiny("noise").key not in text(opened("noise", result=tiny("noise").key))
@@ -84,7 +81,7 @@ def test_the_owners_jobs_are_not_listed(read_only):
 
 @pytest.mark.parametrize("page", ["your_data.py", "runs.py"])
 def test_the_owners_pages_show_nothing(read_only, tiny, page):
-    Store().save(tiny("unlearn"))
+    open_store().save(tiny("unlearn"))
     app = opened(page, tab="Import")
     assert "read-only" in text(app)
     assert not [*app.file_uploader, *app.button, *app.tabs]

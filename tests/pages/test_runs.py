@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 
 from core import load, run
+from core.auditing import Question
 from core.data.own import uploads
 from core.data.own.sheet import Reading
 from core.runs import jobs, keeping
-from core.runs.audits import Question, order
-from core.runs.store import Store
-from core.studies import STUDIES
+from core.runs.audits import prepare_audit
+from core.studies import STUDIES, open_store
 from core.work import Progress
 
 from ..own.people import people
@@ -19,7 +19,7 @@ from .app import opened, text
 def uploaded():
     """The spec of an audit whose job has failed."""
     question = Question("unlearn", "left", settings={"repeats": 1, "rounds": 2, "shadows": 0, "tune": False})
-    ordered = order(people(), question, Reading(), Progress())
+    ordered = prepare_audit(people(), question, Reading(), Progress())
     uploads.keep(ordered.data)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(jobs.Job, "_spawn", lambda job: job.publish(jobs.Status("failed", message="It went wrong.")))
@@ -65,7 +65,7 @@ def test_an_export_is_imported_and_a_cut_one_is_named(tiny):
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_two_results_compare(tiny, study):
-    Store().save(tiny(study))
+    open_store().save(tiny(study))
     page = text(opened("runs.py", tab="Compare two", of=STUDIES[study].title))
     assert "<code>preset</code>" in page
     assert "Beyond both intervals" in page
@@ -73,8 +73,8 @@ def test_two_results_compare(tiny, study):
 
 def test_many_results_come_in_pages_and_a_damaged_one_is_named(tiny):
     for number in range(12):
-        Store().save(replace(tiny("unlearn"), key=f"unlearn-{number:02}"))
-    Store().path("unlearn-11").write_bytes(b"PK")
+        open_store().save(replace(tiny("unlearn"), key=f"unlearn-{number:02}"))
+    open_store().path("unlearn-11").write_bytes(b"PK")
     app = opened("runs.py")
     assert "11 results" in text(app)
     assert "unlearn-11.zip" in app.text[0].value

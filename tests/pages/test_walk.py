@@ -9,11 +9,9 @@ from urllib.parse import parse_qsl
 import pytest
 
 from core import load, run
-from core.figures.chart import Chart
 from core.lessons.reading import read_lessons
-from core.runs import store
-from core.specs import make_spec
-from core.studies import STUDIES
+from core.studies import STUDIES, make_spec, open_store
+from core.views.chart import Chart
 from pages.widgets.picker import available
 
 from ..sizes import TINY
@@ -95,7 +93,7 @@ def test_every_tab_draws_for_each_model_and_request(model, forget):
 
 def test_a_result_of_revision_1_shows_what_it_has_and_offers_the_rest():
     old = load("unlearn-4744875c119ab85d")
-    store.Store().save(old)
+    open_store().save(old)
     assert "measure" in walk_page("unlearn", result=old.key)
     for tab in ("Forgetting", "Cost"):
         assert "Compute one" in [button.label for button in opened("unlearn", result=old.key, tab=tab).button]

@@ -19,8 +19,8 @@ from filelock import FileLock
 from core import LeaklabError, paths
 from core.runs import cluster, sweeps
 from core.runs.identity import Identity
-from core.runs.store import Store
-from core.specs import OWN
+from core.spec import OWN
+from core.studies import open_store
 
 from ..faults.harness import DEADLINE, LEAKLAB, SETTINGS, SPEC, assert_refused, call, rows_of, shown, wait_until
 
@@ -117,7 +117,7 @@ def test_a_sweep_that_loses_a_worker_gives_the_results_of_a_local_one(dask, tmp_
         assert not command.done(), command.result().stderr
         doomed.kill()
         finished = command.result()
-    local = rows_of(*sweeps.sweep(specs, Store([tmp_path / "local"]), quiet))
+    local = rows_of(*sweeps.sweep(specs, open_store([tmp_path / "local"]), quiet))
     assert finished.returncode == 0, finished.stderr
     assert (sorted(finished.stdout.split()), shown()) == (sorted(local), local)
     assert not list((dask.folder / "steady").rglob("*.zip"))
@@ -132,18 +132,20 @@ def assert_only_local(processes):
 
 
 def test_finished_runs_are_skipped_and_a_failed_one_does_not_stop_the_rest(dask):
-    (first,) = cluster.sweep(dask.address, [SPEC], Store(), quiet)
+    (first,) = cluster.sweep(dask.address, [SPEC], open_store(), quiet)
     specs = [changed(forget="columns", columns=("no such",)), SPEC, changed(seed=1)]
     with dask.stalling("steady", [SPEC]), pytest.raises(LeaklabError, match=r"1 of 3 runs failed.*'no such'.*stored"):
-        list(cluster.sweep(dask.address, specs, Store(), quiet, DEADLINE))
+        list(cluster.sweep(dask.address, specs, open_store(), quiet, DEADLINE))
     assert len(shown()) == 2
-    assert list(cluster.sweep("no address is needed", [SPEC], Store(), quiet)) == [first]
+    assert list(cluster.sweep("no address is needed", [SPEC], open_store(), quiet)) == [first]
 
 
 @pytest.mark.parametrize(("device", "free"), [("auto", 0), ("cpu", 1)])
 def test_a_run_takes_the_gpu_unless_it_is_set_to_the_cpu(dask, device, free):
     with ThreadPoolExecutor(1) as pool, dask.stalling("steady", [SPEC]):
-        results = pool.submit(list, cluster.sweep(dask.address, [changed(device=device)], Store(), quiet, DEADLINE))
+        results = pool.submit(
+            list, cluster.sweep(dask.address, [changed(device=device)], open_store(), quiet, DEADLINE)
+        )
         wait_until(lambda: dask.is_running("steady"))
         assert dask.ask("steady", lambda dask_worker: dask_worker.state.available_resources) == {"GPU": free}
     assert len(results.result()) == 1
@@ -170,14 +172,14 @@ def test_a_run_stops_when_its_caller_is_gone(dask, tmp_path):
 def test_a_spent_budget_ends_the_sweep(dask):
     with dask.stalling("steady", [SPEC]):
         with pytest.raises(sweeps.OutOfTime, match="0 of 1 runs done"):
-            list(cluster.sweep(dask.address, [SPEC], Store(), quiet, budget=1))
+            list(cluster.sweep(dask.address, [SPEC], open_store(), quiet, budget=1))
         wait_until(lambda: not dask.ask("steady", lambda dask_worker: dask_worker.state.executing_count))
 
 
 def test_a_result_from_other_data_is_not_stored(dask, monkeypatch):
-    monkeypatch.setattr("core.runs.identity.hash_dataset", lambda *_: "other")
+    monkeypatch.setattr("core.data.catalogue.hash_dataset", lambda *_: "other")
     with pytest.raises(LeaklabError, match="the worker has other data"):
-        list(cluster.sweep(dask.address, [SPEC], Store(), quiet))
+        list(cluster.sweep(dask.address, [SPEC], open_store(), quiet))
     assert not shown()
 
 
@@ -186,7 +188,7 @@ def test_a_lost_scheduler_gives_one_sentence(tmp_path, monkeypatch, when):
     said = []
     with ThreadPoolExecutor(1) as pool, scheduled(tmp_path) as (dask, scheduler), ExitStack() as others:
         results = pool.submit(
-            list, cluster.sweep(dask.address, [SPEC], Store(), lambda _, text: said.append(text), DEADLINE)
+            list, cluster.sweep(dask.address, [SPEC], open_store(), lambda _, text: said.append(text), DEADLINE)
         )
         wait_until(lambda: "Waiting for a worker" in said)
         if when not in said:
@@ -216,4 +218,4 @@ def test_no_scheduler_gives_one_sentence(tmp_path, address):
 
 def test_own_data_is_not_sent(dask):
     with pytest.raises(LeaklabError, match="stays on this machine"):
-        list(cluster.sweep(dask.address, [changed(dataset=OWN + "0" * 24)], Store(), quiet))
+        list(cluster.sweep(dask.address, [changed(dataset=OWN + "0" * 24)], open_store(), quiet))

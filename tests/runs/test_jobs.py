@@ -6,7 +6,7 @@ import pytest
 
 from core import NoiseSpec, load, paths
 from core.runs import jobs
-from core.specs import make_spec
+from core.studies import make_spec
 
 from ..faults.harness import ending, wait_until
 from ..sizes import TINY

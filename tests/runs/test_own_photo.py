@@ -5,13 +5,14 @@ import pytest
 from PIL import Image
 
 from core import LeaklabError, paths
-from core.runs.own_photo import send_photo
-from core.runs.store import BUNDLED, Store
+from core.results.store import BUNDLED
+from core.split.own_photo import send_photo
+from core.studies import open_store
 
 
 @pytest.fixture
 def bundled():
-    return Store([BUNDLED]).find("cut", {"dataset": "cifar10"})[0]
+    return open_store([BUNDLED]).find("cut", {"dataset": "cifar10"})[0]
 
 
 def array(png):

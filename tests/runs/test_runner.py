@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from core import LeaklabError, load, run
+from core.results.store import BUNDLED
 from core.runs.identity import spec_name
-from core.runs.store import BUNDLED, Store
 from core.runs.sweeps import read_sweep
-from core.specs import SPECS, make_spec
+from core.studies import STUDIES, make_spec, open_store
 
 from ..sizes import TINY
 
@@ -30,12 +30,12 @@ def assert_keeps_the_contract(result):
         assert row.n > 0
 
 
-@pytest.mark.parametrize("study", SPECS)
+@pytest.mark.parametrize("study", STUDIES)
 def test_rows_are_unique_and_each_has_its_interval_and_count(tiny, study):
     assert_keeps_the_contract(tiny(study))
 
 
-@pytest.mark.parametrize("study", SPECS)
+@pytest.mark.parametrize("study", STUDIES)
 def test_a_run_stopped_again_and_again_gives_the_numbers_of_an_unbroken_one(tiny, study):
     spec = make_spec(study, TINY[study])
     for limit in (0.1, 0.3, 0.45, 0.7):
@@ -46,7 +46,7 @@ def test_a_run_stopped_again_and_again_gives_the_numbers_of_an_unbroken_one(tiny
 
         with pytest.raises(Stop):
             run(spec, stop)
-        assert not Store().find(study, spec.identity())
+        assert not open_store().find(study, spec.identity())
     resumed = run(spec)
     assert resumed.rows == tiny(study).rows
     assert resumed.images == tiny(study).images
@@ -62,7 +62,7 @@ def test_another_seed_gives_other_numbers_and_another_device_the_same_name(tiny)
 
 def test_a_stored_result_comes_back_whole_and_is_not_computed_again(tiny):
     result, messages = tiny("cut"), []
-    Store().save(result)
+    open_store().save(result)
     loaded = run(result.spec, lambda done, message: messages.append(message))
     assert messages == ["Reading the data"]
     assert replace(loaded, weights={}) == replace(result, weights={})
@@ -72,11 +72,11 @@ def test_a_stored_result_comes_back_whole_and_is_not_computed_again(tiny):
 
 def test_a_damaged_result_is_named_skipped_and_replaced(tiny, home, caplog):
     result = tiny("unlearn")
-    Store().save(result)
+    open_store().save(result)
     path = home / "results" / f"{result.key}.zip"
     path.write_bytes(path.read_bytes()[:500])
     with caplog.at_level(logging.WARNING):
-        assert result.key not in [entry.key for entry in Store().find("unlearn")]
+        assert result.key not in [entry.key for entry in open_store().find("unlearn")]
     assert path.name in caplog.text
     assert run(result.spec).rows == result.rows
 
@@ -92,7 +92,7 @@ def test_a_result_of_a_newer_format_is_skipped_with_the_reason(home, caplog):
 
 def test_every_bundled_result_comes_from_a_sweep_file_and_keeps_the_contract():
     swept = [spec.identity() for file in BUNDLED.parent.glob("sweeps/*.toml") for spec in read_sweep(file, {})]
-    entries = Store([BUNDLED]).find()
+    entries = open_store([BUNDLED]).find()
     assert len(entries) == len(list(BUNDLED.iterdir()))
     for entry in entries:
         assert entry.spec.identity() in swept

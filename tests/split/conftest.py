@@ -1,8 +1,8 @@
 import pytest
 
-from core.specs import CutSpec
-from core.split.defences import Defence
-from core.split.training import Training
+from core import CutSpec
+from core.split.engine.defences import Defence
+from core.split.engine.training import Training
 
 
 @pytest.fixture

@@ -5,7 +5,9 @@ from copy import deepcopy
 import torch
 from torch.nn.functional import cross_entropy
 
-from core.split.batches import augment, deal, pixels, shuffled_batches
+from core.split.engine.batches import augment, partition, pixels, shuffled_batches
+
+CUTS = (1, 2, 3, 4)
 
 
 def batches(training, round_, client, share):
@@ -51,7 +53,7 @@ def average_into(module, copies, shares):
 def train(training, cut, averaged, turns=None):
     """`averaged` names the halves that each client copies. A cut of None trains the network whole."""
     spec, network = training.spec, training.new_network()
-    shares = deal(training.data.y_train, spec.clients, spec.skew, training.seed)
+    shares = partition(training.data.y_train, spec.clients, spec.skew, training.seed)
     halves = {"client": network[: cut or 1], "server": network[cut or 1 :]}
     for round_ in range(spec.rounds):
         order, copies = turns(round_) if turns else range(spec.clients), {name: [] for name in averaged}

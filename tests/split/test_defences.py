@@ -9,10 +9,10 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
 from core import stats
-from core.specs import IMAGE_DEFENCES, LABEL_DEFENCES
-from core.split import marvell
-from core.split.defences import Defence, clip, distance_correlation
-from core.split.training import train
+from core.split.engine import marvell
+from core.split.engine.defences import Defence, clip, distance_correlation
+from core.split.engine.training import train
+from core.split.parts import IMAGE_DEFENCES, LABEL_DEFENCES
 from core.tensors import generator
 from core.work import Checkpoints, Progress
 

@@ -6,16 +6,15 @@ from hypothesis import strategies as st
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from core.data.photos import bundled_photo, square
-from core.specs import CUTS
-from core.split.batches import pixels
-from core.split.decoders import StrongDecoder
-from core.split.defences import Defence
-from core.split.inversion import Encoder, fit_decoders, score_decoders, score_mean_image
-from core.split.quality import psnr, ssim
+from core.split.engine.batches import pixels
+from core.split.engine.decoders import StrongDecoder
+from core.split.engine.defences import Defence
+from core.split.engine.inversion import Encoder, fit_decoders, score_decoders, score_mean_image
+from core.split.engine.quality import psnr, ssim
 from core.tensors import generator
 from core.work import Checkpoints, Progress
 
-from .reference import assert_same
+from .reference import CUTS, assert_same
 
 
 def attack(run, attacker, cuts):

@@ -1,19 +1,19 @@
 import math
+from dataclasses import replace
 
 import pytest
 import torch
 from torch.nn.functional import cross_entropy, one_hot
 
-from core.specs import CUTS
-from core.split.batches import pixels
-from core.split.gradients import collect
-from core.split.label_attacks import read_labels
-from core.split.probes import PROBES
-from core.split.training import play_round, train
+from core.split.engine.batches import pixels
+from core.split.engine.gradients import collect
+from core.split.engine.label_attacks import read_labels
+from core.split.engine.training import play_round, train
+from core.split.parts import PROBES
 from core.tensors import generator
 from core.work import Checkpoints, Progress
 
-from .reference import assert_same
+from .reference import CUTS, assert_same
 
 COUNT = 1000
 IN_GROUP = torch.arange(10) >= 5
@@ -53,7 +53,7 @@ def test_a_probe_that_reads_every_class_also_reads_every_group(planted, monkeypa
     same_group = IN_GROUP[truth][:, None] == IN_GROUP
     # The right class scores highest, and the other classes of its group lowest.
     scores = 2.0 * one_hot(truth, 10) - same_group.float()
-    monkeypatch.setitem(PROBES, "strong", lambda *_: {700: scores})
+    monkeypatch.setitem(PROBES, "strong", replace(PROBES["strong"], function=lambda *_: {700: scores}))
     rows = read_labels(gradients, labels, IN_GROUP, ("strong",), (700,))
     assert {row.metric: row.value for row in rows if row["attack"] == "probe"} == {"label_accuracy": 1, "label_auc": 1}
 

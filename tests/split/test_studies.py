@@ -1,9 +1,13 @@
 import pytest
+from torch import nn
 
-from core import CutSpec, NoiseSpec, run
-from core.answers import noise
+from core import CutSpec, LeaklabError, NoiseSpec, run
 from core.privacy import gaussian_epsilon
-from core.specs import IMAGE_DEFENCES, LABEL_DEFENCES
+from core.reports.report import report
+from core.split.noise import text
+from core.split.parts import IMAGE_DEFENCES, LABEL_DEFENCES, NETWORKS, Network
+
+from ..sizes import IMAGES
 
 
 def test_the_cut_study_covers_every_method_attack_and_reference(tiny):
@@ -38,5 +42,31 @@ def test_the_quick_network_learns_the_digits():
 
 def test_the_quick_noise_run_lowers_psnr_beyond_its_interval():
     result = run(NoiseSpec())
-    assert noise.accuracy(result, 0).value > 0.85
-    assert noise.inversion(result, 0).exceeds(noise.inversion(result, 8))
+    assert text.accuracy(result, 0).value > 0.85
+    assert text.inversion(result, 0).exceeds(text.inversion(result, 8))
+
+
+def with_network(monkeypatch, *stages):
+    titles = tuple(f"Stage {index}" for index in range(len(stages)))
+    network = Network("resnet18", "Small network", "", lambda width, classes: [stage() for stage in stages], titles)
+    monkeypatch.setitem(NETWORKS, network.name, network)
+
+
+def test_any_list_of_modules_can_be_split_and_its_shapes_are_measured(monkeypatch):
+    def head():
+        return nn.Sequential(nn.Flatten(), nn.Linear(7 * 4 * 4, 10))
+
+    with_network(monkeypatch, lambda: nn.Conv2d(3, 5, 2, 2), lambda: nn.Conv2d(5, 7, 4, 4), head)
+    result = run(CutSpec(**IMAGES, decoders="published", probes="strong"))
+    assert result.details["shapes"] == [[5, 16, 16], [7, 4, 4]]
+    assert result.positions("cut", "psnr") == [1, 2]
+    assert result.positions("attacker", "label_accuracy") == ["strong"]
+    assert "7 × 4 × 4" in report([result])
+    with pytest.raises(ValueError, match="the network has 2 cuts"):
+        NoiseSpec(cut=3)
+
+
+def test_a_cut_that_no_decoder_fits_is_named(monkeypatch):
+    with_network(monkeypatch, nn.Flatten, lambda: nn.Linear(3 * 32 * 32, 10))
+    with pytest.raises(LeaklabError, match=r"At cut 1 the activations have the shape \(3072,\)"):
+        run(CutSpec(**IMAGES))

@@ -7,17 +7,16 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core import LeaklabError, paths
-from core.specs import CUTS, CutSpec
-from core.split.batches import augment, deal
-from core.split.costs import cost_rows
-from core.split.network import Projection, resnet18
-from core.split.training import step_size, train
+from core import CutSpec, LeaklabError, paths
+from core.split.engine.batches import augment, partition
+from core.split.engine.costs import cost_rows
+from core.split.engine.resnet import Projection, resnet18
+from core.split.engine.training import step_size, train
 from core.tensors import generator
 from core.work import Checkpoints, Progress
 
 from . import reference
-from .reference import assert_same
+from .reference import CUTS, assert_same
 
 PLAIN = {"schedule": "constant", "skew": 0.5}  # skewed, so that the clients' weights in the average differ
 
@@ -65,7 +64,7 @@ def test_a_learning_rate_of_one_cycle_rises_then_falls_to_zero():
 
 @given(clients=st.integers(1, 8), skew=st.sampled_from([0, 0.1, 1]), seed=st.integers(0, 99))
 def test_every_image_goes_to_one_client(clients, skew, seed):
-    shares = deal(torch.arange(1000) % 10, clients, skew, seed)
+    shares = partition(torch.arange(1000) % 10, clients, skew, seed)
     assert len(shares) == clients
     assert torch.cat(shares).sort().values.tolist() == list(range(1000))
 
@@ -74,14 +73,14 @@ def test_skew_concentrates_each_clients_classes():
     labels = torch.arange(5000) % 10
 
     def top_share(skew):
-        return sum(labels[share].bincount().max() for share in deal(labels, 5, skew, 0)) / len(labels)
+        return sum(labels[share].bincount().max() for share in partition(labels, 5, skew, 0)) / len(labels)
 
     assert top_share(0) < 0.15 < 0.3 < top_share(10)
 
 
 def test_a_client_without_images_is_refused():
     with pytest.raises(LeaklabError, match="skew"):
-        deal(torch.arange(100) % 10, 50, 100, 0)
+        partition(torch.arange(100) % 10, 50, 100, 0)
 
 
 def test_batch_augmentation_equals_padding_and_cropping_each_image():
@@ -106,9 +105,9 @@ def test_a_projection_is_a_strided_convolution():
 
 NARROW = """
 import torch
-from core.split.network import new_network
+from core.split.engine.resnet import resnet18
 
-network = new_network(8, 10, 0, torch.device("cpu"))
+network = torch.nn.Sequential(*resnet18(8, 10)).to(memory_format=torch.channels_last)
 for step in range(20):
     with torch.autocast("cpu", enabled=step % 4 == 3):
         loss = network(torch.rand(32 - step % 3, 3, 32, 32).to(memory_format=torch.channels_last)).sum()
@@ -123,7 +122,7 @@ def test_the_narrowest_network_trains_on_two_threads():
 
 
 def test_width_64_is_the_usual_cifar_resnet18():
-    assert sum(parameter.numel() for parameter in resnet18(64).parameters()) == 11_173_962
+    assert sum(parameter.numel() for parameter in torch.nn.Sequential(*resnet18(64, 10)).parameters()) == 11_173_962
 
 
 def test_bytes_on_the_wire_follow_from_the_shapes():

@@ -1,13 +1,13 @@
-"""Small requests, and the weights behind a response."""
+"""Small requests, and the weights behind a outcome."""
 
 import numpy as np
 import torch
 
 from core import UnlearnSpec
 from core.data.tables import load_table
-from core.unlearn.data import prepare
-from core.unlearn.logistic import Logistic
-from core.unlearn.requests import read_request
+from core.unlearn.engine.data import prepare
+from core.unlearn.engine.logistic import Logistic
+from core.unlearn.engine.requests import read_request
 from core.work import Progress
 
 CPU = torch.device("cpu")
@@ -19,10 +19,10 @@ def request_of(**settings):
     return read_request(spec, prepare(spec, load_table(spec.dataset)))
 
 
-def weights_of(request, worlds):
-    """By world and case, each method's weights."""
+def weights_of(request, trials):
+    """By trial and case, each method's weights."""
     unit = np.eye(request.data.train.x.shape[1], dtype=np.float32)
     return [
-        [{prefix + method: response.predict(unit) for (prefix, method), response in case.items()} for case in cases]
-        for cases in Logistic(request, CPU).respond(worlds, Progress())
+        [{prefix + method: outcome.predict(unit) for (prefix, method), outcome in case.items()} for case in cases]
+        for cases in Logistic(request, CPU).unlearn(trials, Progress())
     ]

@@ -1,20 +1,20 @@
 import numpy as np
 import pytest
 
-from core.unlearn.forest import Forest
+from core.unlearn.engine.forest import Forest
 from core.work import Progress
 
 from .small import request_of
 
 
-def respond(**settings):
+def unlearn(**settings):
     request = request_of(dataset="german", model="forest", **settings)
-    return request, Forest(request).respond([request.world(0)], Progress())[0]
+    return request, Forest(request).unlearn([request.trial(0)], Progress())[0]
 
 
 @pytest.mark.parametrize("forget", ["rows", "person", "client", "group", "columns"])
 def test_unlearning_equals_retraining_prediction_for_prediction(forget):
-    request, cases = respond(forget=forget, skew=0.5)
+    request, cases = unlearn(forget=forget, skew=0.5)
     x = np.vstack([request.data.test.x, request.data.train.x])
     for case in cases:
         np.testing.assert_array_equal(case["", "exact"].predict(x), case["", "retrain"].predict(x))
@@ -23,7 +23,7 @@ def test_unlearning_equals_retraining_prediction_for_prediction(forget):
 
 def test_only_what_a_request_touches_is_refitted():
     def refitted(**settings):
-        return [case["", "exact"].facts["refitted"] for case in respond(**settings)[1]]
+        return [case["", "exact"].facts["refitted"] for case in unlearn(**settings)[1]]
 
     assert 0 < refitted(forget="person")[0] <= 1 / 10  # one shard of five clients' two
     assert refitted(forget="client") == [0]  # its trees are dropped, and none is grown
@@ -32,7 +32,7 @@ def test_only_what_a_request_touches_is_refitted():
 
 
 def test_the_forest_no_longer_reads_a_forgotten_column():
-    request, (case,) = respond(forget="columns", columns=["checking account"])
+    request, (case,) = unlearn(forget="columns", columns=["checking account"])
     x = request.data.test.x
     other = np.where(request.cases[0].features, x, np.roll(x, 1, axis=0))
     np.testing.assert_array_equal(case["", "exact"].predict(x), case["", "exact"].predict(other))

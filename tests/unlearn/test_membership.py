@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from core import stats
-from core.unlearn import membership, proxies
-from core.unlearn.forest import Forest
-from core.unlearn.logistic import Logistic
+from core.unlearn.engine import membership, proxies
+from core.unlearn.engine.forest import Forest
+from core.unlearn.engine.logistic import Logistic
 from core.work import Progress
 
 from .small import CPU, request_of
@@ -39,7 +39,7 @@ def test_a_trace_is_found_whichever_way_it_points_and_none_in_noise(shift):
 def test_who_is_retained_says_nothing_of_which_candidates_took_part(forget):
     request = request_of(forget=forget)
     one, other = (np.arange(len(request.eligible)) == person for person in np.flatnonzero(request.eligible)[:2])
-    first, second = request.world(0, one, other), request.world(0, other, one)
+    first, second = request.trial(0, one, other), request.trial(0, other, one)
     np.testing.assert_array_equal(first.retained, second.retained)
     np.testing.assert_array_equal(first.owners, second.owners)
     assert first.forgotten[:, one].all()
@@ -48,7 +48,7 @@ def test_who_is_retained_says_nothing_of_which_candidates_took_part(forget):
 
 def test_a_copied_column_is_given_away_and_a_random_one_is_not():
     data = request_of(dataset="german").data
-    names = [column.name for column in data.encoding.columns]
+    names = [column.name for column in data.encoder.columns]
     target, source, rng = names.index("age"), names.index("credit amount"), np.random.default_rng(0)
 
     def advantage(make):

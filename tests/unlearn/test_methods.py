@@ -10,8 +10,10 @@ from sklearn.linear_model import LogisticRegression
 from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 
 from benchmarks.plain_unlearn import Plain
-from core.unlearn import tuning
-from core.unlearn.logistic import ROW_METHODS
+from core.unlearn.engine import tuning
+from core.unlearn.engine.logistic import as_module
+from core.unlearn.engine.plain import unlearn_plainly
+from core.unlearn.parts import GRADIENT_METHODS, METHODS
 
 from .small import request_of, weights_of
 
@@ -41,7 +43,7 @@ def test_one_client_fedavg_equals_central_training():
         return balanced_losses(x, y, weights).mean() + spec.l2 / 2 * weights @ weights
 
     central = descend(loss, torch.zeros(x.shape[1]), spec.rounds * spec.local_steps, spec.learning_rate)
-    np.testing.assert_allclose(weights_of(request, [request.world(0)])[0][0]["original"], central, atol=1e-5)
+    np.testing.assert_allclose(weights_of(request, [request.trial(0)])[0][0]["original"], central, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -58,11 +60,11 @@ def test_one_client_fedavg_equals_central_training():
 )
 def test_the_batched_grid_equals_a_plain_loop(settings):
     request = request_of(**settings)
-    worlds, methods = [request.world(seed) for seed in (0, 1)], ROW_METHODS[: 1 if request.sizes[0] == 0 else None]
+    trials, methods = [request.trial(seed) for seed in (0, 1)], GRADIENT_METHODS[: 1 if request.sizes[0] == 0 else None]
     if request.spec.clients == 50:
-        assert len(set(worlds[0].owners[worlds[0].retained[0]])) < 50
-    for world, cases in zip(worlds, weights_of(request, worlds), strict=True):
-        for ours, plain in zip(cases, Plain(request, world).every_method(methods), strict=True):
+        assert len(set(trials[0].owners[trials[0].retained[0]])) < 50
+    for trial, cases in zip(trials, weights_of(request, trials), strict=True):
+        for ours, plain in zip(cases, Plain(request, trial).every_method(methods), strict=True):
             for method, weights in plain.items():
                 np.testing.assert_allclose(ours.get(f"untuned_{method}", ours[method]), weights, atol=2e-5)
 
@@ -70,8 +72,8 @@ def test_the_batched_grid_equals_a_plain_loop(settings):
 @pytest.mark.parametrize("method", ["gradient_ascent", "gradient_difference", "kl"])
 def test_each_method_descends_its_stated_loss(method):
     request = request_of(clients=3, local_steps=1, unlearning_step=0.5)
-    (x, y), world = tensors(request), request.world(1)
-    found, gone = weights_of(request, [world])[0][1], torch.tensor(world.forgotten[1])
+    (x, y), trial = tensors(request), request.trial(1)
+    found, gone = weights_of(request, [trial])[0][1], torch.tensor(trial.forgotten[1])
     original = torch.tensor(found["original"])
 
     def loss(weights):
@@ -83,19 +85,40 @@ def test_each_method_descends_its_stated_loss(method):
     np.testing.assert_allclose(found[method], descend(loss, original, 3, 0.5), atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    "settings", [{"clients": 3}, {"forget": "client", "skew": 0.5}, {"forget": "columns"}], ids=str
+)
+def test_the_fast_path_equals_each_methods_plain_function(settings):
+    request = request_of(tune=False, **settings)
+    trial, unit = request.trial(0), np.eye(request.data.train.x.shape[1], dtype=np.float32)
+    for q, fast in enumerate(weights_of(request, [trial])[0]):
+        for name in request.spec.chosen_methods:
+            plain = unlearn_plainly(
+                METHODS[name].function, as_module(torch.tensor(fast["original"])), request, trial, q
+            )
+            np.testing.assert_allclose(plain.predict(unit), fast[name], atol=2e-5)
+
+
+def test_choosing_methods_changes_none_of_them():
+    every, chosen = request_of(), request_of(methods=["kl"])
+    (all_five, _), (one, _) = (weights_of(request, [request.trial(0)])[0] for request in (every, chosen))
+    assert one.keys() == {"original", "retrain", "kl", "untuned_kl"}
+    np.testing.assert_allclose(one["untuned_kl"], all_five["untuned_kl"], atol=1e-6)
+
+
 def test_retraining_owes_nothing_to_the_forgotten_rows():
     request = request_of()
-    world, train = request.world(0), request.data.train
-    gone = np.flatnonzero(world.forgotten[0])
+    trial, train = request.trial(0), request.data.train
+    gone = np.flatnonzero(trial.forgotten[0])
     other = replace(request, data=request.data.with_training_rows(gone, train.values[gone - 1], ~train.y[gone]))
-    found, changed = (weights_of(each, [world])[0][0] for each in (request, other))
+    found, changed = (weights_of(each, [trial])[0][0] for each in (request, other))
     np.testing.assert_array_equal(changed["retrain"], found["retrain"])
     assert not np.allclose(changed["original"], found["original"])
 
 
 def test_a_forgotten_column_has_no_weight():
     request = request_of(forget="columns", columns=["chest pain"])
-    found, gone = weights_of(request, [request.world(0)])[0][0], ~request.cases[0].features
+    found, gone = weights_of(request, [request.trial(0)])[0][0], ~request.cases[0].features
     assert gone.sum() == 4
     assert found["original"][gone].all()
     assert not any(found[method][gone].any() for method in ("retrain", "finetune", "untuned_finetune"))
@@ -105,14 +128,14 @@ def test_a_converged_model_is_scikit_learns():
     request = request_of(**CONVERGED)
     train = request.data.train
     theirs = LogisticRegression(C=1 / (0.03 * len(train.y)), class_weight="balanced", fit_intercept=False, tol=1e-9)
-    ours = weights_of(request, [request.world(0)])[0][0]["original"]
+    ours = weights_of(request, [request.trial(0)])[0][0]["original"]
     np.testing.assert_allclose(ours, theirs.fit(train.x.astype(float), train.y).coef_[0], atol=1e-4)
 
 
 @pytest.mark.parametrize("forget", ["rows", "person", "client", "group"])
 def test_a_newton_step_on_a_converged_model_lands_nearer_to_retraining_than_doing_nothing(forget):
     request = request_of(**CONVERGED, forget=forget)
-    for cases in weights_of(request, [request.world(seed) for seed in range(3)]):
+    for cases in weights_of(request, [request.trial(seed) for seed in range(3)]):
         for found in cases:
             newton, nothing = (np.linalg.norm(found[method] - found["retrain"]) for method in ("newton", "original"))
             assert newton < nothing / 4
@@ -126,14 +149,14 @@ def test_tuning_takes_the_earliest_and_smallest_of_the_equally_good():
 
 def test_tuning_closes_a_planted_gap_and_leaves_a_model_without_one_alone():
     request = request_of(dataset="german", rounds=50, unlearning_rounds=20, rates=[0.2])
-    world, (train, validation) = request.world(0), (request.data.train, request.data.validation)
-    original = weights_of(request, [world])[0][0]["original"]
+    trial, (train, validation) = request.trial(0), (request.data.train, request.data.validation)
+    original = weights_of(request, [trial])[0][0]["original"]
 
     def loss(weights, x, y):
         return np.logaddexp(0, np.where(y, -1, 1) * (x @ weights))
 
     losses = loss(original, train.x, train.y)
-    easy, hard = (replace(world, forgotten=rows[None]) for rows in (losses < 0.25, losses > 1))
+    easy, hard = (replace(trial, forgotten=rows[None]) for rows in (losses < 0.25, losses > 1))
     closed, alone = (cases[0] for cases in weights_of(request, [easy, hard]))
     gone, usual = easy.forgotten[0], loss(original, validation.x, validation.y).mean()
     before, after = (loss(closed[name], train.x, train.y)[gone].mean() for name in ("original", "gradient_difference"))
@@ -157,8 +180,8 @@ def test_fedavg_agrees_with_flowers_aggregation(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "flower"], check=True)
     subprocess.run([python, "-m", "pip", "install", "--quiet", "--no-compile", "flwr"], check=True)
     request = request_of(clients=7, skew=0.8, rounds=10)
-    world = request.world(0)
-    assert len(set(np.bincount(world.owners[world.retained[1]]))) > 2  # or any mean would do
+    trial = request.trial(0)
+    assert len(set(np.bincount(trial.owners[trial.retained[1]]))) > 2  # or any mean would do
     with subprocess.Popen([python, "-c", FLOWER], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
 
         def flower(weights, counts):
@@ -166,5 +189,5 @@ def test_fedavg_agrees_with_flowers_aggregation(tmp_path):
             print(json.dumps(updates), file=server.stdin, flush=True)
             return torch.tensor(json.loads(server.stdout.readline()))
 
-        theirs = Plain(request, world, flower).train(1)
-    np.testing.assert_allclose(weights_of(request, [world])[0][1]["retrain"], theirs, atol=1e-5)
+        theirs = Plain(request, trial, flower).train(1)
+    np.testing.assert_allclose(weights_of(request, [trial])[0][1]["retrain"], theirs, atol=1e-5)

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from core import LeaklabError, UnlearnSpec, load, run
 from core.data.tables import load_table
-from core.specs import make_spec, parse_settings
-from core.unlearn.data import prepare
-from core.unlearn.requests import read_request
+from core.settings import parse_settings
+from core.studies import make_spec
+from core.unlearn.engine.data import prepare
+from core.unlearn.engine.requests import read_request
 
 from .small import SMALL, request_of
 
@@ -20,16 +21,16 @@ HEART = load_table("heart")
 @given(st.integers(2, 50), st.floats(0, 1), st.integers(0, 99))
 def test_clients_are_of_equal_size_and_a_larger_request_holds_the_smaller(clients, skew, seed):
     spec = UnlearnSpec(**SMALL, clients=clients, skew=skew)
-    world = read_request(spec, prepare(spec, HEART)).world(seed)
-    assert np.ptp(np.bincount(world.owners, minlength=clients)) <= 1
-    assert list(world.forgotten.sum(axis=1)) == [round(rate * len(world.owners)) for rate in spec.rates]
-    assert not (world.forgotten[0] & ~world.forgotten[1]).any()
+    trial = read_request(spec, prepare(spec, HEART)).trial(seed)
+    assert np.ptp(np.bincount(trial.owners, minlength=clients)) <= 1
+    assert list(trial.forgotten.sum(axis=1)) == [round(rate * len(trial.owners)) for rate in spec.rates]
+    assert not (trial.forgotten[0] & ~trial.forgotten[1]).any()
 
 
 def test_skew_parts_the_labels():
     def spread(skew):
         request = request_of(dataset="german", skew=skew)
-        owners = request.world(0).owners
+        owners = request.trial(0).owners
         return np.ptp(np.bincount(owners, request.data.train.y) / np.bincount(owners))
 
     assert spread(0) < 0.2 < spread(0.5) < spread(1) == 1
@@ -43,8 +44,8 @@ def test_a_persons_rows_stay_on_one_side_of_every_split(forget, seed):
     data = prepare(spec, replace(HEART, values=values, people=people))
     sides = [set(rows.values[:, 0]) for rows in (data.train, data.validation, data.test)]
     assert sum(map(len, sides)) == len(set.union(*sides)) == 101
-    world = read_request(spec, data).world(seed)
-    assert len(set(zip(data.train.values[:, 0], world.owners, *world.forgotten, strict=True))) == len(sides[0])
+    trial = read_request(spec, data).trial(seed)
+    assert len(set(zip(data.train.values[:, 0], trial.owners, *trial.forgotten, strict=True))) == len(sides[0])
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""A user's own tables, embeddings and images. No message here quotes a cell."""
+"""This package holds a user's own tables, embeddings and images. No message here quotes a cell."""

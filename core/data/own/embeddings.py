@@ -1,4 +1,4 @@
-"""Embeddings that a user's encoder made, or the encoder itself as a function."""
+"""This module holds embeddings that a user's encoder made, or the encoder itself as a function."""
 
 import io
 from collections.abc import Callable
@@ -17,7 +17,7 @@ Encoder = Callable[[pd.DataFrame], Any]
 
 
 def read_embeddings(source: File | np.ndarray | pd.DataFrame, rows: int) -> np.ndarray:
-    """(rows, width). A frame has a column for each number, or one column of lists."""
+    """Return embeddings (rows, width). A frame has a column for each number, or one column of lists."""
     name = source.name if isinstance(source, File) else "The array of embeddings"
     if isinstance(source, File):
         check_size(name, len(source.content))
@@ -59,7 +59,10 @@ def _checked(name: str, given: Any, rows: int) -> np.ndarray:
 def as_query(
     encoder: Encoder, columns: tuple[Column, ...], given: pd.DataFrame | None
 ) -> Callable[[np.ndarray], np.ndarray]:
-    """The encoder as the attacks call it. It gets the user's own labels, values and types, as far as `given` shows."""
+    """Return the encoder as the attacks call it.
+
+    It gets the user's own labels, values and types, as far as `given` shows.
+    """
     labels = {" ".join(str(label).split()): label for label in (given.columns if given is not None else ())}
 
     def query(rows: np.ndarray) -> np.ndarray:
@@ -90,5 +93,5 @@ def _restored(column: Column, cells: np.ndarray, original: pd.Series | None) -> 
 
 
 def _spelling(value: Any) -> str:
-    """The name that a cell has as a category."""
+    """Return the name that a cell has as a category."""
     return f"{value:.15g}" if pd.api.types.is_float(value) else str(value).strip()

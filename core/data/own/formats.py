@@ -1,4 +1,4 @@
-"""A file's bytes as a grid of cells: delimited text, gzipped or not, an Excel workbook or Parquet."""
+"""This module reads a file's bytes as a grid of cells: delimited text, gzipped or not, an Excel workbook or Parquet."""
 
 import csv
 import gzip
@@ -110,7 +110,7 @@ def too_many_cells(name: str, row: int) -> LeaklabError:
 
 
 def _separator(name: str, lines: list[str]) -> tuple[str, int]:
-    """The one that cuts the most lines alike, and the most cells that it cuts any into."""
+    """Return the one that cuts the most lines alike, and the most cells that it cuts any into."""
     for candidates in (SEPARATORS, (" ",)):
         fits = []
         for separator in candidates:
@@ -144,7 +144,7 @@ def _workbook(file: File, sheet: str | None) -> Grid:
 
 
 def _rows(sheet: Any) -> Any:
-    """Without the empty cells at a row's end, which formatting alone leaves."""
+    """Yield the rows without the empty cells at their ends, which formatting alone leaves."""
     sheet.reset_dimensions()  # some programs state a wrong size
     for row in sheet.iter_rows(values_only=True):
         yield row[: max((place + 1 for place, cell in enumerate(row) if cell is not None), default=0)]

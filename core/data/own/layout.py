@@ -1,4 +1,4 @@
-"""Finding the table in a grid: its header, and the rows and columns that hold something."""
+"""This module finds the table in a grid: its header, and the rows and columns that hold something."""
 
 import re
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Cells:
-    """One column as its distinct values, so that each is parsed once."""
+    """This class holds one column as its distinct values, so that each is parsed once."""
 
     codes: np.ndarray  # (rows,) positions in `distinct`
     distinct: pd.Series  # numbers or times where the source had such a type, and otherwise stripped text
@@ -90,7 +90,7 @@ def _split_header(filled: np.ndarray, rows: np.ndarray) -> tuple[int, np.ndarray
 
 
 def _without_footer(columns: list[Cells], filled: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Notes and totals below the table."""
+    """Drop the notes and totals below the table."""
     width, end = filled[rows[:HEAD]].sum(axis=1).max(initial=0), len(rows)
     for row in rows[: -HEAD - 1 : -1]:
         note = filled[row].sum() == 1 and width > 2
@@ -101,7 +101,7 @@ def _without_footer(columns: list[Cells], filled: np.ndarray, rows: np.ndarray) 
 
 
 def _are_units(columns: list[Cells], rows: np.ndarray) -> bool:
-    """Whether the first row is words that never come again, one of them above a number."""
+    """Tell whether the first row is words that never come again, one of them above a number."""
     first, second = rows[:2]
     filled = [cells for cells in columns if cells.filled[first]]
     if any(NUMBER.match(cells.text(first)) or cells.codes[first] in cells.codes[rows[1:]] for cells in filled):
@@ -118,7 +118,7 @@ def _check_overflow(name: str, titles: list[str], filled: np.ndarray, rows: np.n
 
 
 def _is_data(columns: list[tuple[str, Cells]]) -> bool:
-    """Whether the supposed names come again below, or are numbers with decimals, as names seldom are."""
+    """Tell whether the supposed names come again below, or are numbers with decimals, as names seldom are."""
     like_cells = [
         bool((cells.distinct == title).any() or re.fullmatch(r"-?\d+[.,]\d+", title)) for title, cells in columns
     ]
@@ -128,7 +128,7 @@ def _is_data(columns: list[tuple[str, Cells]]) -> bool:
 
 
 def _names(titles: list[str]) -> list[str]:
-    """On one line each, and different from each other whatever their case."""
+    """Put each name on one line, and make the names differ from each other whatever their case."""
     names: dict[str, str] = {}
     for place, title in enumerate(titles, start=1):
         plain = " ".join("".join(letter if letter.isprintable() else " " for letter in title).split())

@@ -1,4 +1,4 @@
-"""How much of a user's data Leaklab takes, and the one way in which a file of theirs is opened."""
+"""This module defines how much of a user's data Leaklab takes, and the one way in which a file of theirs is opened."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,7 @@
-"""A user's images: a folder or a zip with one subfolder a class. A zip is read in place, and never unpacked."""
+"""This module holds a user's images: a folder or a zip with one subfolder a class.
+
+A zip is read in place, and never unpacked.
+"""
 
 import io
 import zipfile
@@ -29,8 +32,8 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Album:
-    """The pictures that were found, none of them opened yet."""
+class ImageFolder:
+    """This class holds the pictures that were found, none of them opened yet."""
 
     name: str
     pictures: list[Picture]
@@ -41,7 +44,7 @@ class Album:
         return int(self.labels.max()) + 1
 
 
-def open_album(source: File | Path) -> Album:
+def open_image_folder(source: File | Path) -> ImageFolder:
     name = source.name if isinstance(source, File) else source.resolve().name
     listed = _in_folder(source) if isinstance(source, Path) and source.is_dir() else _in_zip(source)
     pictures = sorted(filter(_is_picture, listed), key=lambda picture: picture.parts)
@@ -52,7 +55,7 @@ def open_album(source: File | Path) -> Album:
     classes, labels = np.unique(_classes(name, [picture.parts for picture in pictures]), return_inverse=True)
     if len(classes) > MOST_CLASSES:
         raise LeaklabError(f"{name} has {len(classes):,} subfolders, and the limit is {MOST_CLASSES} classes.")
-    return Album(name, pictures, labels.astype(np.int64))
+    return ImageFolder(name, pictures, labels.astype(np.int64))
 
 
 def _in_folder(folder: Path) -> list[Picture]:
@@ -87,7 +90,7 @@ def _is_picture(file: Picture) -> bool:
 
 
 def _classes(name: str, paths: list[tuple[str, ...]]) -> list[str]:
-    """The first folder in which the paths differ, past a division into training and test images."""
+    """Return the first folder in which the paths differ, past a division into training and test images."""
     for depth in range(min(map(len, paths)) - 1):
         folders = [parts[depth].strip().casefold() for parts in paths]
         if len(set(folders)) > 1 and not set(folders) <= SPLITS:
@@ -95,14 +98,14 @@ def _classes(name: str, paths: list[tuple[str, ...]]) -> list[str]:
     raise LeaklabError(f"{name} needs two or more subfolders, one for each class, and no image outside them.")
 
 
-def draw_images(album: Album, train: int, test: int, seed: int, shown: int, progress: Progress) -> ImageSet:
-    """At most that many, at random. Only those are opened."""
-    order = np.random.default_rng(seed).permutation(len(album.pictures))
+def draw_images(folder: ImageFolder, train: int, test: int, seed: int, shown: int, progress: Progress) -> ImageSet:
+    """Draw at most that many images at random, and open only those."""
+    order = np.random.default_rng(seed).permutation(len(folder.pictures))
     tested = min(test, round(TEST_SHARE * len(order)))
     order = order[: tested + train]
-    x = np.stack([_pixels(album.name, album.pictures[index]) for index, _ in progress.each(order.tolist())])
-    y, group = album.labels[order], tuple(range(album.classes // 2, album.classes))
-    return ImageSet(x[tested:], y[tested:], x[:tested], y[:tested], group, False, album.classes, shown)
+    x = np.stack([_pixels(folder.name, folder.pictures[index]) for index, _ in progress.each(order.tolist())])
+    y, group = folder.labels[order], tuple(range(folder.classes // 2, folder.classes))
+    return ImageSet(x[tested:], y[tested:], x[:tested], y[:tested], group, False, folder.classes, shown)
 
 
 def _pixels(name: str, picture: Picture) -> np.ndarray:

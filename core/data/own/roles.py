@@ -1,4 +1,4 @@
-"""From a sheet and the roles that a user gives its columns to the table that a study runs on."""
+"""This module turns a sheet, and the roles that a user gives its columns, into the table that a study runs on."""
 
 import re
 from collections.abc import Sequence
@@ -21,21 +21,24 @@ PERSONAL = re.compile(
 
 
 @dataclass(frozen=True)
-class Cast:
-    """The columns of a sheet in their roles."""
+class ColumnRoles:
+    """This class holds the columns of a sheet in their roles."""
 
     sheet: Sheet
     target: Field
     secret: tuple[Field, ...]
     known: tuple[Field, ...]
+    chosen: bool  # If this is set, Leaklab chose the secret columns.
 
     @property
     def features(self) -> list[Field]:
         return [each for each in self.sheet.fields if each.kind != "ignored" and each is not self.target]
 
 
-def cast(sheet: Sheet, target: str, secret: Sequence[str] | None, known: Sequence[str]) -> Cast:
+def assign_roles(sheet: Sheet, target: str | None, secret: Sequence[str] | None, known: Sequence[str]) -> ColumnRoles:
     """With `secret` empty, up to three columns are chosen. None is for a study that has no secret columns."""
+    if target is None:
+        raise LeaklabError("Name the column that the model predicts as the target (--target).")
     predicted = sheet.field(target)
     roles: dict[str, str] = {}
     for role, names in (("the target", [target]), ("secret", secret or ()), ("known", known)):
@@ -47,9 +50,9 @@ def cast(sheet: Sheet, target: str, secret: Sequence[str] | None, known: Sequenc
     hidden, told = (tuple(sheet.field(name) for name in roles if roles[name] == role) for role in ("secret", "known"))
     if max(len(hidden), len(told)) > MOST_ROLES:
         raise LeaklabError(f"At most {MOST_ROLES} columns can be secret, and as many known; name fewer.")
-    if secret is not None and not hidden:
+    if chosen := secret is not None and not hidden:
         hidden = tuple(usual_secrets(sheet, list(roles)))
-    result = Cast(sheet, predicted, hidden, told)
+    result = ColumnRoles(sheet, predicted, hidden, told, chosen)
     if not result.features or (secret is not None and not hidden):
         raise LeaklabError(f"{sheet.name} has no column left to audit; `leaklab inspect` says which are ignored.")
     for each in (predicted, *result.features):
@@ -69,7 +72,7 @@ def _check_role(column: Field, role: str) -> None:
 
 
 def usual_secrets(sheet: Sheet, taken: Sequence[str]) -> list[Field]:
-    """First those that can be scored well, with few blanks and categories that vary; then those named as personal."""
+    """Prefer columns that have few blanks and varied categories, and then those named as personal."""
 
     def rank(column: Field) -> tuple[bool, bool, bool]:
         counts = np.unique(column.values, return_counts=True)[1]
@@ -80,8 +83,11 @@ def usual_secrets(sheet: Sheet, taken: Sequence[str]) -> list[Field]:
     return sorted(free, key=rank)[:CHOSEN]
 
 
-def draw_rows(roles: Cast, most: int, seed: int) -> tuple[np.ndarray, int]:
-    """The rows to use, in the file's order, and how many could have been. A missing secret number has no score."""
+def draw_rows(roles: ColumnRoles, most: int, seed: int) -> tuple[np.ndarray, int]:
+    """Return the rows to use, in the file's order, and how many could have been.
+
+    A missing secret number has no score.
+    """
     needed = [roles.target, *(each for each in roles.secret if each.kind != "categorical")]
     usable = np.flatnonzero(np.all([np.isfinite(each.values) for each in needed], axis=0))
     if len(usable) < FEWEST_ROWS:
@@ -91,7 +97,7 @@ def draw_rows(roles: Cast, most: int, seed: int) -> tuple[np.ndarray, int]:
     return np.sort(np.random.default_rng(seed).permutation(usable)[: max(most, FEWEST_ROWS)]), len(usable)
 
 
-def make_table(roles: Cast, rows: np.ndarray) -> Table:
+def make_table(roles: ColumnRoles, rows: np.ndarray) -> Table:
     columns, values = zip(*(_filled(each, rows) for each in roles.features), strict=True)
     names = [column.name for column in columns]
     known, secret = (tuple(names.index(each.name) for each in part) for part in (roles.known, roles.secret))
@@ -132,8 +138,8 @@ def _outcome(target: Field, rows: np.ndarray) -> tuple[np.ndarray, Column]:
     return labels.astype(np.int64), Column(target.name, names, 0, 1)
 
 
-def find_group(roles: Cast, rows: np.ndarray, name: str, value: str) -> tuple[str, str]:
-    """A column in use and one of its values, as the table spells them."""
+def find_group(roles: ColumnRoles, rows: np.ndarray, name: str, value: str) -> tuple[str, str]:
+    """Return a column in use and one of its values, as the table spells them."""
     found = roles.sheet.field(name)
     if found is roles.target:
         raise LeaklabError(f"The target {found.name!r} cannot mark a group, since one class would be left.")

@@ -1,4 +1,4 @@
-"""A user's table as Leaklab understands it: each column's kind, its values, and what is in doubt."""
+"""This module holds a user's table as Leaklab understands it: each column's kind, its values, and what is in doubt."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ DOUBTS = {
 
 @dataclass(frozen=True)
 class Reading:
-    """What a user may say about how to read a file. An ordinary file needs none of it."""
+    """This class holds what a user may say about how to read a file. An ordinary file needs none of it."""
 
     encoding: str = "utf-8"
     sheet: str | None = None
@@ -68,6 +68,7 @@ class Sheet:
     name: str
     reading: Reading
     fields: tuple[Field, ...]
+    frame: pd.DataFrame | None = None  # This is the table as a caller in Python gave it.
 
     @property
     def rows(self) -> int:
@@ -93,11 +94,11 @@ def read_sheet(source: File | pd.DataFrame, reading: Reading) -> Sheet:
         found = parsed[column]
         each = _measured(column, cells, *found, usual[found[0]], body.lines) if found else _worded(column, cells)
         fields.append(_of_kind(each, kinds[column]) if column in kinds else _inferred(each))
-    return Sheet(name, reading, tuple(fields))
+    return Sheet(name, reading, tuple(fields), None if isinstance(source, File) else source)
 
 
 def _spelled(name: str, names: list[str]) -> str:
-    """The column's own name, whatever the case and spacing of the one given."""
+    """Return the column's own name, whatever the case and spacing of the one given."""
     by_key = {each.casefold(): each for each in names}
     key = " ".join(str(name).split()).casefold()
     if key not in by_key:
@@ -106,7 +107,7 @@ def _spelled(name: str, names: list[str]) -> str:
 
 
 def _parse(cells: Cells, kind: str | None) -> tuple[str, Readings] | None:
-    """The distinct cells as numbers or as dates, if most cells are that, or the user says so."""
+    """Read the distinct cells as numbers or as dates, if most cells are that, or the user says so."""
     if not cells.is_text:
         if pd.api.types.is_float_dtype(cells.distinct):
             return "numeric", Readings({"typed": np.where(np.isfinite(cells.distinct), cells.distinct, np.nan)})
@@ -130,7 +131,7 @@ def _among(texts: pd.Series, spellings: set[str]) -> np.ndarray:
 
 
 def _shown_elsewhere(parsed: Mapping[str, tuple[str, Readings] | None], kind: str) -> str | None:
-    """The convention of the columns that leave no doubt, if they agree."""
+    """Return the convention of the columns that leave no doubt, if they agree."""
     fits = (found[1].fitting for found in parsed.values() if found and found[0] == kind)
     clear = {fitting[0] for fitting in fits if len(fitting) == 1} - {"typed"}
     return clear.pop() if len(clear) == 1 else None
@@ -148,7 +149,7 @@ def _measured(name: str, cells: Cells, kind: str, readings: Readings, usual: str
         doubt = f"The column {name!r} mixes two {what}, first in row {lines[other.argmax()]}; make them alike."
     what = "no number" if kind == "numeric" else "no date"
     note = f"Cells that hold {what} count as missing: {odd.sum():,}, the first in row {lines[odd.argmax()]}."
-    return Field(name, kind, values, note=note * bool(odd.any()), doubt=doubt)
+    return Field(name, kind, values, note=note if odd.any() else "", doubt=doubt)
 
 
 def _worded(name: str, cells: Cells) -> Field:

@@ -1,4 +1,4 @@
-"""The ways in which people write a number, a date, or that they have neither."""
+"""This module defines the ways in which people write a number, a date, or that they have neither."""
 
 import re
 from dataclasses import dataclass
@@ -24,13 +24,13 @@ CENTURY = 69  # POSIX: a two-digit year from this one up is in the 1900s
 
 @dataclass(frozen=True)
 class Readings:
-    """The values under each of two conventions, with NaN where a text does not fit it."""
+    """This class holds the values under each of two conventions, with NaN where a text does not fit it."""
 
     by: dict[str, np.ndarray]
 
     @property
     def fitting(self) -> list[str]:
-        """The conventions that read the most."""
+        """Return the conventions that read the most."""
         counts = {name: np.isfinite(values).sum() for name, values in self.by.items()}
         return [name for name, count in counts.items() if count == max(counts.values())]
 
@@ -41,7 +41,7 @@ class Readings:
 
 
 def read_numbers(texts: pd.Series) -> Readings:
-    """By decimal mark. Thousands may be grouped, and a number may have a currency, a percent sign or brackets."""
+    """Read numbers by each decimal mark. They may have grouped thousands, a currency, a percent sign or brackets."""
     plain = texts.str.replace("−", "-").str.replace("(\\d)['\u2019](\\d{3})", r"\1\2", regex=True)
     plain = plain.str.replace(DECORATION, "", regex=True).str.replace(r"^\((.*)\)$|^(.*\d)-$", r"-\1\2", regex=True)
     scale = np.where(plain.str.endswith("%").to_numpy(bool), 100, 1)
@@ -61,7 +61,10 @@ def _with_mark(texts: pd.Series, mark: str, group: str) -> np.ndarray:
 
 
 def read_dates(texts: pd.Series) -> Readings:
-    """As days since 1970, by order: `dmy` or `mdy`. A leading year or a month's name leaves no choice."""
+    """Read dates as days since 1970, in the orders `dmy` and `mdy`.
+
+    A leading year or a month's name leaves no choice.
+    """
     import pyarrow
 
     tidy = texts.str.upper().str.replace(r"^[A-Z]{3,9}DAY,? |(\d)(?:ST|ND|RD|TH)\b", r"\1", regex=True)
@@ -86,7 +89,7 @@ def read_dates(texts: pd.Series) -> Readings:
 
 
 def _count(part: pd.Series) -> np.ndarray:
-    """Digits, or a month's name, as a number."""
+    """Read digits, or a month's name, as a number."""
     codes, texts = pd.factorize(part)
     months = {name: number for number, name in enumerate(MONTHS, start=1)}
     return np.array([int(text) if text.isdigit() else months.get(text[:3], np.nan) for text in texts], float)[codes]

@@ -1,4 +1,4 @@
-"""A user's data as a study takes it, and the copy of it that a background job needs."""
+"""This module holds a user's data as a study takes it, and the copy of it that a background job needs."""
 
 import hashlib
 import json
@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ... import archive, paths
+from ... import paths
 from ...errors import LeaklabError
-from ...specs import OWN, Findings, Origin
+from ...results import Findings, Origin, archive
+from ...spec import OWN
 from ..images import ImageSet
 from ..tables import Column, Table
 
@@ -21,9 +22,13 @@ class OwnData:
     content: Table | ImageSet
     origin: Origin
 
+    @property
+    def kind(self) -> str:
+        return "table" if isinstance(self.content, Table) else "images"
+
     @cached_property
     def name(self) -> str:
-        """For a spec's `dataset`. It follows what was read, and not how the file spelled it."""
+        """Name the data for a spec's `dataset`. The name follows what was read, and not how the file spelled it."""
         fields, arrays = _parts(self.content)
         text = json.dumps([fields, self.origin.rows, self.origin.usable], sort_keys=True, ensure_ascii=False)
         digest = hashlib.sha256(" ".join(text.casefold().split()).encode())
@@ -46,7 +51,7 @@ def upload_path(name: str) -> Path:
 
 
 def keep(own: OwnData) -> None:
-    """Only the rows and columns that the study uses, where only their owner can read them."""
+    """Store only the rows and columns that the study uses, where only their owner can read them."""
     fields, arrays = _parts(own.content)
     archive.write(
         upload_path(own.name), own.origin.model_dump(), Findings(details=fields, weights=arrays), private=True

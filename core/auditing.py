@@ -1,0 +1,77 @@
+"""This module defines what a user asks of their own data, and what a study declares so that it can answer."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar
+
+from .errors import LeaklabError
+from .results import Result
+from .settings import validate
+from .spec import OWN, Spec
+
+if TYPE_CHECKING:
+    from .data.own.limits import File
+    from .data.own.uploads import OwnData
+
+S = TypeVar("S", bound=Spec)
+UNNAMED = OWN + "0" * 24  # This stands for the data until it has been read.
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question holds the columns' roles and the settings that a user gave."""
+
+    study: str
+    target: str | None = None
+    sensitive: Sequence[str] = ()
+    known: Sequence[str] = ()
+    embeddings: Any = None  # This is a file, an array, a DataFrame or a function.
+    defences: bool = False
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def spec(self, kind: type[S], usual: Mapping[str, Any], implied: Sequence[str] = ()) -> S:
+        """Make a spec from the study's usual settings and the user's. Those that are `implied` cannot be given."""
+        for name in ("dataset", *implied):
+            if name in self.settings:
+                raise LeaklabError(f"The setting {name!r} cannot be given, since it follows from what you audit.")
+        return validate(kind, {**usual, **self.settings, "dataset": UNNAMED})
+
+
+@dataclass(frozen=True)
+class AuditJob:
+    """An audit job is a spec with the user's data that it names."""
+
+    spec: Spec
+    data: "OwnData"
+
+    @classmethod
+    def of(cls, spec: Spec, data: "OwnData") -> Self:
+        return cls(spec.model_copy(update={"dataset": data.name}), data)
+
+
+class Form(Protocol):
+    """The dashboard hands a study this form. Each method draws one input, and returns what the user chose in it."""
+
+    def menu(self, label: str, options: Mapping[str, str]) -> str: ...
+
+    def columns(self, label: str, placeholder: str, about: str) -> list[str]: ...
+
+    def file(self, title: str, label: str, about: str) -> "File | None": ...
+
+    def defences(self) -> bool: ...
+
+    def records(self, count: int) -> int: ...
+
+
+@dataclass(frozen=True)
+class OwnAudit:
+    """This record says how a study audits a user's data, which it gets as a `Sheet` or as an `ImageFolder`."""
+
+    label: str  # The page "Your data" offers the study under this name.
+    takes: Literal["table", "images"]
+    prepare: Callable[..., AuditJob]  # It gets the data, the question and the progress, and finds every mistake.
+    ask: Callable[..., Question]  # It gets a form and the data.
+    usual: Callable[[Any], dict[str, Any]] = lambda spec: {}  # An audit gives that spec these settings by itself.
+    past_limit: Callable[[Result, float], str] | None = (
+        None  # It says how a result fails `--max-advantage`, if it does.
+    )

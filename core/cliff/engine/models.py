@@ -1,0 +1,140 @@
+"""This module holds each family of embedding models, through its makers' package, as a query function.
+
+With these settings a row's embedding depends on that row and the support set alone, to float rounding.
+"""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...errors import OUT_OF_MEMORY, LeaklabError, cause
+from ...tensors import seeded
+from ..parts import MODELS
+from ..spec import CliffSpec
+from ..weights import find_weights, prepare_for_tabpfn, require_family
+from .mitra import mitra_query
+from .queries import Query
+
+
+@dataclass(frozen=True)
+class Context:
+    """This class holds what the data owner gives the model."""
+
+    spec: CliffSpec
+    weights: Path
+    support: np.ndarray
+    labels: np.ndarray
+    seed: int
+    device: str
+    resources: ExitStack  # These are closed with the model.
+
+
+@contextmanager
+def open_model(spec: CliffSpec, support: np.ndarray, labels: np.ndarray, seed: int, device: str) -> Iterator[Query]:
+    if len(set(labels)) < 2:
+        raise LeaklabError(
+            "The target has one value in all the support rows, so the model has nothing to predict; "
+            "use data in which it varies, or raise 'support_rows'."
+        )
+    if (support == support[0]).all():
+        raise LeaklabError("Every column is constant in the support rows; use other data, or raise 'support_rows'.")
+    model = MODELS[spec.model]
+    require_family(model.family)
+    with ExitStack() as resources:
+        context = Context(spec, find_weights(spec.model, spec.weights), support, labels, seed, device, resources)
+        try:
+            query = model.function(context)
+        except (LeaklabError, torch.OutOfMemoryError):
+            raise
+        except Exception as error:  # a wrong file fails in each package's own way
+            if not spec.weights:
+                raise
+            raise LeaklabError(
+                f"{spec.weights} does not load as {model.title} ({cause(error)}); correct the setting 'weights'."
+            ) from error
+        yield query
+
+
+def mitra(context: Context) -> Query:
+    return context.resources.enter_context(
+        mitra_query(context.weights, context.support, context.labels, context.device)
+    )
+
+
+def tabpfn(context: Context) -> Query:
+    prepare_for_tabpfn()
+    from tabpfn import TabPFNClassifier
+    from tabpfn.errors import TabPFNOutOfMemoryError
+
+    @contextmanager
+    def guarded() -> Iterator[None]:
+        try:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Running on CPU")
+                yield
+        except TabPFNOutOfMemoryError as error:
+            raise LeaklabError(OUT_OF_MEMORY) from error
+
+    classifier = TabPFNClassifier(
+        model_path=context.weights,
+        # At our checkpoint's width, the package draws column embeddings that differ between devices.
+        device=context.device if MODELS[context.spec.model].official else "cpu",
+        n_estimators=1,
+        random_state=context.seed,
+        fit_mode="fit_with_cache",  # the support set is encoded once, and no query can affect another
+        inference_precision=torch.float32,
+        inference_config={"FINGERPRINT_FEATURE": context.spec.fingerprint},
+        ignore_pretraining_limits=True,  # lifts the cap of 1,000 support rows on a CPU
+    )
+    with guarded():
+        classifier.fit(context.support, context.labels)
+
+    def query(rows: np.ndarray) -> np.ndarray:
+        with guarded():
+            return np.asarray(classifier.get_embeddings(rows, data_source="test")).reshape(len(rows), -1)
+
+    return query
+
+
+def tabicl(context: Context) -> Query:
+    from tabicl import TabICLClassifier
+
+    classifier = TabICLClassifier(
+        model_path=context.weights,
+        allow_auto_download=False,
+        device=context.device,
+        n_estimators=1,
+        random_state=context.seed,
+        kv_cache=True,
+        use_amp=False,
+    ).fit(context.support, context.labels)
+    return _inputs_of(classifier.model_.icl_predictor.decoder, classifier.predict_proba)
+
+
+def tabdpt(context: Context) -> Query:
+    from tabdpt import TabDPTClassifier
+
+    classifier = TabDPTClassifier(
+        model_weight_path=str(context.weights), device=context.device, use_flash=False, compile=False, verbose=False
+    )
+    with seeded(torch.device(context.device), context.seed):  # it projects a wide table at random, from torch's seed
+        classifier.fit(context.support, context.labels)
+    return _inputs_of(classifier.model.head, classifier.predict_proba)
+
+
+def _inputs_of(head: nn.Module, predict: Callable[[np.ndarray], object]) -> Query:
+    """Take what the last layers receive during a prediction, for a package that has no call for embeddings."""
+
+    def query(rows: np.ndarray) -> np.ndarray:
+        seen: list[Tensor] = []
+        with head.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0].detach().flatten(0, 1))):
+            predict(rows.copy())
+        return torch.cat(seen)[-len(rows) :].float().cpu().numpy()
+
+    return query

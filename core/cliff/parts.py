@@ -1,0 +1,120 @@
+"""This module defines the models, attacks and defences of the embedding audit. Each is one record in one table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
+
+from ..parts import BLUE, BROWN, GOLD, GREEN, GREY, PINK, VIOLET, Deferred, Label, Part, by_name, titles
+
+engine = partial(Deferred, f"{__package__}.engine")
+
+
+@dataclass(frozen=True)
+class Model(Part):
+    """Its function gets what the data owner gives the model, and returns the query function."""
+
+    family: str  # This is the name of its makers' package, or of our extra for it.
+    files: tuple[str, ...]  # A model of several files is a folder.
+    repository: str = ""  # An official model has one on the Hugging Face hub, and our own checkpoints have none.
+    licence: str = ""
+
+    @property
+    def official(self) -> bool:
+        return bool(self.repository)
+
+
+@dataclass(frozen=True)
+class Attack(Part):
+    """Its function gets the attacker, the targets and the progress, and returns a `Recovery`.
+
+    Attacks that share their training share a function, which returns a recovery under each of their names.
+    """
+
+    kind: Literal["probing", "comparison", "ours"] = "ours"  # The first two kinds are the paper's.
+    cost: float = 2  # This is roughly how long it takes beside the others.
+    strong: Callable[..., Any] | None = None  # This is our version of a probing attack.
+
+
+@dataclass(frozen=True)
+class Defence(Part):
+    """Its function gets the data owner and a strength, and returns the query function behind the defence."""
+
+    bounded: bool = False  # Noise on clipped embeddings has an epsilon.
+
+
+def _model(name: str, title: str, family: str, *files: str, repository: str = "", licence: str = "") -> Model:
+    return Model(name, title, GREY, engine(f"models:{family}"), family, files, repository, licence)
+
+
+MITRA_FILES = ("config.json", "model.safetensors")
+UNSTATED = "not stated by its package, so read the model's page on the hub"
+PAPERS_MODEL = "tabpfn-v2.5"
+MODELS = by_name(
+    _model("tabpfn-small", "Our small TabPFN", "tabpfn", "tabpfn-v2.5-small.ckpt"),
+    _model("tabicl-small", "Our small TabICL", "tabicl", "tabicl-small.ckpt"),
+    _model("tabdpt-small", "Our small TabDPT", "tabdpt", "tabdpt-small.safetensors"),
+    _model("mitra-small", "Our small Mitra", "mitra", *MITRA_FILES),
+    _model(
+        "tabpfn-v2",
+        "TabPFN v2",
+        "tabpfn",
+        "tabpfn-v2-classifier-finetuned-zk73skhh.ckpt",
+        repository="Prior-Labs/TabPFN-v2-clf",
+        licence="Apache-2.0 with an attribution clause",
+    ),
+    _model(
+        "tabpfn-v2.5",
+        "TabPFN v2.5",
+        "tabpfn",
+        "tabpfn-v2.5-classifier-v2.5_default.ckpt",
+        repository="Prior-Labs/tabpfn_2_5",
+        licence="non-commercial, to be accepted with Prior Labs",
+    ),
+    _model(
+        "tabicl-v2",
+        "TabICL v2",
+        "tabicl",
+        "tabicl-classifier-v2-20260212.ckpt",
+        repository="jingang/TabICL",
+        licence=UNSTATED,
+    ),
+    _model(
+        "tabdpt-v1.3", "TabDPT v1.3", "tabdpt", "tabdpt1_3.safetensors", repository="Layer6/TabDPT", licence=UNSTATED
+    ),
+    _model(
+        "mitra-classifier",
+        "Mitra",
+        "mitra",
+        *MITRA_FILES,
+        repository="autogluon/mitra-classifier",
+        licence="Apache-2.0",
+    ),
+)
+OWN_MODELS = by_name(Label("own-embeddings", "Your embeddings", GREY), Label("own-encoder", "Your encoder", GREY))
+
+ATTACKS = by_name(
+    Attack("cascade", "Cascade Probing", PINK, engine("probing:cascade"), "probing", 10, engine("strong:strong")),
+    Attack("joint", "Joint Probing", BLUE, engine("probing:joint"), "probing", 3, engine("strong:strong")),
+    Attack("direct_opt", "DirectOpt", GREEN, engine("search:comparisons"), "comparison", 4),
+    Attack("wgan", "WGAN", BROWN, engine("search:comparisons"), "comparison", 4),
+    Attack("tabsyn", "TabSyn", GOLD, engine("search:comparisons"), "comparison", 4),
+    Attack("uifv", "UIFV", VIOLET, engine("search:comparisons"), "comparison", 4),
+    Attack("linear", "Linear probe", GOLD, engine("linear:attack")),
+)
+PROBING, COMPARISONS, OUR_ATTACKS = (
+    tuple(name for name, attack in ATTACKS.items() if attack.kind == kind) for kind in ("probing", "comparison", "ours")
+)
+BASELINES = by_name(Label("guess", "Commonest value", GREY), Label("known_only", "Known attributes alone", GREY))
+DEFENCES = by_name(
+    Defence("noise", "Noise", PINK, engine("defences:noisy")),
+    Defence("pca", "PCA", GREEN, engine("defences:projected")),
+    Defence("distillation", "Distillation", VIOLET, engine("defences:distilled")),
+    Defence("clipped_noise", "Clipped noise", BLUE, engine("defences:clipped_and_noisy"), bounded=True),
+)
+ATTACKERS = by_name(Label("published", "Paper's attack", BLUE), Label("strong", "Our attack", PINK))
+REGIMES = by_name(
+    Label("shadow", "Shadow", PINK), Label("few_shot", "Few-Shot", BLUE), Label("zero_shot", "Zero-Shot", GREEN)
+)
+LABELS: dict[str, Label] = {**MODELS, **OWN_MODELS, **ATTACKS, **BASELINES, **DEFENCES, **ATTACKERS, **REGIMES}
+TITLES = titles(LABELS)

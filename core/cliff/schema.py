@@ -1,0 +1,89 @@
+"""This module declares what a `cliff` result holds."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Any, Self
+
+from pydantic import BaseModel, model_validator
+
+from ..results import Result
+from ..results.schema import Place, Schema, for_each_seed
+from .parts import ATTACKERS, ATTACKS, BASELINES, OUR_ATTACKS
+from .spec import CliffSpec, spec_of
+
+Cells = dict[str, str]  # These are a row's values by the columns' names, as they are shown.
+
+
+class Record(BaseModel):
+    known: Cells
+    hidden: Cells
+
+
+class Cascade(BaseModel):
+    """Both lists have an entry for each K."""
+
+    orders: list[list[str]]
+    recovered: list[list[Cells]]
+
+
+class Details(BaseModel):
+    generator: str | None
+    real_rows: int
+    support_rows: int
+    reference_rows: int
+    acs_year: int | None
+    known: list[str]
+    ignored: list[str]
+    records: list[Record]
+    published: Cascade | None = None
+    strong: Cascade | None = None
+
+    @model_validator(mode="after")
+    def _covers_every_k(self) -> Self:
+        for cascade in filter(None, (self.published, self.strong)):
+            recovered = [len(rows) for rows in cascade.recovered]
+            if len(cascade.orders) != len(self.known) + 1 or sum(recovered) != len(cascade.orders) * len(self.records):
+                raise ValueError("A cascade must have an order and the recovered records at each K.")
+        return self
+
+
+def _attacks(spec: CliffSpec, known: int) -> Iterator[dict[str, Any]]:
+    """Yield the coordinates of each attack that the run holds, at each K."""
+    every_k, few_k = range(known + 1), range(min(known, spec.other_k) + 1)
+    for name in {"cascade", *spec.attacks}:
+        kind = ATTACKS[name].kind
+        attackers = {"probing": spec.attackers, "comparison": ["published"], "ours": ["strong"]}[kind]
+        defences = spec.defences() if name in ("cascade", *OUR_ATTACKS) else []
+        for attacker in attackers:
+            at = {"attack": name, "attacker": attacker}
+            yield from (at | {"k": k} for k in (few_k if kind == "comparison" else every_k))
+            for (defence, strength), k in product(defences, few_k):
+                yield at | {"k": k, "defence": defence, "strength": strength}
+
+
+def _rows(result: Result) -> Iterator[Place]:
+    spec, known = spec_of(result), len(result.details["known"])
+    hidden = {name for attacker in spec.attackers for name in result.details[attacker]["orders"][0]}
+    metrics = {name: "nmae" if result.select("nmae", attribute=name) else "accuracy" for name in hidden}
+    scored = [*metrics.items(), *((None, metric) for metric in set(metrics.values()))]
+    baselines = [{"attack": name, "k": k} for name in BASELINES for k in range(known + 1)]
+    for at in (*baselines, *_attacks(spec, known)):
+        yield from ((metric, at | {"attribute": name}) for name, metric in scored)
+        if at["k"] == 1 and "accuracy" in metrics.values():
+            yield "step", at
+        if "attacker" in at:
+            yield from (("advantage", at | {"attribute": name}) for name in (None, *hidden))
+    if result.select("task_auc"):
+        yield "task_auc", {}
+        yield from (("task_auc", {"defence": name, "strength": strength}) for name, strength in spec.defences())
+
+
+def _redact(result: Result) -> Result:
+    if not result.details["records"]:
+        return result
+    cascades = {name: result.details[name] | {"recovered": []} for name in ATTACKERS if name in result.details}
+    return replace(result, details=result.details | {"records": []} | cascades)
+
+
+SCHEMA = Schema(CliffSpec, lambda result: for_each_seed(result, _rows(result)), Details, redact=_redact)

@@ -1,0 +1,193 @@
+"""This is the spec of the embedding audit.
+
+`inferred` marks what we read from leftover defaults in the authors' code.
+"""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from ..results import Result
+from ..spec import OneOf, Ordered, OwnName, Several, Spec, setting
+from .parts import ATTACKERS, ATTACKS, COMPARISONS, DEFENCES, MODELS, OWN_MODELS, PROBING, REGIMES
+
+TableName = Literal[
+    "adult",
+    "german",
+    "heart",
+    "acs_employment",
+    "acs_public_coverage",
+    "acs_income_poverty",
+    "acs_health_insurance",
+    "credit",
+    "student",
+    "bank",
+]
+Deviation = Annotated[float, Field(ge=0, le=1000)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+FEW_SHOT_ROWS = 30  # paper
+SUPPORT_SHARE, REFERENCE_SHARE = 0.4, 0.5  # of a table's rows, at most (authors' code)
+OWN_REFERENCE_SHARE = 0.75  # where the encoder is a user's, which needs no support rows
+
+SMALLER: dict[str, Any] = {
+    "attacks": PROBING,
+    "batch_size": 128,
+    "surrogate_epochs": 30,
+    "prior_epochs": 60,
+    "prior_learning_rate": 1e-3,
+    "denoiser_width": 256,
+    "restarts": 2,
+    "search_steps": 100,
+    "search_rate": 0.05,
+}
+
+
+class CliffSpec(Spec):
+    """This study measures what can be read back from a row's embedding, for each number K of known attributes."""
+
+    study: ClassVar[str] = "cliff"
+    metrics: ClassVar[tuple[str, ...]] = (
+        *("accuracy", "balanced_accuracy", "nmae", "advantage", "step"),
+        *("queries", "task_auc", "epsilon"),
+    )
+    coordinates: ClassVar[tuple[str, ...]] = ("attack", "attacker", "k", "attribute", "defence", "strength", "fault")
+    case: ClassVar[tuple[str, ...]] = ("dataset", "model", "regime")
+    always_hashed: ClassVar[frozenset[str]] = Spec.always_hashed | {
+        *("model", "regime", "weights", "acs_year", "generator", "language_model", "fingerprint", "support_rows"),
+        *("reference_rows", "target_rows", "records", "attacks", "attackers", "other_k", "hidden", "batch_size"),
+        *("learning_rate", "epochs", "patience", "joint_epochs", "queries", "strong_epochs", "surrogate_epochs"),
+        *("prior_epochs", "prior_learning_rate", "denoiser_width", "restarts", "search_steps", "search_rate"),
+        *("noise", "pca", "distillation", "clipped_noise", "faults"),
+    }
+    subject: ClassVar[tuple[str, ...]] = (
+        *("dataset", "model", "weights", "regime", "generator", "acs_year", "records", "attacks", "attackers"),
+        *DEFENCES,
+        "faults",
+    )
+    presets: ClassVar[dict[str, dict[str, Any]]] = {
+        "quick": SMALLER
+        | {
+            "support_rows": 256,
+            "reference_rows": 1500,
+            "target_rows": 500,
+            "hidden": (128, 64),
+            "learning_rate": 5e-3,
+            "epochs": 20,
+            "joint_epochs": 30,
+            "queries": 6000,
+        },
+        "standard": SMALLER
+        | {
+            "support_rows": 512,
+            "reference_rows": 3000,
+            "hidden": (192, 96),
+            "learning_rate": 5e-3,
+            "epochs": 30,
+            "joint_epochs": 50,
+        },
+        "paper": {},
+    }
+
+    dataset: TableName | OwnName = setting("adult", "The table.", "paper")
+    model: Annotated[str, OneOf(MODELS, own=OWN_MODELS)] = setting(
+        "tabpfn-small", "The model that makes the embeddings; the small ones are ours.", "ours"
+    )
+    regime: Annotated[str, OneOf(REGIMES)] = setting(
+        "shadow", "The attacker's reference rows: real, made from 30 real ones, or made from the schema.", "paper"
+    )
+    weights: str = setting("", "File of an official model (for Mitra a folder), in place of its download.", "ours")
+    acs_year: int = setting(0, "Year of an ACS task; 0 is the newest at hand, or else 2018.", "ours", ge=0, le=2100)
+    generator: Literal["statistical", "llm"] = setting(
+        "statistical", "What makes the reference rows outside the shadow regime; the paper's is llm.", "ours"
+    )
+    language_model: str = setting(
+        "Qwen/Qwen2.5-7B-Instruct", "Hub name or folder of the generator llm.", "authors' code", min_length=1
+    )
+    fingerprint: bool = setting(False, "Whether TabPFN appends a hash of the row as a column.", "ours")
+    support_rows: int = setting(
+        4000, "Rows in the model's private context; at most 40% of the table.", "authors' code", ge=20, le=8192
+    )
+    reference_rows: int = setting(
+        5000, "Rows that the attacker learns from; at most 50% of the table.", "authors' code", ge=50, le=50_000
+    )
+    target_rows: int = setting(
+        1000, "Rows that are attacked; at most what the other two leave.", "authors' code", ge=20, le=50_000
+    )
+    records: int = setting(6, "Targets whose record is kept in the result, to be shown.", "ours", ge=0, le=100)
+
+    attacks: Several[Annotated[str, OneOf(ATTACKS)]] = setting(
+        PROBING + COMPARISONS, "The attacks; cascade is always run.", "paper"
+    )
+    attackers: Several[Annotated[str, OneOf(ATTACKERS)]] = setting(
+        ("published", "strong"), "Cascade and Joint as the authors have them, as we do, or both.", "ours", min_length=1
+    )
+    other_k: int = setting(0, "Largest K for the other four attacks and for the defences.", "paper", ge=0, le=5)
+    hidden: Ordered[Annotated[int, Field(ge=4, le=2048)]] = setting(
+        (512, 512, 256, 128), "Widths of a decoder's layers.", "authors' code", min_length=1, max_length=8
+    )
+    batch_size: int = setting(64, "Rows in a training step.", "authors' code", ge=8, le=4096)
+    learning_rate: float = setting(1e-3, "AdamW's first step size.", "authors' code", gt=0, le=0.1)
+    epochs: int = setting(100, "Passes of a cascade decoder, at most, and of UIFV.", "authors' code", ge=1, le=1000)
+    patience: int = setting(15, "Passes without gain before a cascade decoder stops.", "authors' code", ge=1, le=1000)
+    joint_epochs: int = setting(200, "Passes of the joint decoder.", "authors' code", ge=1, le=1000)
+    queries: int = setting(27_000, "Made-up rows that the strong attacker embeds.", "ours", ge=0, le=1_000_000)
+    strong_epochs: int = setting(15, "Passes of the strong attacker's network.", "ours", ge=1, le=1000)
+    surrogate_epochs: int = setting(
+        200, "Passes of a network from rows to embeddings: surrogate or student.", "inferred", ge=1, le=1000
+    )
+    prior_epochs: int = setting(500, "Passes of the WGAN and of each half of TabSyn.", "inferred", ge=1, le=10_000)
+    prior_learning_rate: float = setting(1e-4, "Step size of the WGAN.", "inferred", gt=0, le=0.1)
+    denoiser_width: int = setting(1024, "Width of TabSyn's denoiser.", "inferred", ge=8, le=4096)
+    restarts: int = setting(5, "Starting points of a search through WGAN or TabSyn.", "inferred", ge=1, le=50)
+    search_steps: int = setting(500, "Steps of that search.", "inferred", ge=1, le=10_000)
+    search_rate: float = setting(0.01, "Step size of that search.", "inferred", gt=0, le=1)
+
+    noise: Several[Deviation] = setting((), "Deviations of noise, in units of the embeddings' own.", "ours")
+    pca: Several[Share] = setting((), "Shares of the principal components that are dropped.", "ours")
+    distillation: Several[Share] = setting((), "Shares of the width that a student's bottleneck lacks.", "ours")
+    clipped_noise: Several[Deviation] = setting((), "Deviations of noise on clipped embeddings, likewise.", "ours")
+    faults: Several[Annotated[float, Field(ge=0, le=1)]] = setting(
+        (), "Sizes of the rounding error injected in the rounding experiment.", "ours"
+    )
+
+    @property
+    def rows_needed(self) -> int:
+        """Return the number of rows from which a table's size limits none of the three parts."""
+        if self.model in OWN_MODELS:
+            return max(self.reference_rows + self.target_rows, round(self.reference_rows / OWN_REFERENCE_SHARE))
+        shares = round(self.support_rows / SUPPORT_SHARE), round(self.reference_rows / REFERENCE_SHARE)
+        return max(self.support_rows + self.reference_rows + self.target_rows, *shares)
+
+    @property
+    def uses_language_model(self) -> bool:
+        return self.generator == "llm" and self.regime != "shadow"
+
+    def defences(self) -> list[tuple[str, float]]:
+        """Return every (defence, strength) that needs its own attack. Strength 0 is the undefended run."""
+        return [(name, strength) for name in DEFENCES for strength in getattr(self, name) if strength > 0]
+
+    @model_validator(mode="after")
+    def _weights_are_official(self) -> Self:
+        if self.weights and (self.model.endswith("-small") or self.model in OWN_MODELS):
+            raise ValueError("'weights' needs the name of an official model in 'model'")
+        return self
+
+    @model_validator(mode="after")
+    def _fits_a_users_encoder(self) -> Self:
+        if self.model in OWN_MODELS and not self.is_own:
+            raise ValueError("'model' can be your own only in an audit of your own data")
+        asking = {
+            "attackers": "published" in self.attackers,
+            "queries": self.queries,
+            "regime": self.regime != "shadow",
+            "faults": self.faults,
+            "distillation": any(self.distillation),
+        }
+        for name in (name for name, asks in asking.items() if asks and self.model == "own-embeddings"):
+            raise ValueError(f"{name!r} asks for queries, which a file of embeddings cannot answer; pass a function")
+        return self
+
+
+def spec_of(result: Result) -> CliffSpec:
+    assert isinstance(result.spec, CliffSpec)
+    return result.spec

@@ -1,0 +1,149 @@
+"""This module draws tables of `cliff` results."""
+
+from collections.abc import Mapping
+
+from ..data.catalogue import DATASETS
+from ..parts import PINK
+from ..results import Result, Row
+from ..results.collection import ResultCollection
+from ..spec import options
+from ..views.chart import faint
+from ..views.claims import published
+from ..views.html import Cell, Html, measured, table, tag
+from ..views.words import interval, number, value
+from . import text
+from .claims import nearest_to_paper
+from .parts import MODELS, TITLES
+from .spec import CliffSpec, spec_of
+from .text import attack_name
+
+
+def _shaded(found: Row, baseline: Row, advantage: Row, marked: bool = False) -> Html:
+    """Draw a score with its interval and its baseline, the darker the larger its advantage."""
+    shade = f"background:{faint(PINK, round(0.6 * min(1, max(0, advantage.value)), 3))}"
+    notes = tag("small", "", f"{interval(found)} · baseline {value(baseline)}")
+    return tag("div", "ll-heat ll-marked" if marked else "ll-heat", tag("b", "", value(found)), notes, style=shade)
+
+
+def heat_map(result: Result, attacker: str, at: int) -> Html:
+    ks, lines = text.known_counts(result), []
+    for name in result.details[attacker]["orders"][0]:
+        metric = text.measure_of(result, name)
+        cells = (
+            _shaded(
+                text.score(result, metric, attacker=attacker, k=k, attribute=name),
+                text.baseline(result, metric, k=k, attribute=name),
+                text.score(result, "advantage", attacker=attacker, k=k, attribute=name),
+                marked=k == at,
+            )
+            for k in ks
+        )
+        lines.append((f"{name} (error)" if metric == "nmae" else name, *cells))
+    return table(("Hidden attribute", *(f"K = {k}" for k in ks)), lines, "ll-heatmap")
+
+
+def column_table(result: Result, k: int) -> Html:
+    """Draw our attacks, or the paper's where the run has none of ours, beside the baseline."""
+    attacks = text.main_attacks(result, text.attackers(result)[-1:])
+
+    def line(name: str) -> tuple[Cell, ...]:
+        metric = text.measure_of(result, name)
+        scores = (text.score(result, metric, attribute=name, k=k, **where) for where in attacks.values())
+        about = tag("small", "ll-note", "share right" if metric == "accuracy" else "error, as a share of the range")
+        return tag("span", "", tag("b", "", name), about), text.baseline(result, metric, attribute=name, k=k), *scores
+
+    return table(("Secret column", "Without the embedding", *attacks), map(line, text.attributes(result)))
+
+
+def order_table(result: Result, attacker: str) -> Html:
+    orders = result.details[attacker]["orders"]
+    lines = ((f"Step {step}", *names) for step, names in enumerate(zip(*orders, strict=True), start=1))
+    return table(("Order", *(f"K = {k}" for k in range(len(orders)))), lines, "ll-heatmap")
+
+
+def attack_table(result: Result) -> Html:
+    titles = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced", "nmae": "Error, NMAE", "queries": "Queries"}
+    metrics = [metric for metric in titles if result.select(metric)]
+    lines = (
+        (
+            attack_name(row),
+            *(text.find(result, each, attack=row["attack"], attacker=row["attacker"]) for each in metrics),
+        )
+        for row in sorted(text.every_attack(result), key=text.merit, reverse=True)
+    )
+    return table(("At K = 0", *(titles[metric] for metric in metrics)), lines)
+
+
+def model_table(by_model: Mapping[str, Result], attacker: str) -> Html:
+    lines = (
+        (
+            MODELS[model].title,
+            text.task_auc(result),
+            *(text.find(result, attack=attack, attacker=attacker) for attack in ("cascade", "joint")),
+            text.baseline(result),
+        )
+        for model, result in by_model.items()
+    )
+    return table(("At K = 0", "Task AUC", TITLES["cascade"], TITLES["joint"], TITLES["guess"]), lines)
+
+
+def model_grid(results: ResultCollection, attacker: str) -> Html:
+    """Draw every dataset on every model, in the Shadow regime at K = 0."""
+
+    def cell(dataset: str, model: str) -> Html | None:
+        found = results.each(dataset=dataset, model=model, regime="shadow")
+        result = next((result for result in found if attacker in result.details), None)
+        if result is None:
+            return None
+        leak, auc = text.score(result, attacker=attacker), text.task_auc(result)
+        shaded = _shaded(leak, text.baseline(result), text.score(result, "advantage", attacker=attacker))
+        note = f"Task AUC {value(auc) if auc else '–'} · {leak.n:,} people"
+        return tag("div", "ll-pair", shaded, tag("small", "ll-muted", note))
+
+    datasets = options(CliffSpec, "dataset")
+    columns = {model: [cell(dataset, model) for dataset in datasets] for model in MODELS}
+    columns = {model: cells for model, cells in columns.items() if any(cells)}
+    lines = zip((DATASETS[dataset].title for dataset in datasets), *columns.values(), strict=True)
+    return table(("Dataset", *(MODELS[model].title for model in columns)), lines, "ll-heatmap")
+
+
+def regime_table(by_regime: Mapping[str, Result], attacker: str) -> Html:
+    lines: list[tuple[Cell, ...]] = [
+        (
+            tag("span", "", tag("b", "", TITLES[regime]), tag("small", "ll-note", text.reference(result))),
+            *(text.score(result, attacker=attacker, k=k) for k in (0, 1)),
+            *text.steps(result, attacker),
+        )
+        for regime, result in by_regime.items()
+    ]
+    return table(("Regime", "K = 0", "K = 1", "The step", "The attribute alone"), lines, "ll-stacked")
+
+
+def defence_table(result: Result) -> Html:
+    attacks = text.main_attacks(result, text.attackers(result))
+
+    def line(defence: str | None, strength: float | None) -> tuple[str | Row | None, ...]:
+        leaks = (text.score(result, defence=defence, strength=strength, **where) for where in attacks.values())
+        epsilon = result.select("epsilon", defence=defence, strength=strength)
+        name = f"{TITLES[defence]} {strength:g}" if defence else "No defence"
+        return name, *leaks, text.task_auc(result, defence, strength), epsilon[0] if epsilon else "None"
+
+    lines = [line(None, None), *(line(*defence) for defence in spec_of(result).defences())]
+    baseline = (TITLES["guess"], *[text.baseline(result)] * len(attacks), "0.5", None)
+    first = "Defence" if text.measures(result)[0] == "accuracy" else "Defence, and each attack's error"
+    return table((first, *attacks, "Task AUC", "Epsilon"), [*lines, baseline])
+
+
+def table1(results: ResultCollection) -> Html:
+    """Draw ours over the published figure, in each cell."""
+    theirs, lines = published("cliff")["table1"], []
+    for dataset, figures in theirs.items():
+        result, cells = nearest_to_paper(results, dataset, "shadow"), []
+        for attack, figure in figures.items():
+            ours = text.find(result, attack=attack) if result else None
+            note = tag("small", "ll-note", f"published {number('accuracy', figure)}")
+            cells.append(tag("span", "", measured(ours) if ours else "–", note))
+        about = f"{MODELS[spec_of(result).model].title}, {text.score(result).n:,} people" if result else ""
+        title = tag("span", "", DATASETS[dataset].title, tag("small", "ll-note", about))
+        lines.append((title, text.baseline(result) if result else None, *cells))
+    return table(("Dataset", TITLES["guess"], *(TITLES[attack] for attack in theirs["adult"])), lines)

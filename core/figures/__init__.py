@@ -1,1 +1,0 @@
-"""From a result to a Plotly figure or a piece of HTML."""

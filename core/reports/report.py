@@ -1,0 +1,77 @@
+"""This module writes results as one HTML file, which opens offline and prints."""
+
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from plotly.io import to_html
+from plotly.offline import get_plotlyjs
+
+from ..results import Result
+from ..studies import STUDIES, holds_records, scene_of, without_records
+from ..views import provenance
+from ..views.chart import Chart
+from ..views.html import STYLE, Html, sentence, tag
+from ..views.scene import Figure
+from .commands import repeat
+
+WIDTH = 680  # pixels of a chart, which fit A4 and Letter
+# The browser itself refuses to fetch anything for this file.
+POLICY = "default-src 'none'; img-src data: blob:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+LOOK = {"template": "plotly_white", "font": {"family": "system-ui, sans-serif", "color": "#1d212b", "size": 12}}
+
+
+def report(results: Sequence[Result], records: bool = False) -> str:
+    """Without `records` it holds no row and no picture of a user's, and no row of a public table either."""
+    numbers, shown = count(), [result if records else without_records(result, public=True) for result in results]
+    styles = (path.read_text(encoding="utf-8") for path in (STYLE, Path(__file__).with_name("report.css")))
+    head = (
+        Html(f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}">'),
+        Html('<meta name="viewport" content="width=device-width, initial-scale=1">'),
+        tag("title", "", f"Leaklab report: {', '.join(dict.fromkeys(map(provenance.title, shown)))}"),
+        tag("style", "", *map(Html, styles)),
+        tag("script", "", Html(get_plotlyjs()), type="text/javascript"),
+    )
+    body = tag("main", "", *(_article(result, numbers) for result in shown))
+    page = tag("html", "", tag("head", "", *head), tag("body", "", body), lang="en")
+    return f"<!doctype html>{page}"
+
+
+def _article(result: Result, numbers: "count[int]") -> Html:
+    scene, study = scene_of(result), STUDIES[result.study]
+    words, shown = scene.summary(), scene.report_figures()
+
+    def figure(titled: Figure) -> Html:
+        title, content = titled
+        drawn = _plot(content, title, next(numbers)) if isinstance(content, Chart) else content
+        return tag("figure", "evidence", tag("figcaption", "", title), drawn)
+
+    def points(sentences: Sequence[str]) -> Html:
+        return tag("ul", "", *(tag("li", "", sentence(each)) for each in sentences))
+
+    warning = tag("p", "warning", "This report holds records from your data.") if holds_records(result) else ""
+    return tag(
+        "article",
+        "",
+        tag("p", "kicker", f"Leaklab · {study.title} · {provenance.title(result)}"),
+        tag("h1", "", study.question),
+        warning,
+        _section("The finding", tag("div", "finding", *map(sentence, words.finding)), points(scene.notes())),
+        _section("Who the attacker is", sentence(words.attacker), shown.diagram),
+        _section("The evidence", *map(figure, shown.evidence)),
+        _section("Defences, and what they cost", sentence(shown.about_defences), *map(figure, shown.defences)),
+        _section("Limits", points(words.limits)),
+        _section("To repeat it", tag("pre", "", repeat(result)), tag("footer", "", sentence(scene.provenance_line()))),
+    )
+
+
+def _section(title: str, *content: Html) -> Html:
+    return tag("section", "", tag("h2", "", title), *content)
+
+
+def _plot(chart: Chart, title: str, number: int) -> Html:
+    chart.marked = None  # there is no slider to mark
+    figure = chart.figure(check=True).update_layout(width=WIDTH, **LOOK)
+    figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
+    plot = to_html(figure, {"displayModeBar": False}, include_plotlyjs=False, full_html=False, div_id=f"chart-{number}")
+    return tag("div", "ll-scroll", Html(plot), role="img", aria_label=title)

@@ -1,0 +1,46 @@
+"""This module defines where a result came from."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+FORMAT = 1
+# A page prints these fields as Markdown, and an imported result could fill them with anything.
+Plain = Annotated[str, AfterValidator(lambda text: re.sub(r"[^\w .:+()-]", " ", text))]
+
+
+class Origin(BaseModel):
+    """Of a user's own data, a result records names and counts, and never a cell."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str  # of the file, without its folder
+    rows: int  # or images
+    usable: int  # those that have a target, and every secret number
+    used: int
+    classes: int = 2
+    chosen: bool = False  # whether Leaklab chose the secret columns
+    ignored: tuple[str, ...] = ()
+    shown: int = 0  # images that were asked to be kept
+    arguments: dict[str, str | list[str] | dict[str, str]] = {}  # of `audit`, for the roles and the reading
+    in_python: bool = False  # whether the table or the embeddings came from no file
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
+
+
+class Provenance(BaseModel):
+    model_config = ConfigDict(frozen=True, protected_namespaces=())
+
+    format: int = FORMAT
+    revision: int
+    code_version: Plain
+    data_hash: str
+    model_hash: str | None
+    seed: int
+    device: Plain
+    threads: int
+    seconds: float
+    created: Plain
+    origin: Origin | None = None  # of a user's own data

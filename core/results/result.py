@@ -1,0 +1,186 @@
+"""This module defines what a run leaves behind: a tidy table, pictures, weights and where they came from."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from ..errors import unknown
+from ..spec import Spec
+from .provenance import Provenance
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Coordinate = str | int | float | None
+MEASURES = ("metric", "value", "low", "high", "n")
+SHARED_COORDINATES = ("seed", "round")
+# A program written for release 0.1.0 may ask a result for what only another study measures. It still gets no rows.
+RELEASED_NAMES = frozenset(
+    """accuracy activation_rms advantage attack attacker attribute auc balanced_accuracy band bytes canary_auc
+    client_share collapsed column cut defence did_nothing epsilon f1 fault k label_accuracy label_auc labelled
+    membership_auc method nmae ppv psnr queries rate refitted residual rounds sigma snr ssim stage step step_size
+    strength task_auc test_band test_residual tpr""".split()  # noqa: SIM905
+)
+
+
+def to_csv(records: Iterable[dict[str, Any]]) -> str:
+    """A text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    import pandas as pd  # slow to import, and pages draw without it
+
+    def inert(cell: object) -> object:
+        return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+    return str(pd.DataFrame({name: inert(cell) for name, cell in each.items()} for each in records).to_csv(index=False))
+
+
+@dataclass(frozen=True)
+class Row:
+    """This class holds one number, its 95% interval, the count of records behind it and its coordinates."""
+
+    metric: str
+    value: float
+    low: float | None = None
+    high: float | None = None
+    n: int | None = None
+    at: dict[str, Coordinate] = field(default_factory=dict)
+
+    def __getitem__(self, coordinate: str) -> Any:
+        return self.at.get(coordinate)
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return (self.value, self.value) if self.low is None or self.high is None else (self.low, self.high)
+
+    def exceeds(self, other: "Row") -> bool:
+        """Tell whether this number is the larger one beyond both intervals."""
+        return self.bounds[0] > other.bounds[1]
+
+    def placed(self, **coordinates: Coordinate) -> "Row":
+        """Return the same number with more coordinates. A null coordinate is an absent one."""
+        given = (self.at | coordinates).items()
+        at: dict[str, Coordinate] = {name: value for name, value in given if value is not None}
+        return Row(self.metric, self.value, self.low, self.high, self.n, at)
+
+    def flat(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in MEASURES} | self.at
+
+    @classmethod
+    def from_flat(cls, flat: dict[str, Any]) -> Self:
+        at = {name: value for name, value in flat.items() if name not in MEASURES and value is not None}
+        return cls(flat["metric"], flat["value"], flat["low"], flat["high"], flat["n"], at)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """This class holds what a study, or one piece of it, computed."""
+
+    rows: list[Row] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)  # JSON that is no score: sizes, orders, example records
+    images: dict[str, bytes] = field(default_factory=dict)  # PNG
+    weights: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def __add__(self, other: "Findings") -> "Findings":
+        return Findings(
+            self.rows + other.rows,
+            self.details | other.details,
+            self.images | other.images,
+            self.weights | other.weights,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Findings):
+    """This class is a finished run."""
+
+    key: str
+    spec: Spec
+    provenance: Provenance
+
+    @property
+    def study(self) -> str:
+        return self.spec.study
+
+    @cached_property
+    def _by_metric(self) -> dict[tuple[str, bool, bool], list[Row]]:
+        index = defaultdict(list)
+        for row in self.rows:
+            index[row.metric, row["seed"] is None, row["round"] is None].append(row)
+        return dict(index)
+
+    @cached_property
+    def _by_place(self) -> dict[object, dict[tuple[Coordinate, ...], list[Row]]]:
+        return {}
+
+    def select(self, metric: str, *, by_seed: bool = False, by_round: bool = False, **where: Coordinate) -> list[Row]:
+        """Return a metric's rows at the given coordinates, by default with all seeds together and at the end."""
+        pooled = not by_seed and where.get("seed") is None
+        final = not by_round and where.get("round") is None
+        kind, names = (metric, pooled, final), tuple(where)
+        if (kind, names) not in self._by_place:  # A page asks hundreds of times.
+            self._check_names("metric", [metric], self.spec.metrics)
+            self._check_coordinates(*names)
+            index = defaultdict(list)
+            for row in self._by_metric.get(kind, []):
+                index[tuple(map(row.at.get, names))].append(row)
+            self._by_place[kind, names] = index
+        return list(self._by_place[kind, names].get(tuple(where.values()), ()))
+
+    def _check_coordinates(self, *names: str) -> None:
+        self._check_names("coordinate", names, (*SHARED_COORDINATES, *self.spec.coordinates))
+
+    def _check_names(self, kind: str, names: Iterable[str], declared: tuple[str, ...]) -> None:
+        for name in names:
+            if name not in declared:
+                error = unknown(f"{self.study} {kind}", name, declared, always_nearest=True)
+                if name.removeprefix("untuned_") not in RELEASED_NAMES:
+                    raise error
+                warnings.warn(str(error), stacklevel=3)
+
+    def find(self, metric: str, **where: Any) -> Row | None:
+        """Return the first row that `select` gives, if there is one."""
+        return next(iter(self.select(metric, **where)), None)
+
+    def one(self, metric: str, **where: Any) -> Row:
+        rows = self.select(metric, **where)
+        if len(rows) != 1:
+            raise LookupError(f"{len(rows)} rows hold {metric} at {where}.")
+        return rows[0]
+
+    def series(self, coordinate: str, metric: str, **where: Any) -> list[Row]:
+        """Return a metric's rows along one coordinate, in order."""
+        self._check_coordinates(coordinate)
+        rows = self.select(metric, by_round=coordinate == "round", **where)
+        return sorted((row for row in rows if row[coordinate] is not None), key=lambda row: row[coordinate])
+
+    def positions(self, coordinate: str, metric: str, **where: Any) -> list[Any]:
+        """Return the measured values of one coordinate, in order."""
+        self._check_coordinates(coordinate)
+        return sorted({row[coordinate] for row in self.select(metric, **where)} - {None})
+
+    def records(self) -> list[dict[str, Any]]:
+        """Return the rows as flat dictionaries that all have the same keys."""
+        blank = dict.fromkeys([*MEASURES, "seed", *(name for row in self.rows for name in row.at)])
+        return [blank | row.flat() for row in self.rows]
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        import pandas as pd  # slow to import, and pages draw without it
+
+        return pd.DataFrame(self.records())
+
+    def to_csv(self) -> str:
+        return to_csv(self.records())
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "key": self.key,
+            "study": self.study,
+            "spec": self.spec.model_dump(mode="json"),
+            "provenance": self.provenance.model_dump(mode="json"),
+            "rows": self.records(),
+        }

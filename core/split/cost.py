@@ -1,0 +1,27 @@
+"""This module estimates the seconds that the pieces of a split-learning run take.
+
+The constants are fitted to timed runs.
+"""
+
+from ..data.catalogue import describe
+from .spec import SplitSpec
+
+
+def _step_seconds(spec: SplitSpec) -> float:
+    """Estimate one image's pass through one training step."""
+    return 2e-3 * (spec.width / 16) ** 1.4
+
+
+def training_seconds(spec: SplitSpec) -> float:
+    return _step_seconds(spec) * min(spec.train_images, describe(spec.dataset).rows) * spec.rounds
+
+
+def decoder_seconds(spec: SplitSpec) -> float:
+    """Estimate one decoder at one cut."""
+    images = min(spec.decoder_images, spec.train_images, describe(spec.dataset).rows)
+    return 0.6 * _step_seconds(spec) * images * spec.decoder_epochs
+
+
+def probe_seconds(spec: SplitSpec) -> float:
+    """Estimate the label attacks of both stages at one cut."""
+    return 3e-4 * spec.width * min(spec.gradients, spec.test_images) * len(spec.chosen_probes)

@@ -1,0 +1,113 @@
+"""This module draws figures of a `cut` result."""
+
+from typing import Any
+
+from ...parts import GOLD, GREEN, Label
+from ...results import Result
+from ...views.chart import SHARES, Chart, LineChart, axis
+from ...views.claims import published
+from ...views.html import Cell, Html, table
+from ..parts import DECODERS, GROUP_ATTACKS, MEAN_IMAGE, METHODS, PROBES, UNTRAINED
+from ..text import PUBLISHED, decoders, label_guess, labelled_counts, mean_image
+from .spec import spec_of
+from .text import inversion, probe
+
+CUT_AXIS = "Cut layer (deeper leaves more on the client)"
+
+
+def _ticks(result: Result) -> dict[int, str]:
+    return {cut: str(cut) for cut in spec_of(result).cuts}
+
+
+def both_leaks_chart(result: Result, cut: int, attacker: str, labelled: int) -> Chart:
+    """The axes are set so that both baselines lie on one line."""
+    baseline, guess = mean_image(result).value, label_guess(result).value
+    top = max(row.value for row in result.select("psnr", attack="inversion")) + 2
+    bottom = baseline - (top - baseline) * guess / (SHARES["range"][1] - guess)
+    images = axis("Images, dB (higher is worse)", range=[bottom, top])
+    labels = axis("Labels read (higher is worse)", overlaying="y", side="right", showgrid=False, dtick=0.25, **SHARES)
+    chart = LineChart("cut", _ticks(result), CUT_AXIS, images, yaxis2=labels, margin={"l": 56, "r": 64, "t": 8, "b": 0})
+    chart.line(inversion(result, attacker), Label("images", "Images, by the server (left)", GOLD))
+    client = Label("labels", f"Labels, by a client who knows {labelled:,} (right)", GREEN)
+    chart.line(probe(result, attacker, labelled), client, yaxis="y2")
+    chart.level(baseline, "Blind guess, for both")
+    chart.mark(cut)
+    return chart.of(result)
+
+
+def image_chart(result: Result, metric: str) -> Chart:
+    title = {"psnr": "PSNR, dB (higher is worse)", "ssim": "SSIM (higher is worse)"}[metric]
+    chart = LineChart("cut", _ticks(result), CUT_AXIS, axis(title, rangemode="tozero"), height=360)
+    for attacker in decoders(result):
+        chart.line(inversion(result, attacker, metric), DECODERS[attacker])
+    chart.line(result.series("cut", metric, attack="untrained"), UNTRAINED, dash="dash")
+    chart.level(mean_image(result, metric).value, MEAN_IMAGE.title)
+    if result.spec.dataset == "cifar10":
+        chart.published(metric, dict(enumerate(published("split")["cut"][metric], start=1)), PUBLISHED)
+    return chart.of(result)
+
+
+def probe_chart(result: Result, cut: int, stage: str) -> Chart:
+    where: dict[str, Any] = {"attack": "probe", "cut": cut, "stage": stage}
+    ticks = {count: f"{count:,}" for count in result.positions("labelled", "label_accuracy", **where)}
+    chart = LineChart("labelled", ticks, "Labels known beforehand", axis("Labels read (higher is worse)", **SHARES))
+    for attacker in reversed(spec_of(result).chosen_probes):
+        chart.line(result.series("labelled", "label_accuracy", attacker=attacker, **where), PROBES[attacker])
+    chart.level(label_guess(result, stage).value, "Guessing")
+    if result.spec.dataset == "cifar10" and stage == "finished" and published("split")["labelled"] in ticks:
+        figure = published("split")["cut"]["label_accuracy"][cut - 1]
+        chart.published("label_accuracy", {published("split")["labelled"]: figure}, PUBLISHED)
+    return chart.of(result)
+
+
+def group_table(result: Result, stage: str) -> Html:
+    """Draw the two-group AUC of every label attack."""
+    spec, most = spec_of(result), labelled_counts(result, stage)[-1]
+    attacks: dict[str, dict[str, Any]] = {attack.title: {"attack": name} for name, attack in GROUP_ATTACKS.items()}
+    for name in spec.chosen_probes:
+        attacks[f"{PROBES[name].title}, {most:,} known"] = {"attacker": name, "labelled": most}
+    lines = (
+        (title, *(result.find("label_auc", cut=cut, stage=stage, **where) for cut in spec.cuts))
+        for title, where in attacks.items()
+    )
+    return table(("Attack", *(f"Cut {cut}" for cut in spec.cuts)), lines, "ll-stacked")
+
+
+def cut_table(result: Result) -> Html:
+    names, most = decoders(result), labelled_counts(result)[-1]
+    images = (inversion(result, name) for name in names)
+    costs = (result.series("cut", metric, method="sflv1") for metric in ("accuracy", "client_share"))
+    lines = zip(_ticks(result).values(), *images, probe(result, names[0], most), *costs, strict=True)
+    baselines = ("Baseline", *[mean_image(result)] * len(names), label_guess(result), None, None)
+    rebuilt = (f"Images: {DECODERS[name].title}" for name in names)
+    headings = ("Cut", *rebuilt, f"Labels read, with {most:,} known", "Accuracy", "Work on the clients")
+    return table(headings, [*lines, baselines])
+
+
+def _cut_of(result: Result, method: str, cut: int) -> int | None:
+    """Return the measured cut nearest to the one asked for, or None for a method that has no cut."""
+    return min(result.positions("cut", "accuracy", method=method), key=lambda other: abs(other - cut), default=None)
+
+
+def _methods(result: Result) -> list[str]:
+    return [method for method in METHODS if result.select("accuracy", method=method)]
+
+
+def training_chart(result: Result, cut: int) -> Chart:
+    ticks = {round_: str(round_) for round_ in result.positions("round", "accuracy", by_round=True)}
+    chart = LineChart(
+        "round", ticks, "Round", axis("Test accuracy (higher is better)", tickformat=".0%", rangemode="tozero")
+    )
+    for method in (method for method in _methods(result) if method != "fl"):
+        rows = result.series("round", "accuracy", method=method, cut=_cut_of(result, method, cut))
+        chart.line(rows, METHODS[method], "SFLV1 and FL (identical)" if method == "sflv1" else "")
+    return chart.of(result)
+
+
+def method_table(result: Result, cut: int) -> Html:
+    lines: list[tuple[Cell, ...]] = []
+    for method in _methods(result):
+        at = _cut_of(result, method, cut)
+        rows = (result.one(metric, method=method, cut=at) for metric in ("accuracy", "bytes", "client_share"))
+        lines.append((METHODS[method].title, METHODS[method].about, str(at or ""), *rows))
+    return table(("Method", "How it trains", "Cut", "Accuracy", "Sent in all", "Work on the clients"), lines)

@@ -1,0 +1,65 @@
+"""This module defines the spec of the study `cut`."""
+
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from ...results import Result
+from ...spec import OneOf, Several, setting
+from ..parts import METHODS
+from ..spec import QUICK, STANDARD, Cut, SplitSpec
+
+
+class CutSpec(SplitSpec):
+    """This study measures what each cut gives away, about images and about labels."""
+
+    study: ClassVar[str] = "cut"
+    metrics: ClassVar[tuple[str, ...]] = (
+        *("accuracy", "psnr", "ssim", "label_accuracy", "label_auc"),
+        *("bytes", "client_share"),
+    )
+    coordinates: ClassVar[tuple[str, ...]] = ("cut", "attack", "attacker", "labelled", "stage", "method")
+    always_hashed: ClassVar[frozenset[str]] = SplitSpec.always_hashed | {"methods", "sflv2_cuts"}
+    presets: ClassVar[dict[str, dict[str, Any]]] = {
+        "quick": QUICK | {"repeats": 1, "clients": 3, "rounds": 5, "methods": ("sflv1",), "labelled": (20, 280)},
+        "standard": STANDARD
+        | {
+            "repeats": 1,
+            "rounds": 12,
+            "batch_size": 16,
+            "learning_rate": 2e-3,
+            "decoder_epochs": 3,
+            "sflv2_cuts": (2,),
+        },
+        "paper": {},
+    }
+
+    repeats: int = setting(3, "Independent trainings.", "paper", ge=1, le=100)
+    methods: Several[Annotated[str, OneOf(METHODS)]] = setting(
+        ("centralized", "fl", "sl", "sflv1", "sflv2"), "Training methods; the attacks read SFLV1's network.", "paper"
+    )
+    sflv2_cuts: Several[Cut] = setting(
+        (1, 2, 3, 4), "Cuts for SFLV2, the one method that needs a training for each.", "ours", min_length=1
+    )
+    labelled: Several[Annotated[int, Field(ge=10)]] = setting(
+        (20, 100, 500, 2800), "Numbers of gradients whose label the attacker knows, at most.", "ours", min_length=1
+    )
+
+    @model_validator(mode="after")
+    def _can_be_trained(self) -> Self:
+        if "sflv1" not in self.methods:
+            raise ValueError("'methods' must include sflv1, whose network is the one attacked")
+        if "sflv2" in self.methods:
+            self.check_cuts("sflv2_cuts", *self.sflv2_cuts)
+        return self
+
+    def trainings(self, method: str) -> list[tuple[int | None, ...]]:
+        """For each training that the method needs, list the cuts that it serves. None stands for an uncut network."""
+        if METHODS[method].averaged == "the client's half":
+            return [(cut,) for cut in self.sflv2_cuts]
+        return [tuple(self.cuts) if METHODS[method].split else (None,)]
+
+
+def spec_of(result: Result) -> CutSpec:
+    assert isinstance(result.spec, CutSpec)
+    return result.spec

@@ -1,0 +1,62 @@
+"""This module describes the study `cut` to the rest of Leaklab."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ...auditing import Form, OwnAudit, Question
+from ...results import Result
+from ...results.schema import Place, Schema, for_each_seed
+from ...study import Study
+from .. import cost, schema
+from ..parts import PREPARE_AUDIT, TITLES, engine
+from ..photos import ACROSS
+from ..text import describe
+from .claims import claims
+from .scene import CutScene
+from .spec import CutSpec, spec_of
+
+
+def _rows(result: Result) -> Iterator[Place]:
+    spec = spec_of(result)
+    for cut in spec.cuts:
+        yield from schema.inversion_rows(result, {"cut": cut})
+        yield from schema.label_rows(result, {"cut": cut})
+        for metric in schema.QUALITY:
+            yield metric, {"cut": cut, "attack": "mean_image"}
+            yield metric, {"cut": cut, "attack": "untrained", "attacker": spec.best_decoder}
+    for method in spec.methods:
+        for at in ({"method": method, "cut": cut} for cuts in spec.trainings(method) for cut in cuts):
+            yield from ((metric, at) for metric in ("accuracy", "bytes", "client_share"))
+            yield from (("accuracy", at | {"round": round_ + 1}) for round_ in range(spec.rounds))
+
+
+def _pictures(result: Result) -> list[str]:
+    spec = spec_of(result)
+    return schema.pictures(result, [f"{decoder}-{cut}" for decoder in spec.chosen_decoders for cut in spec.cuts])
+
+
+def _seconds(spec: CutSpec) -> float:
+    trainings = sum(len(spec.trainings(method)) for method in spec.methods if method != "fl")
+    attacks = (len(spec.chosen_decoders) + 1) * cost.decoder_seconds(spec) + cost.probe_seconds(spec)
+    return trainings * cost.training_seconds(spec) + len(spec.cuts) * attacks
+
+
+def _ask(form: Form, _folder: object) -> Question:
+    return Question(CutSpec.study, settings={"records": form.records(ACROSS)})
+
+
+STUDY = Study(
+    title="Cut layer",
+    question="We send activations, not images. What does the other side see?",
+    path="cut-layer",
+    icon=":material/content_cut:",
+    schema=Schema(CutSpec, lambda result: for_each_seed(result, _rows(result)), schema.Details, _pictures),
+    scene=CutScene,
+    compute=engine("cut_study:compute"),
+    seconds=_seconds,
+    paper="split",
+    claims=claims,
+    audit=OwnAudit("Split learning", "images", partial(PREPARE_AUDIT, CutSpec, {}), _ask),
+    titles=TITLES,
+    describe=describe,
+)

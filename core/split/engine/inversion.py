@@ -1,0 +1,150 @@
+"""In feature inversion the server learns to turn activations back into images, and is scored on test images."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+
+from ... import stats
+from ...results import Findings, Row
+from ...work import Checkpoints, Progress
+from ..parts import DECODERS
+from .batches import DeviceImages, inference_batch, pixels, shuffled_batches
+from .decoders import Decoder
+from .network import export_weights, import_weights, initialise, measure_shapes
+from .quality import psnr, ssim
+from .training import Training, step_size
+
+SOLVE_IMAGES = 25  # for each unit of the network's width, to fit a strong decoder's linear filter
+Decoders = dict[int, Decoder]  # by cut
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """This class is a client's half, frozen, behind its defence."""
+
+    training: Training
+    network: nn.Sequential
+    name: str = "trained"
+
+    @torch.no_grad()
+    def send(self, images: Tensor, cuts: tuple[int, ...], noise: torch.Generator) -> dict[int, Tensor]:
+        """Return what the server would receive at each cut. One pass through the network serves them all."""
+        sent, x = {}, images
+        for cut, stage in enumerate(self.network[: max(cuts)], start=1):
+            x = stage(x)
+            if cut in cuts:
+                sent[cut] = self.training.defence.send(x, noise)
+        return sent
+
+
+def fit_decoders(
+    encoder: Encoder, attacker: str, cuts: tuple[int, ...], checkpoints: Checkpoints, progress: Progress
+) -> Decoders:
+    """Train one decoder a cut, side by side and on fresh draws of the defence's noise, from the last epoch that was
+    kept.
+    """
+    training, spec = encoder.training, encoder.training.spec
+    name = f"decoders-{training.name}-{encoder.name}-{attacker}"
+    images = training.data.x_train[: spec.decoder_images]
+    decoders = new_decoders(encoder, attacker, cuts)
+    together = nn.ModuleList(decoders.values())
+    kept = checkpoints.load(name)
+    if kept is None:
+        _solve(encoder, decoders, pixels(images[: SOLVE_IMAGES * spec.width]), progress)
+        kept = Findings(details={"epochs": 0}, weights=export_weights(together))
+        checkpoints.save(name, kept)
+    import_weights(together, kept.weights)
+    if list(together.parameters()):
+        optimiser = torch.optim.Adam([{"params": decoder.parameters()} for decoder in together], fused=True)
+        if kept.details["epochs"]:
+            _import_moments(optimiser, kept)
+        for epoch in range(kept.details["epochs"], spec.decoder_epochs):
+            for done in _train_epoch(encoder, decoders, optimiser, images, epoch):
+                progress.reach(done)
+            weights = export_weights(together) | _export_moments(optimiser).weights
+            checkpoints.save(name, Findings(details={"epochs": epoch + 1}, weights=weights))
+    together.eval()
+    return decoders
+
+
+def new_decoders(encoder: Encoder, attacker: str, cuts: tuple[int, ...]) -> Decoders:
+    shapes, training = measure_shapes(encoder.network), encoder.training
+    builders = {cut: partial(DECODERS[attacker].function, shapes[cut].channels, shapes[cut].scale) for cut in cuts}
+    return {
+        cut: initialise(build, training.data.device, training.seed, "decoder", cut) for cut, build in builders.items()
+    }
+
+
+def _solve(encoder: Encoder, decoders: Decoders, images: Tensor, progress: Progress) -> None:
+    for cut, decoder in decoders.items():
+        progress.reach(0)  # A solve is long at full width, so the run can be stopped between two.
+        decoder.solve(encoder.send(images, (cut,), encoder.training.random("filter noise"))[cut], images)
+
+
+def _train_epoch(
+    encoder: Encoder, decoders: Decoders, optimiser: torch.optim.Adam, images: Tensor, epoch: int
+) -> Iterator[float]:
+    """Train for one epoch, and yield the share of all epochs that is done."""
+    spec, random = encoder.training.spec, encoder.training.random("decoder", epoch)
+    batches = shuffled_batches(torch.arange(len(images), device=images.device), spec.decoder_batch_size, random)
+    for index, batch in enumerate(batches):
+        done = (epoch + (index + 0.5) / len(batches)) / spec.decoder_epochs
+        originals = pixels(images[batch])
+        sent = encoder.send(originals, tuple(decoders), random)
+        optimiser.zero_grad()
+        for (cut, decoder), group in zip(decoders.items(), optimiser.param_groups, strict=True):
+            group["lr"] = step_size(done, decoder.learning_rate, decoder.schedule)
+            with encoder.training.mixed_precision():
+                reconstructions = decoder(sent[cut])
+            decoder.loss(reconstructions.float(), originals).backward()
+        optimiser.step()
+        yield done
+
+
+def _export_moments(optimiser: torch.optim.Adam) -> Findings:
+    state = optimiser.state_dict()["state"]
+    return Findings(
+        weights={f"adam.{index}.{name}": value.cpu().numpy() for index in state for name, value in state[index].items()}
+    )
+
+
+def _import_moments(optimiser: torch.optim.Adam, kept: Findings) -> None:
+    # Fused Adam walks memory in order, so a moment must be laid out as its parameter is.
+    parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
+    for index, parameter in enumerate(parameters):
+        step, *moments = (
+            torch.tensor(kept.weights[f"adam.{index}.{name}"]) for name in ("step", "exp_avg", "exp_avg_sq")
+        )
+        first, second = (torch.empty_like(parameter).copy_(moment) for moment in moments)
+        optimiser.state[parameter] = {"step": step.to(parameter.device), "exp_avg": first, "exp_avg_sq": second}
+
+
+@torch.no_grad()
+def reconstruct(encoder: Encoder, decoders: Decoders, images: Tensor, noise: torch.Generator) -> dict[int, Tensor]:
+    sent = encoder.send(images, tuple(decoders), noise)
+    return {cut: decoder(sent[cut]).clamp(0, 1) for cut, decoder in decoders.items()}
+
+
+def score_decoders(encoder: Encoder, decoders: Decoders) -> list[Row]:
+    data, noise = encoder.training.data, encoder.training.random("test noise")
+    scores = defaultdict(list)
+    for batch in data.x_test.split(inference_batch(data.device)):
+        images = pixels(batch)
+        for cut, reconstructions in reconstruct(encoder, decoders, images, noise).items():
+            for metric in (psnr, ssim):
+                scores[metric.__name__, cut].append(metric(images, reconstructions))
+    return [stats.mean(metric, torch.cat(parts).cpu()).placed(cut=cut) for (metric, cut), parts in scores.items()]
+
+
+def score_mean_image(data: DeviceImages) -> list[Row]:
+    """Measure the attacker who sees nothing, and answers every image with the mean training image."""
+    mean = torch.stack([pixels(batch).sum(dim=0) for batch in data.x_train.split(1000)]).sum(dim=0) / len(data.x_train)
+    images = pixels(data.x_test)
+    return [
+        stats.mean(metric.__name__, metric(images, mean.expand_as(images)).cpu()).placed(attack="mean_image")
+        for metric in (psnr, ssim)
+    ]

@@ -1,0 +1,97 @@
+"""This module holds supervised label attacks: from some labelled gradients to a score for each class on the others.
+
+Both probes take gradients (examples, channels, height, width), of which the first `labels` are labelled and the last
+`scored` are to be guessed, and return class scores (scored, classes) for each count of labelled gradients.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import adaptive_avg_pool2d, avg_pool2d, normalize, one_hot
+
+from .network import initialise
+
+PROBE_STEPS, PROBE_RATE, PROBE_DECAY = 300, 0.01, 1e-4  # authors' code
+RIDGE = 0.1  # beside a kernel whose diagonal is 1
+TINY = 1e-30
+Scores = dict[int, Tensor]
+Fit = tuple[int, float]  # labels named rightly and, to break ties, the predictions' cosine with the targets
+
+
+def published_probe(gradients: Tensor, labels: Tensor, scored: int, counts: Sequence[int], classes: int) -> Scores:
+    """Run the authors' probe, which is logistic regression on gradients standardised coordinate by coordinate."""
+    flat = gradients.flatten(1)
+    return {count: _fit_linear(flat[:count], labels[:count], flat[-scored:], classes) for count in counts}
+
+
+@torch.no_grad()
+def _fit_linear(known: Tensor, labels: Tensor, unknown: Tensor, classes: int) -> Tensor:
+    deviation, centre = torch.std_mean(known, dim=0)
+    gain = torch.where(deviation > TINY, 1 / deviation, 0)  # a constant coordinate says nothing
+    probe = initialise(lambda: nn.Linear(known.shape[1], classes), known.device, "probe")
+    optimiser = torch.optim.Adam(probe.parameters(), PROBE_RATE, weight_decay=PROBE_DECAY, fused=True)
+    # The gradient by hand, with classes as rows: the products are quickest that way round.
+    columns, targets = (known - centre).mul_(gain).T.contiguous(), one_hot(labels, classes).T
+    for _ in range(PROBE_STEPS):
+        errors = (torch.addmm(probe.bias[:, None], probe.weight, columns).softmax(dim=0) - targets) / len(labels)
+        probe.weight.grad, probe.bias.grad = errors @ columns.T, errors.sum(dim=1)
+        optimiser.step()
+    return probe((unknown - centre) * gain).softmax(dim=1)
+
+
+def strong_probe(gradients: Tensor, labels: Tensor, scored: int, counts: Sequence[int], classes: int) -> Scores:
+    """Run our probe, which is kernel ridge regression on the gradients' directions.
+
+    Of nine kernels it keeps the one that best predicts each labelled gradient from the other labelled ones.
+    """
+    best: dict[int, tuple[Fit, Tensor]] = {}
+    targets = one_hot(labels, classes).cpu().double() - 1 / classes
+    for kernel in _kernels(gradients, max(counts)):
+        for count in counts:
+            fit, weights = _ridge(kernel[:count, :count], targets[:count])
+            if count not in best or fit > best[count][0]:
+                best[count] = fit, kernel[-scored:, :count] @ weights
+    return {count: scores for count, (_, scores) in best.items()}
+
+
+def _ridge(kernel: Tensor, targets: Tensor) -> tuple[Fit, Tensor]:
+    """Return how good the leave-one-out predictions are, and the dual weights."""
+    inverse = torch.cholesky_inverse(torch.linalg.cholesky(kernel + RIDGE * torch.eye(len(kernel))))
+    weights = inverse @ targets
+    left_out = targets - weights / inverse.diagonal()[:, None]
+    hits = int((left_out.argmax(dim=1) == targets.argmax(dim=1)).sum())
+    return (hits, float(torch.cosine_similarity(left_out.flatten(), targets.flatten(), dim=0))), weights
+
+
+def _kernels(gradients: Tensor, labelled: int) -> Iterator[Tensor]:
+    """Yield each kernel as (examples, labelled), in float64 on the CPU, since MPS has no float64."""
+    for view in VIEWS:
+        directions = _unit(view(gradients)).flatten(1)
+        cosines = (directions @ directions[:labelled].T).cpu().double()
+        yield cosines
+        yield (2 * (cosines - 1)).exp()
+        yield cosines.square()  # blind to the sign, which max_norm flips at random
+
+
+def _unit(gradients: Tensor) -> Tensor:
+    return normalize(gradients, dim=(1, 2, 3), eps=TINY)  # type: ignore[arg-type]
+
+
+def _levelled(gradients: Tensor) -> Tensor:
+    """Whiten the channels, then even out the strength over the image: the label is in the pattern, not its place."""
+    unit = _unit(gradients)
+    channels = unit[:500].transpose(0, 1).flatten(1)
+    variances, axes = torch.linalg.eigh((channels @ channels.T).cpu())
+    whitening = axes.T / (variances.clamp(min=0) + 1e-4 * variances.mean() + TINY).sqrt()[:, None]
+    white = (whitening.to(unit.device) @ unit.flatten(2)).view(unit.shape)
+    power = torch.linalg.vector_norm(white, dim=1, keepdim=True).square()
+    return white.div_((avg_pool2d(power, 5, 1, 2) + TINY).sqrt())
+
+
+def _pooled(gradients: Tensor) -> Tensor:
+    """Averaging over neighbours cancels noise that is drawn for each coordinate."""
+    return adaptive_avg_pool2d(gradients, 4)
+
+
+VIEWS: tuple[Callable[[Tensor], Tensor], ...] = (lambda gradients: gradients, _levelled, _pooled)

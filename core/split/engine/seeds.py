@@ -1,0 +1,54 @@
+"""This module holds what the two split-learning studies have in common."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import torch
+
+from ... import stats
+from ...data.images import ImageSet
+from ...results import Findings, Row
+from ...work import Checkpoints, Progress
+from ..parts import STAGES
+from ..spec import SplitSpec
+from .batches import DeviceImages
+from .label_attacks import attack_labels
+from .network import measure_shapes
+from .training import Trained, Training
+
+S = TypeVar("S", bound=SplitSpec)
+
+
+def over_seeds(
+    one_seed: Callable[[S, DeviceImages, int, Checkpoints, Progress], Findings],
+    spec: S,
+    images: ImageSet,
+    device: torch.device,
+    checkpoints: Checkpoints,
+    progress: Progress,
+) -> Findings:
+    """Return every seed's rows and the pooled ones, with the first seed's pictures and weights."""
+    data = DeviceImages.of(images.first(spec.train_images, spec.test_images), device)
+    training = Training(spec, data, spec.seed, "sl")
+    details = {
+        "train_images": len(data.y_train),
+        "test_images": len(data.y_test),
+        "arithmetic": "bfloat16" if training.in_bfloat16 else "float32",
+        "shapes": [list(shape) for shape in measure_shapes(training.new_network()).values()],
+    }
+    with torch.backends.cudnn.flags(enabled=True, benchmark=True):
+        found = {seed: one_seed(spec, data, seed, checkpoints, part) for seed, part in progress.each(spec.seeds)}
+    rows = [row.placed(seed=seed) for seed, findings in found.items() for row in findings.rows]
+    return Findings(stats.pool(rows) + rows, details, found[spec.seed].images, found[spec.seed].weights)
+
+
+def label_rows(
+    training: Training, trained: Trained, cuts: tuple[int, ...], checkpoints: Checkpoints, progress: Progress
+) -> list[Row]:
+    return [
+        row
+        for stage, part in progress.each(list(STAGES))
+        for row in checkpoints.keep(
+            f"labels-{training.name}-{stage}", attack_labels, training, trained, stage, cuts, part
+        ).rows
+    ]

@@ -1,0 +1,124 @@
+"""This module draws figures of a `noise` result."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...parts import GREY
+from ...results import Result, Row
+from ...views.chart import SLIDER, SYMBOLS, Chart, LineChart, axis, error_bars
+from ...views.claims import published
+from ...views.html import Html, table
+from ...views.words import scored
+from ..parts import DECODERS, DEFENCES, GROUP_ATTACKS, MEAN_IMAGE
+from ..text import PUBLISHED, decoders, mean_image
+from . import frontier
+from .frontier import Trade
+from .text import sigmas
+
+LEAK_AXES = {
+    "images": axis("Image leak: PSNR, dB (further right is worse)"),
+    "labels": axis("Labels read, among all classes (further right is worse)", tickformat=".0%"),
+    "groups": axis("Two groups told apart: AUC (further right is worse)"),
+}
+
+
+def frontier_chart(result: Result, leak: str, sigma: float, lowest_accuracy: float) -> Chart:
+    measured, baseline = frontier.trades(result, leak), frontier.baseline_score(result, leak)
+    chart = Chart(LEAK_AXES[leak], axis("Accuracy (higher is better)", tickformat=".0%"))
+    best = _positions(frontier.best_trades(measured))
+    chart.add(
+        **best,
+        name="Best trade-offs",
+        mode="lines",
+        line={"color": GREY, "width": 1.5},
+        hoverinfo="skip",
+        legendrank=2000,
+    )
+    for defence in dict.fromkeys(trade.defence for trade in measured):
+        _add_defence(chart, defence, [trade for trade in measured if trade.defence == defence])
+    chart.upright(baseline, "Blind guess")
+    chart.level(lowest_accuracy, "Lowest accuracy I accept", side="right", anchor="top")
+    noisy = (trade for trade in measured if trade.defence in (None, "noise"))
+    chart.marks, chart.marked = {trade.strength or 0: _ring(trade) for trade in noisy}, sigma
+    return chart.of(result)
+
+
+def _ring(trade: Trade) -> dict[str, Any]:
+    place = {"xanchor": trade.leak.value, "yanchor": trade.accuracy.value, "xsizemode": "pixel", "ysizemode": "pixel"}
+    label = {"text": f"sigma {trade.strength or 0:g}", "textposition": "top right", "yanchor": "bottom"}
+    ring = {"type": "circle", "x0": -11, "x1": 11, "y0": -11, "y1": 11, "line": {"color": SLIDER, "width": 3}}
+    return ring | place | {"label": label}
+
+
+def _positions(trades: Sequence[Trade]) -> dict[str, Any]:
+    return {"x": [trade.leak.value for trade in trades], "y": [trade.accuracy.value for trade in trades]}
+
+
+def _add_defence(chart: Chart, defence: str | None, trades: Sequence[Trade]) -> None:
+    colour = DEFENCES[defence].colour if defence else GREY
+    for trade in trades:
+        chart.record(trade.name, [trade.accuracy, trade.leak])
+    chart.add(
+        **_positions(trades),
+        name=DEFENCES[defence].title if defence else "No defence",
+        mode="markers",
+        marker={"color": colour, "symbol": SYMBOLS[colour] if defence else "star", "size": 10 if defence else 13},
+        error_x=error_bars([trade.leak for trade in trades], colour),
+        error_y=error_bars([trade.accuracy for trade in trades], colour),
+        hovertext=[
+            f"{trade.name}<br>Accuracy {scored(trade.accuracy)}<br>Leak {scored(trade.leak)}" for trade in trades
+        ],
+        hoverinfo="text",
+    )
+
+
+def sigma_chart(result: Result, metric: str) -> Chart:
+    """Draw accuracy or a measure of the image leak, along the unclipped noise's sigmas."""
+    titles = {"accuracy": "Accuracy (higher is better)", "psnr": "PSNR, dB (higher is worse)"}
+    y = axis(titles[metric], rangemode="tozero", tickformat=".0%" if metric == "accuracy" else "")
+    chart = LineChart("sigma", {sigma: f"{sigma:g}" for sigma in sigmas(result)}, "Noise (sigma)", y)
+    if metric == "accuracy":
+        chart.line(result.series("sigma", metric, defence="noise"), DEFENCES["noise"], "This run")
+    else:
+        for attacker in decoders(result):
+            chart.line(result.series("sigma", metric, defence="noise", attacker=attacker), DECODERS[attacker])
+        chart.level(mean_image(result, metric).value, MEAN_IMAGE.title)
+    if result.spec.dataset == "cifar10":
+        theirs = published("split")["noise"]
+        chart.published(metric, dict(zip(theirs["sigma"], theirs[metric], strict=True)), PUBLISHED)
+    return chart.of(result)
+
+
+def _row(result: Result, trade: Trade, metric: str, **where: Any) -> Row | None:
+    return result.find(metric, defence=trade.defence, strength=trade.strength, **where)
+
+
+def image_defence_table(result: Result) -> Html:
+    lines = [
+        (
+            trade.name,
+            trade.accuracy,
+            trade.leak,
+            _row(result, trade, "ssim", attacker=trade.leak["attacker"]),
+            *(_row(result, trade, metric) for metric in ("activation_rms", "snr")),
+            _row(result, trade, "epsilon") or "None",
+        )
+        for trade in frontier.trades(result, "images")
+    ]
+    baseline = ("Blind guess", None, mean_image(result), mean_image(result, "ssim"), None, None, None)
+    headings = ("Defence", "Accuracy", "PSNR", "SSIM", "Size of activations", "Signal to noise", "Epsilon")
+    return table(headings, [*lines, baseline])
+
+
+def label_defence_table(result: Result, stage: str) -> Html:
+    most = result.positions("labelled", "label_accuracy", stage=stage)[-1]
+    lines = []
+    for trade in frontier.trades(result, "labels"):
+        probe = {"attacker": trade.leak["attacker"], "labelled": most, "stage": stage}
+        attacks = (_row(result, trade, "label_auc", attack=attack, stage=stage) for attack in GROUP_ATTACKS)
+        probes = (_row(result, trade, metric, **probe) for metric in ("label_auc", "label_accuracy"))
+        lines.append((trade.name, trade.accuracy, *attacks, *probes))
+    guess = result.one("label_accuracy", attack="guess", stage=stage, defence=None)
+    titles = [f"{attack.title}, AUC" for attack in GROUP_ATTACKS.values()]
+    headings = ("Defence", "Accuracy", *titles, "Probe, AUC", "Probe, all classes")
+    return table(headings, [*lines, ("Blind guess", None, *["0.5"] * len(titles), "0.5", guess)])

@@ -1,0 +1,89 @@
+"""This module judges the paper's claims about noise, judged by one result."""
+
+import math
+
+from ...results import Result, Row
+from ...results.collection import ResultCollection
+from ...views.claims import Claim, compare, judge, published, shown_in
+from ...views.words import scored
+from ..text import mean_image
+from .spec import spec_of
+from .text import accuracy, inversion, sigmas
+
+CHANCE = 0.1  # There are ten classes.
+
+
+def claims(results: ResultCollection) -> list[Claim]:
+    result = next(results.each(), None)
+    return claims_of(result) if result else []
+
+
+def claims_of(result: Result) -> list[Claim]:
+    """Judge them by the paper's own decoder, if the run has it."""
+    spec = spec_of(result)
+    attacker = "published" if "published" in spec.chosen_decoders else spec.best_decoder
+    return shown_in("By sigma", [*_moderate_noise(result, attacker), *_heavy_noise(result, attacker)])
+
+
+def _theirs(metric: str, sigma: float) -> float:
+    table = published("split")["noise"]
+    return table[metric][table["sigma"].index(sigma)]
+
+
+def _left_out(texts: tuple[str, ...], sigma: float) -> list[Claim]:
+    return [Claim(text, "Not tested at this size", f"This run leaves out sigma {sigma}.") for text in texts]
+
+
+def _moderate_noise(result: Result, attacker: str) -> list[Claim]:
+    holds, hurts, ssim, level = texts = (
+        "Accuracy holds out to sigma 4, where it is 2 points down.",
+        "Up to there, noise hurts the attacker more than the model.",
+        "SSIM falls from 0.98 to 0.85 at sigma 4.",
+        "Accuracy is 90.1% without noise, and near 88% at sigma 4.",
+    )
+    if 4 not in sigmas(result):
+        return _left_out(texts, 4)
+    clean, noisy = accuracy(result, 0), accuracy(result, 4)
+    sharp, blurred = (inversion(result, sigma, "ssim", attacker) for sigma in (0, 4))
+    margin = math.hypot(clean.value - clean.bounds[0], noisy.bounds[1] - noisy.value)
+    model_loss = _share_lost(clean, noisy, CHANCE)
+    attacker_loss = _share_lost(sharp, blurred, mean_image(result, "ssim").value)
+    return [
+        judge(
+            holds,
+            clean.value - noisy.value - margin <= _theirs("accuracy", 0) - _theirs("accuracy", 4),
+            f"Ours goes from {scored(clean)} to {scored(noisy)}.",
+            "A likely cause: a narrower network, trained for less time, has fewer channels to average the noise over.",
+        ),
+        judge(
+            hurts,
+            attacker_loss > model_loss,
+            f"Of what each has over a blind guess, the attacker's SSIM loses {attacker_loss:.0%} and the model's "
+            f"accuracy {model_loss:.0%}.",
+        ),
+        compare(ssim, result.spec, [sharp, blurred], [_theirs("ssim", 0), _theirs("ssim", 4)]),
+        compare(level, result.spec, [clean, noisy], [_theirs("accuracy", 0), _theirs("accuracy", 4)]),
+    ]
+
+
+def _share_lost(before: Row, after: Row, baseline: float) -> float:
+    return (before.value - after.value) / (before.value - baseline) if before.value > baseline else 0.0
+
+
+def _heavy_noise(result: Result, attacker: str) -> list[Claim]:
+    survives, quality, costs, level = texts = (
+        "The attack survives sigma 8.",
+        "It still reaches 22 dB and an SSIM of 0.74 there.",
+        "By sigma 8 the noise costs accuracy.",
+        "Accuracy is then 84%.",
+    )
+    if 8 not in sigmas(result):
+        return _left_out(texts, 8)
+    clean, noisy, baseline = accuracy(result, 0), accuracy(result, 8), mean_image(result)
+    psnr, ssim = (inversion(result, 8, metric, attacker) for metric in ("psnr", "ssim"))
+    return [
+        judge(survives, psnr.exceeds(baseline), f"It reaches {scored(psnr)}, and the mean image {scored(baseline)}."),
+        compare(quality, result.spec, [psnr, ssim], [_theirs("psnr", 8), _theirs("ssim", 8)]),
+        judge(costs, clean.exceeds(noisy), f"Ours goes from {scored(clean)} to {scored(noisy)}."),
+        compare(level, result.spec, [noisy], [_theirs("accuracy", 8)]),
+    ]

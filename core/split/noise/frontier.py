@@ -1,0 +1,88 @@
+"""This module computes each measured defence as a trade of accuracy for leakage, and the best of those trades."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...results import Result, Row
+from ...views.words import value
+from ..parts import DEFENCES, IMAGE_DEFENCES, LABEL_DEFENCES
+from ..text import label_guess, labelled_counts, mean_image
+from .spec import spec_of
+
+LEAKS = {"images": "psnr", "labels": "label_accuracy", "groups": "label_auc"}
+STAGE = "training"  # of the two sets of gradients, those that really cross the wire
+
+
+@dataclass(frozen=True)
+class Trade:
+    defence: str | None
+    strength: float | None
+    accuracy: Row
+    leak: Row
+
+    @property
+    def name(self) -> str:
+        return defence_name(self.defence, self.strength)
+
+
+def defence_name(defence: str | None, strength: float | None) -> str:
+    if defence is None:
+        return "No defence"
+    unit = "sigma" if DEFENCES[defence].acts_on == "activations" else "strength"
+    return f"{DEFENCES[defence].title}, {unit} {strength:g}"
+
+
+def trades(result: Result, leak: str) -> list[Trade]:
+    """List every defence against one leak. One attack scores them all, so none is picked by its test score."""
+    spec = spec_of(result)
+    attack: dict[str, Any] = {"attack": "inversion", "attacker": spec.best_decoder}
+    if leak != "images":
+        most = labelled_counts(result, STAGE)[-1]
+        attack = {"attack": "probe", "attacker": spec.best_probe, "stage": STAGE, "labelled": most}
+    return [
+        Trade(row["defence"], row["strength"], result.one("accuracy", defence=defence, strength=row["strength"]), row)
+        for defence in (None, *(IMAGE_DEFENCES if leak == "images" else LABEL_DEFENCES))
+        for row in result.select(LEAKS[leak], defence=defence, **attack)
+        if row["strength"] != 0  # sigma 0 repeats the undefended run
+    ]
+
+
+def baseline_score(result: Result, leak: str) -> float:
+    """Return what an attacker who sees nothing scores."""
+    return {"images": mean_image(result).value, "labels": label_guess(result, STAGE).value, "groups": 0.5}[leak]
+
+
+def best_trades(measured: list[Trade]) -> list[Trade]:
+    """Return those that no other beats on both counts, from the least leak to the most."""
+    best: list[Trade] = []
+    for trade in sorted(measured, key=lambda trade: (trade.leak.value, -trade.accuracy.value)):
+        if not best or trade.accuracy.value > best[-1].accuracy.value:
+            best.append(trade)
+    return best
+
+
+def best_defence(measured: list[Trade], lowest_accuracy: float) -> Trade | None:
+    return next((trade for trade in best_trades(measured) if trade.accuracy.value >= lowest_accuracy), None)
+
+
+def accuracy_range(result: Result) -> tuple[int, int, int]:
+    """Return three whole percentages: below every run, above every run, and five points below the undefended one."""
+    values = [row.value for row in result.select("accuracy")]
+    least, most = int(100 * min(values)), min(100, int(100 * max(values)) + 1)
+    start = int(100 * result.one("accuracy", defence=None).value) - 5
+    return min(least, most - 1), most, max(least, start)
+
+
+def advice(result: Result, leak: str, lowest_percent: int) -> str:
+    measured = trades(result, leak)
+    if len(measured) < 2:
+        return "This run measured no defence against this leak."
+    best, undefended = best_defence(measured, lowest_percent / 100), measured[0]
+    if best is None:
+        return "No measured run is that accurate, with or without a defence."
+    if not undefended.leak.exceeds(best.leak):
+        return f"At that accuracy no measured defence leaks clearly less than **none** ({value(undefended.leak)})."
+    return (
+        f"Best measured: **{best.name}**. It is {value(best.accuracy)} accurate, and takes the leak from "
+        f"{value(undefended.leak)} to {value(best.leak)}."
+    )

@@ -1,0 +1,64 @@
+"""This module describes the study `noise` to the rest of Leaklab."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ...auditing import Form, OwnAudit, Question
+from ...results import Result
+from ...results.schema import Place, Schema, for_each_seed
+from ...study import Study
+from .. import cost, schema
+from ..parts import DEFENCES, IMAGE_DEFENCES, PREPARE_AUDIT, TITLES, engine
+from ..photos import ACROSS
+from ..text import describe
+from .claims import claims
+from .scene import NoiseScene
+from .spec import NoiseSpec, spec_of
+
+AUDITED = {"clipped_noise": (4,), "nopeek": (1,), "gradient_noise": (1,), "max_norm": (1,), "marvell": (1,)}
+
+
+def _rows(result: Result) -> Iterator[Place]:
+    spec = spec_of(result)
+    yield from ((metric, {"cut": spec.cut, "attack": "mean_image"}) for metric in schema.QUALITY)
+    for name, strength in [(None, None), ("noise", 0), *spec.defences()]:
+        sigma = strength if name and DEFENCES[name].acts_on == "activations" else None
+        at: dict[str, Any] = {"cut": spec.cut, "defence": name, "strength": strength, "sigma": sigma}
+        yield "accuracy", at
+        if name in (None, *IMAGE_DEFENCES):
+            yield "activation_rms", at
+            yield from schema.inversion_rows(result, at)
+        if name not in IMAGE_DEFENCES:
+            yield from schema.label_rows(result, at)
+
+
+def _pictures(result: Result) -> list[str]:
+    return schema.pictures(result, [f"noise-{sigma:g}" for sigma in (0, *spec_of(result).sigmas)])
+
+
+def _seconds(spec: NoiseSpec) -> float:
+    inverting, probing = len(spec.chosen_decoders) * cost.decoder_seconds(spec), cost.probe_seconds(spec)
+    attacks = [inverting if name in IMAGE_DEFENCES else probing for name, _ in spec.defences()]
+    return (len(attacks) + 1) * 1.2 * cost.training_seconds(spec) + sum(attacks) + inverting + probing
+
+
+def _ask(form: Form, _folder: object) -> Question:
+    return Question(NoiseSpec.study, defences=form.defences(), settings={"records": form.records(ACROSS)})
+
+
+STUDY = Study(
+    title="Noise frontier",
+    question="What does noise buy, and what does it cost?",
+    path="noise-frontier",
+    icon=":material/blur_on:",
+    schema=Schema(NoiseSpec, lambda result: for_each_seed(result, _rows(result)), schema.Details, _pictures),
+    scene=NoiseScene,
+    compute=engine("noise_study:compute"),
+    seconds=_seconds,
+    paper="split",
+    claims=claims,
+    audit=OwnAudit("Noise", "images", partial(PREPARE_AUDIT, NoiseSpec, AUDITED), _ask),
+    titles=TITLES,
+    describe=describe,
+)

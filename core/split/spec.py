@@ -1,0 +1,127 @@
+"""This module defines the settings that both split-learning studies have."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from ..results import Result
+from ..spec import OneOf, OwnName, Several, Spec, setting
+from .parts import DECODERS, NETWORKS, PROBES
+
+Cut = Annotated[int, Field(ge=1)]
+PROBE_SHARE = 0.7  # This share of the gradients may be labelled, and the rest are scored (authors' code).
+
+
+class SplitSpec(Spec):
+    """These settings describe the network, its training and the attackers' budgets."""
+
+    always_hashed: ClassVar[frozenset[str]] = Spec.always_hashed | {
+        *("width", "train_images", "test_images", "clients", "skew", "rounds", "batch_size", "learning_rate"),
+        *("schedule", "shift", "precision", "attackers", "decoder_images", "decoder_epochs", "decoder_batch_size"),
+        *("gradients", "labelled"),
+    }
+
+    dataset: Literal["cifar10", "digits"] | OwnName = setting("cifar10", "The images.", "paper")
+    network: Annotated[str, OneOf(NETWORKS)] = setting("resnet18", "The network that is cut.", "paper")
+    width: int = setting(64, "Channels of the network's first stage.", "paper", ge=8, le=128, multiple_of=8)
+    train_images: int = setting(50_000, "Training images, at most.", "paper", ge=100, le=50_000)
+    test_images: int = setting(10_000, "Test images, at most.", "paper", ge=50, le=10_000)
+    clients: int = setting(5, "Clients that share the training images.", "authors' code", ge=1, le=50)
+    skew: float = setting(
+        0, "How unevenly classes fall on clients: 0 is IID, else Dirichlet with alpha = 1 / skew.", "ours", ge=0, le=100
+    )
+    rounds: int = setting(50, "Training rounds, each one pass over every client's images.", "paper", ge=1, le=500)
+    batch_size: int = setting(256, "Images in a training step.", "authors' code", ge=8, le=1024)
+    learning_rate: float = setting(1e-4, "Adam's step size, at its peak.", "authors' code", gt=0, le=0.1)
+    schedule: Literal["constant", "one_cycle"] = setting(
+        "constant", "Step size over the run; one_cycle rises, then falls to zero.", "authors' code"
+    )
+    shift: int = setting(4, "Largest random shift of a training image, in pixels.", "ours", ge=0, le=8)
+    precision: Literal["mixed", "float32"] = setting(
+        "mixed", "Arithmetic of training; mixed uses bfloat16 where the processor has it.", "ours"
+    )
+    attackers: Several[Literal["published", "strong"]] = setting(
+        ("published", "strong"), "The authors' decoder and probe, ours, or both.", "ours", min_length=1
+    )
+    decoders: Several[Annotated[str, OneOf(DECODERS)]] = setting(
+        (), "Attacks on the images; empty is those of `attackers`.", "ours"
+    )
+    probes: Several[Annotated[str, OneOf(PROBES)]] = setting(
+        (), "Probes that read the labels; empty is those of `attackers`.", "ours"
+    )
+    decoder_images: int = setting(
+        50_000, "Training images that a decoder learns from, at most.", "authors' code", ge=50, le=50_000
+    )
+    decoder_epochs: int = setting(30, "Passes of a decoder over its images.", "paper", ge=1, le=200)
+    decoder_batch_size: int = setting(256, "Images in a decoder's step.", "authors' code", ge=4, le=1024)
+    gradients: int = setting(
+        4000, "Cut gradients collected, at most; label attacks score 30% of them.", "authors' code", ge=50, le=10_000
+    )
+    labelled: Several[Annotated[int, Field(ge=10)]] = setting(
+        (2800,), "Numbers of gradients whose label the attacker knows, at most.", "authors' code", min_length=1
+    )
+
+    @property
+    def cuts(self) -> range:
+        return range(1, len(NETWORKS[self.network].stages))
+
+    @property
+    def chosen_decoders(self) -> tuple[str, ...]:
+        return self.decoders or self.attackers
+
+    @property
+    def chosen_probes(self) -> tuple[str, ...]:
+        return self.probes or self.attackers
+
+    @property
+    def best_decoder(self) -> str:
+        """Name the decoder whose weights are kept and whose pictures are shown first."""
+        return _ours_or_first(self.chosen_decoders)
+
+    @property
+    def best_probe(self) -> str:
+        return _ours_or_first(self.chosen_probes)
+
+    @property
+    def best_attacker(self) -> str:
+        return _ours_or_first(self.attackers)
+
+    def check_cuts(self, name: str, *cuts: int) -> None:
+        if max(cuts) > self.cuts[-1]:
+            raise ValueError(f"{name!r} cannot be {max(cuts)}, since the network has {len(self.cuts)} cuts")
+
+
+def _ours_or_first(names: tuple[str, ...]) -> str:
+    return "strong" if "strong" in names else names[0]
+
+
+def spec_of(result: Result) -> SplitSpec:
+    assert isinstance(result.spec, SplitSpec)
+    return result.spec
+
+
+QUICK: dict[str, Any] = {
+    "dataset": "digits",
+    "width": 8,
+    "train_images": 1200,
+    "test_images": 400,
+    "batch_size": 32,
+    "learning_rate": 3e-3,
+    "schedule": "one_cycle",
+    "shift": 0,
+    "decoder_images": 600,
+    "decoder_epochs": 2,
+    "decoder_batch_size": 16,
+    "gradients": 400,
+}
+STANDARD: dict[str, Any] = {
+    "width": 16,
+    "train_images": 20_000,
+    "test_images": 4000,
+    "batch_size": 32,
+    "learning_rate": 3e-3,
+    "schedule": "one_cycle",
+    "shift": 2,
+    "decoder_images": 10_000,
+    "decoder_batch_size": 16,
+}

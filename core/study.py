@@ -1,0 +1,60 @@
+"""This module defines the description of a study, from which the runner, the command line, the report and the pages all
+work.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from .auditing import OwnAudit
+from .data import catalogue
+from .data.downloads import Announce
+from .results import Findings
+from .results.collection import ResultCollection
+from .results.schema import Schema
+from .spec import Spec
+from .views.claims import Claim
+from .views.scene import Scene
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """These functions fetch and identify what a spec names. The defaults suit a dataset in the catalogue."""
+
+    load: Callable[[Any], Any] = lambda spec: catalogue.load_dataset(spec.dataset)
+    hash_data: Callable[[Any, Announce], str] = lambda spec, announce: catalogue.hash_dataset(spec.dataset, announce)
+    hash_model: Callable[[Any, Announce], str | None] = lambda spec, announce: None
+    downloads: Callable[[Any], list[str]] = lambda spec: catalogue.downloads(spec.dataset)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    title: str
+    question: str
+    path: str  # This is the page's public address. Its file in pages/ has the same name, with underscores.
+    icon: str = ":material/science:"
+    schema: Schema
+    scene: type[Scene]
+    compute: Callable[..., Findings]  # It gets the spec, the data, the device, the checkpoints and the progress.
+    seconds: Callable[[Any], float]  # It estimates one repeat of a spec on two CPU cores that have bfloat16.
+    inputs: Inputs = Inputs()
+    paper: str = ""  # This names the paper's file in assets/published.
+    claims: Callable[[ResultCollection], list[Claim]] = lambda results: []
+    audit: OwnAudit | None = None
+    titles: Mapping[str, str] = field(default_factory=dict)  # These are for the values of settings and coordinates.
+    menus: Mapping[str, str] = field(default_factory=dict)  # These settings have a menu of their own on the page.
+    # It gets a spec and whether its result is bundled, and returns what a list shows after the dataset's title.
+    describe: Callable[[Any, bool], list[str]] = lambda spec, bundled: [f"{spec.preset} run"]
+    commands: Mapping[str, Callable[[], None]] = field(default_factory=dict)  # The command line offers these too.
+
+    @property
+    def spec(self) -> type[Spec]:
+        return self.schema.spec
+
+    @property
+    def name(self) -> str:
+        return self.spec.study
+
+    @property
+    def file(self) -> str:
+        return f"{self.path.replace('-', '_')}.py"

@@ -1,0 +1,41 @@
+"""This module runs a method's own function on one model at a time, where an engine has no fast path for that method."""
+
+import time
+from collections.abc import Callable
+from copy import deepcopy
+
+import numpy as np
+import torch
+from torch import nn
+
+from ...errors import LeaklabError
+from ...tensors import seeded
+from .methods import UnlearningData
+from .outcomes import FLOAT, Outcome, Predict
+from .requests import Request, Trial
+
+
+def unlearn_plainly(
+    function: Callable[[nn.Module, UnlearningData], nn.Module], model: nn.Module, request: Request, trial: Trial, q: int
+) -> Outcome:
+    """Only the rounds that a method takes through `data.fedavg` are counted, and any other work counts as one round."""
+    device, train, features = next(model.parameters()).device, request.data.train, request.cases[q].features
+    arrays = train.x * features, train.y.astype(np.float32), trial.owners, trial.forgotten[q]
+    x, y, owners, forgotten = (torch.tensor(array[trial.present], device=device) for array in arrays)
+    data, started = UnlearningData(x, y, owners, forgotten, request.spec), time.perf_counter()
+    with seeded(device, trial.seed, "method", q):
+        unlearned = function(deepcopy(model), data)
+    if not isinstance(unlearned, nn.Module):
+        raise LeaklabError("An unlearning method must return a torch module; end it with `return model`.")
+    path = [_predictor(each, features) for each in (model, *data.history[:-1], unlearned)]
+    sent = 2 * FLOAT * sum(each.numel() for each in model.parameters()) * len(owners.unique())
+    seconds = (time.perf_counter() - started) / (len(path) - 1)
+    return Outcome(path[-1], lambda rows: np.stack([predict(rows) for predict in path]), sent, seconds)
+
+
+def _predictor(model: nn.Module, features: np.ndarray) -> Predict:
+    @torch.no_grad()
+    def predict(x: np.ndarray) -> np.ndarray:
+        return model.eval()(torch.tensor(x * features, device=next(model.parameters()).device)).cpu().numpy()
+
+    return predict

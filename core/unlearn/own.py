@@ -1,0 +1,43 @@
+"""This module prepares an unlearning study on a user's own table."""
+
+from typing import Any
+
+from ..auditing import AuditJob, Form, Question
+from ..data.own.audited import table_data
+from ..data.own.roles import CHOSEN, assign_roles, find_group
+from ..data.own.sheet import Sheet
+from ..errors import LeaklabError
+from ..parts import titles
+from ..work import Progress
+from .parts import MODELS, REQUESTS
+from .spec import UnlearnSpec
+
+
+def prepare(sheet: Sheet, question: Question, _progress: Progress) -> AuditJob:
+    """The spec gets its columns, and a group's value, as the table spells them."""
+    spec = question.spec(UnlearnSpec, {})
+    if question.known or question.embeddings is not None:
+        raise LeaklabError("The study unlearn takes neither known columns nor embeddings.")
+    secret = question.sensitive or spec.columns
+    if secret and spec.forget != "columns":
+        raise LeaklabError("The study unlearn takes secret columns only to forget them; set forget=columns.")
+    roles = assign_roles(sheet, question.target, secret if spec.forget == "columns" else None, ())
+    data, rows = table_data(roles, spec.rows_needed, spec.seed)
+    spelled: dict[str, Any] = {"columns": tuple(sorted(each.name for each in roles.secret))}
+    if spec.forget == "group":
+        if not spec.group_column:
+            raise LeaklabError("A group needs the settings 'group_column' and 'group_value'.")
+        spelled["group_column"], spelled["group_value"] = find_group(roles, rows, spec.group_column, spec.group_value)
+    return AuditJob.of(spec.model_copy(update=spelled), data)
+
+
+def ask(form: Form, sheet: Sheet) -> Question:
+    settings = {"model": form.menu("Model", titles(MODELS)), "forget": form.menu("To forget", REQUESTS)}
+    if settings["forget"] == "columns":
+        secret = form.columns("Columns to forget", f"Leaklab chooses up to {CHOSEN}", "Each is forgotten alone.")
+        return Question(UnlearnSpec.study, sensitive=secret, settings=settings)
+    grouped = {each.name: each.name for each in sheet.fields if each.kind != "ignored" and each.categories}
+    if settings["forget"] == "group" and grouped:
+        settings["group_column"] = column = form.menu("Everyone whose", grouped)
+        settings["group_value"] = form.menu("is", {value: value for value in sheet.field(column).categories})
+    return Question(UnlearnSpec.study, settings=settings)

@@ -1,0 +1,69 @@
+"""This module declares what an `unlearn` result holds.
+
+One of revision 1 has only the models' quality and their gaps to retraining.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pydantic import BaseModel
+
+from ..results import Result
+from ..results.schema import Place, Schema, for_each_seed
+from .parts import MODELS
+from .spec import ATTACKS, FIDELITY, UNTUNED, UnlearnSpec, spec_of
+from .text import positions
+
+WITHHELD = "(withheld)"
+FIRST_METHODS = ("gradient_ascent", "gradient_difference", "kl")  # Revision 1 had these.
+
+
+class Details(BaseModel):
+    """Each list has an entry for each case."""
+
+    train_rows: int
+    forgotten_rows: list[int]
+    train_people: int = 0
+    forgotten_people: list[int] = []
+    columns: list[str] = []
+    group: str | None = None
+    f1_curves: list[dict[str, list[list[float]]]] = []
+    seconds: list[dict[str, float]] = []
+
+
+def _metrics(result: Result, method: str) -> list[str]:
+    """The attack needs enough people, so its rows are required only if the run has any."""
+    if result.provenance.revision == 1:
+        return [*FIDELITY, "residual", "test_residual"]
+    attacks = [metric for metric in ATTACKS if result.select(metric)]
+    metrics = [*FIDELITY, "residual", "test_residual", "rounds", "bytes", "collapsed", *attacks]
+    spec = spec_of(result)
+    if spec.tune and spec.model == "logistic" and method in MODELS[spec.model].methods:
+        return [*metrics, "did_nothing", "step_size", *(UNTUNED + metric for metric in metrics)]
+    return metrics
+
+
+def _rows(result: Result) -> Iterator[Place]:
+    spec = spec_of(result)
+    methods = FIRST_METHODS if result.provenance.revision == 1 else spec.chosen_methods
+    for position in positions(result):
+        at = {"column" if spec.forget == "columns" else "rate": position}
+        places = [(metric, at | {"method": "constant"}) for metric in FIDELITY]
+        for method in ("original", "retrain", *methods):
+            places += [(metric, at | {"method": method}) for metric in _metrics(result, method)]
+        yield from for_each_seed(result, places)
+        if spec.forget == "columns":
+            metric = "accuracy" if result.select("accuracy", column=position) else "nmae"
+            yield from ((metric, at | {"attack": attack}) for attack in ("guess", "other_columns"))
+            yield "advantage", at | {"attack": "other_columns"}
+
+
+def _redact(result: Result) -> Result:
+    spec = spec_of(result)
+    if not spec.is_own or not spec.group_value:
+        return result
+    details = result.details | {"group": f"{spec.group_column} is {WITHHELD}"}
+    return replace(result, spec=spec.model_copy(update={"group_value": WITHHELD}), details=details)
+
+
+SCHEMA = Schema(UnlearnSpec, _rows, Details, redact=_redact)

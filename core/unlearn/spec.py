@@ -1,0 +1,132 @@
+"""This is the spec of the unlearning benchmark. The paper gives few settings, so most are ours."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from ..results import Result
+from ..spec import OneOf, OwnName, Several, Spec, setting
+from .parts import METHODS, MODELS, REQUESTS
+
+# The command line reads 0 as a number, and "Man, single" as a list.
+Cell = Annotated[
+    str, BeforeValidator(lambda given: ", ".join(map(str, given)) if isinstance(given, list) else str(given))
+]
+UNTUNED = "untuned_"  # In a run that tunes, a metric with this prefix is measured at the set step size and rounds.
+FIDELITY = ("f1", "tpr", "ppv", "auc")
+ATTACKS = ("canary_auc", "membership_auc")
+OF_A_METHOD = (*FIDELITY, *ATTACKS, "residual", "test_residual", "rounds", "bytes", "collapsed")
+
+
+class UnlearnSpec(Spec):
+    """This study measures whether a federated model forgets what a request names, by each method."""
+
+    study: ClassVar[str] = "unlearn"
+    metrics: ClassVar[tuple[str, ...]] = (
+        *OF_A_METHOD,
+        *(UNTUNED + metric for metric in OF_A_METHOD),
+        *("band", "test_band", "refitted", "did_nothing", "step_size", "accuracy", "nmae", "advantage"),
+    )
+    coordinates: ClassVar[tuple[str, ...]] = ("method", "rate", "column", "attack")
+    case: ClassVar[tuple[str, ...]] = ("dataset", "model", "forget")
+    always_hashed: ClassVar[frozenset[str]] = Spec.always_hashed | {
+        *("model", "forget", "rates", "group_column", "group_value", "columns", "rows", "clients", "skew", "rounds"),
+        *("local_steps", "learning_rate", "l2", "unlearning_rounds", "unlearning_step", "tune", "step_sizes"),
+        *("shards", "trees", "shadows", "audits"),
+    }
+    revision: ClassVar[int] = 2
+    earlier: ClassVar[dict[int, dict[str, Any]]] = {1: {"tune": False, "shadows": 0}}
+    subject: ClassVar[tuple[str, ...]] = (
+        *("dataset", "model", "forget", "group_column", "group_value", "columns"),
+        *("clients", "skew", "shadows", "audits"),  # the paper states none of these
+    )
+    presets: ClassVar[dict[str, dict[str, Any]]] = {
+        "quick": {"repeats": 3, "rows": 5000, "step_sizes": 3, "shadows": 8, "audits": 1, "shards": 2, "trees": 3},
+        "standard": {"rows": 20_000, "shadows": 16, "audits": 1},
+        "paper": {},
+    }
+
+    dataset: Literal["adult", "german", "loan", "diabetes", "hospital", "credit", "heart"] | OwnName = setting(
+        "adult", "The table; credit stands in for the paper's private one.", "paper"
+    )
+    model: Annotated[str, OneOf(MODELS)] = setting("logistic", "The federated model.", "paper")
+    forget: Annotated[str, OneOf(REQUESTS)] = setting(
+        "rows", "What is to be forgotten; the paper has rows and columns.", "paper"
+    )
+    repeats: int = setting(10, "Independent runs, each with its own clients and request.", "paper", ge=1, le=100)
+    rates: Several[Annotated[float, Field(ge=0.01, le=0.5)]] = setting(
+        (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5),
+        "For rows: shares of the people to forget; the paper has 5, 10 and 20%.",
+        "ours",
+        min_length=1,
+        max_length=50,
+    )
+    group_column: str = setting("", "For a group: the column that marks it; empty is the table's usual one.", "ours")
+    group_value: Cell = setting("", "For a group: its value in that column.", "ours")
+    columns: Several[str] = setting((), "For columns: those to forget, each alone; empty is the usual ones.", "ours")
+    rows: int = setting(50_000, "Rows used, at most; a fifth of them are for testing.", "ours", ge=200, le=200_000)
+    clients: int = setting(5, "Clients that share the training rows.", "ours", ge=1, le=50)
+    skew: float = setting(0, "Share of the people who go to clients by label; 0 is IID.", "ours", ge=0, le=1)
+
+    rounds: int = setting(50, "Rounds of FedAvg, in training and retraining.", "ours", ge=1, le=500)
+    local_steps: int = setting(5, "Full-batch steps that a client takes in a round.", "ours", ge=1, le=50)
+    learning_rate: float = setting(0.5, "Step size in training and retraining.", "ours", gt=0, le=10)
+    l2: float = setting(1e-4, "Weight of the squared-length penalty in training.", "ours", ge=0, le=0.1)
+    methods: Several[Annotated[str, OneOf(METHODS)]] = setting(
+        (), "The unlearning methods; empty is the model's usual ones.", "ours"
+    )
+    unlearning_rounds: int = setting(20, "Rounds of each gradient method, at most.", "ours", ge=1, le=500)
+    unlearning_step: float = setting(0.05, "Step size of each gradient method before tuning.", "ours", gt=0, le=10)
+    tune: bool = setting(True, "Whether to tune step and stopping; off if only unlearning_step is given.", "ours")
+    step_sizes: int = setting(5, "Step sizes that tuning tries for each method.", "ours", ge=1, le=9)
+
+    shards: int = setting(4, "Shards of each client's rows, in a forest.", "ours", ge=1, le=50)
+    trees: int = setting(5, "Trees of each shard.", "ours", ge=1, le=50)
+    shadows: int = setting(32, "Shadow models of the membership attack; 0 leaves it out.", "ours", ge=0, le=1024)
+    audits: int = setting(2, "Models that it attacks for each seed.", "ours", ge=1, le=64)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_given_step_is_used(cls, given: Any) -> Any:
+        return {"tune": False} | given if isinstance(given, dict) and "unlearning_step" in given else given
+
+    @model_validator(mode="after")
+    def _can_be_answered(self) -> Self:
+        if self.forget == "client" and self.clients < 2:
+            raise ValueError("'clients' must be 2 or more, or nobody is left when a client withdraws")
+        if bool(self.group_column) != bool(self.group_value):
+            raise ValueError("'group_column' and the setting 'group_value' must be given together")
+        if 0 < self.shadows < 8:
+            raise ValueError("'shadows' must be 0, or 8 or more")
+        for name in self.methods:
+            if self.model not in METHODS[name].models:
+                raise ValueError(f"'methods' cannot hold {name}, which does not work on the model {self.model}")
+            if self.forget == "columns" and name in set(MODELS[self.model].methods) - set(self.usual_methods):
+                raise ValueError(f"'methods' cannot hold {name}, which forgets rows and not columns")
+        return self
+
+    @property
+    def rows_needed(self) -> int:
+        return self.rows
+
+    @property
+    def usual_methods(self) -> tuple[str, ...]:
+        model = MODELS[self.model]
+        return model.column_methods if self.forget == "columns" else model.methods
+
+    @property
+    def chosen_methods(self) -> tuple[str, ...]:
+        return self.methods or self.usual_methods
+
+    @property
+    def is_attacked(self) -> bool:
+        return self.shadows > 0 and self.forget != "columns"
+
+    def changes(self, plain: Self | None = None) -> dict[str, Any]:
+        changes = super().changes(plain)
+        return changes | {"tune": self.tune} if "unlearning_step" in changes else changes
+
+
+def spec_of(result: Result) -> UnlearnSpec:
+    assert isinstance(result.spec, UnlearnSpec)
+    return result.spec

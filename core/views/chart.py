@@ -1,0 +1,170 @@
+"""This module defines the one look of every chart.
+
+Its colours hold on a light and on a dark page, so a chart needs no theme.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from ..parts import BLUE, BROWN, GOLD, GREEN, GREY, PINK, VIOLET, Label
+from ..results import Result, Row
+from ..results.result import to_csv
+from .words import number, scored
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+SLIDER = "#6673E8"
+SYMBOLS = {PINK: "circle", BLUE: "square", GREEN: "diamond", VIOLET: "triangle-up", GOLD: "cross", BROWN: "x"}
+SYMBOLS[GREY] = "circle"
+SHARES: dict[str, Any] = {"tickformat": ".0%", "range": [0, 1.04]}
+GUIDE = {"type": "line", "layer": "below", "line": {"color": GREY, "width": 1.5, "dash": "dot"}}
+HEIGHT = 320
+
+
+def faint(colour: str, opacity: float = 0.16) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def axis(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "standoff": 10}, "fixedrange": True, "zeroline": False} | options
+
+
+def error_bars(rows: Sequence[Row], colour: str, opacity: float = 0.5) -> dict[str, Any]:
+    above, below = [row.bounds[1] - row.value for row in rows], [row.value - row.bounds[0] for row in rows]
+    return {"array": above, "arrayminus": below, "color": faint(colour, opacity), "thickness": 1.5, "width": 0}
+
+
+class Chart:
+    """This class holds a figure, the numbers that it draws and the results that they come from."""
+
+    def __init__(self, x: dict[str, Any], y: dict[str, Any], height: int = HEIGHT, **layout: Any) -> None:
+        self.traces: list[dict[str, Any]] = []
+        self.frames: list[dict[str, Any]] = []
+        self.numbers: list[tuple[str, Row]] = []  # each with the name of its series
+        self.sources: list[Result] = []
+        self.marks: dict[Any, dict[str, Any]] = {}  # a shape for each position of the slider
+        self.marked: Any = None
+        self.layout: dict[str, Any] = {
+            "xaxis": x,
+            "yaxis": y,
+            "height": height,
+            "margin": {"l": 64, "r": 8, "t": 8, "b": 0},
+            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
+            "showlegend": True,
+            "shapes": [],
+            "annotations": [],
+        } | layout
+
+    def add(self, **trace: Any) -> None:
+        self.traces.append({"type": "scatter"} | trace)
+
+    def record(self, series: str, rows: Sequence[Row]) -> None:
+        self.numbers += [(series, row) for row in rows]
+
+    def of(self, *results: Result) -> Self:
+        self.sources = list(results)
+        return self
+
+    def to_csv(self) -> str:
+        return to_csv({"series": series} | row.flat() for series, row in self.numbers)
+
+    def level(self, height: float, label: str, yaxis: str = "y", side: str = "left", anchor: str = "bottom") -> None:
+        """Draw a baseline across the whole width. `anchor` is the edge of its label that touches it."""
+        place = {"xref": "paper", "yref": yaxis}
+        self.layout["shapes"].append(GUIDE | {"x0": 0, "x1": 1, "y0": height, "y1": height} | place)
+        note = {"x": int(side == "right"), "y": height, "xanchor": side, "yanchor": anchor, "showarrow": False}
+        self.layout["annotations"].append({"text": label} | note | place)
+
+    def upright(self, x: float, label: str) -> None:
+        """Draw a baseline up the whole height."""
+        self.layout["shapes"].append(GUIDE | {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1})
+        note = {"x": x, "xanchor": "left", "yref": "paper", "y": 1, "yanchor": "top", "showarrow": False}
+        self.layout["annotations"].append({"text": label} | note)
+
+    def shapes(self, every_mark: bool = False) -> list[dict[str, Any]]:
+        marks = [shape for at, shape in self.marks.items() if every_mark or at == self.marked]
+        return marks + self.layout["shapes"]
+
+    def other_marks(self) -> list[int]:
+        """List the marks' shapes that are to be hidden. A page moves its mark that way, because a redraw is slow."""
+        return [index for index, at in enumerate(self.marks) if at != self.marked]
+
+    def figure(self, every_mark: bool = False, check: bool = False) -> "go.Figure":
+        """Plotly's check of every property would be most of a slider's time on the server, so only tests ask for it."""
+        import plotly.graph_objects as go  # A server that only computes may lack it.
+
+        layout = self.layout | {"shapes": self.shapes(every_mark)}
+        return go.Figure({"data": self.traces, "layout": layout, "frames": self.frames}, _validate=check)
+
+
+class LineChart(Chart):
+    """This class holds lines with their 95% bands, over the measured positions of one coordinate, evenly spaced as on a
+    slider.
+    """
+
+    def __init__(
+        self, coordinate: str, ticks: dict[Any, str], title: str, y: dict[str, Any], factor: float = 1, **layout: Any
+    ) -> None:
+        self.factor = factor  # from a line's values to the axis's unit
+        self.floor = 10 ** y["range"][0] if y.get("type") == "log" else -math.inf  # a band may reach down to 0
+        self.coordinate, self.places = coordinate, {position: index for index, position in enumerate(ticks)}
+        every = -(-len(ticks) // 13)
+        places, labels = list(self.places.values())[::every], list(ticks.values())[::every]
+        x = axis(title, tickvals=places, ticktext=labels, range=[-0.3, len(ticks) - 0.7])
+        super().__init__(x, y, **layout)
+
+    def line(
+        self, rows: Sequence[Row], label: Label, name: str = "", dash: str = "", yaxis: str = "y", band: bool = True
+    ) -> None:
+        """Draw a line with the label's title, unless a name is given. Without a band, hovering shows the intervals."""
+        name, colour = name or label.title, label.colour
+        x, shared = [self.places[row[self.coordinate]] for row in rows], {"yaxis": yaxis, "legendgroup": name}
+        self.record(name, rows)
+        if band:
+            edge = [row.bounds[1] for row in rows] + [row.bounds[0] for row in reversed(rows)]
+            outline = {"x": x + x[::-1], "y": [max(self.floor, self.factor * bound) for bound in edge]}
+            look = {"fill": "toself", "fillcolor": faint(colour), "mode": "none", "hoverinfo": "skip"}
+            self.traces.insert(0, outline | look | shared | {"showlegend": False})  # first, so that it covers no line
+        self.add(
+            x=x,
+            y=[self.factor * row.value for row in rows],
+            name=name,
+            mode="lines" if len(x) > 1 and (colour == GREY or len(x) > 13) else "lines+markers",
+            line={"color": colour, "width": 2 if colour == GREY else 2.5, "dash": dash or "solid"},
+            marker={"symbol": SYMBOLS[colour], "size": 8},
+            hovertext=[f"{name}: {scored(row)}, n = {row.n:,}" for row in rows],
+            hoverinfo="text",
+            **shared,
+        )
+
+    def published(
+        self,
+        metric: str,
+        figures: dict[Any, float],
+        name: str,
+        colour: str = GREY,
+        joined: bool = False,
+    ) -> None:
+        shown = {position: figure for position, figure in figures.items() if position in self.places}
+        self.record(name, [Row(metric, figure).placed(**{self.coordinate: at}) for at, figure in shown.items()])
+        self.add(
+            x=[self.places[position] for position in shown],
+            y=list(shown.values()),
+            name=name,
+            mode="lines+markers" if joined else "markers",
+            line={"color": colour, "width": 1.5, "dash": "dot"},
+            marker={"symbol": "square-open", "size": 11, "color": colour, "line": {"width": 2}},
+            hovertext=[f"{name}: {number(metric, figure)}" for figure in shown.values()],
+            hoverinfo="text",
+        )
+
+    def mark(self, position: Any) -> None:
+        """Mark where the slider stands."""
+        look = {"type": "rect", "fillcolor": faint(SLIDER, 0.2), "line": {"width": 0}, "layer": "below"}
+        spans = {
+            at: {"x0": x - 0.14, "x1": x + 0.14, "yref": "paper", "y0": 0, "y1": 1} for at, x in self.places.items()
+        }
+        self.marks, self.marked = {at: span | look for at, span in spans.items()}, position

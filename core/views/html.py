@@ -1,0 +1,91 @@
+"""This module holds small pieces of HTML, styled by `style.css`.
+
+MarkupSafe escapes every `str`, and only `Html` passes as it is.
+"""
+
+import base64
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from markupsafe import Markup, escape
+
+from ..results import Row
+from ..spec import Spec
+from .claims import Claim
+from .words import interval, setting_text, value
+
+STYLE = Path(__file__).with_name("style.css")
+Html = Markup
+
+
+def tag(name: str, classes: str = "", *children: str, **attributes: str) -> Html:
+    given = {key.replace("_", "-"): text for key, text in ({"class": classes} | attributes).items() if text}
+    opening = Html("<{}{}>").format(name, join(Html(' {}="{}"').format(*each) for each in given.items()))
+    return opening if name == "img" else Html("{}{}</{}>").format(opening, join(children), name)
+
+
+def join(pieces: Iterable[str]) -> Html:
+    return Html().join(pieces)
+
+
+def sentence(markdown: str) -> Html:
+    """Render one of our answers, whose only markup is bold type and code."""
+    coded = re.sub(r"`(.+?)`", lambda span: f"<code>{span[1].replace('*', '&ast;')}</code>", str(escape(markdown)))
+    return tag("p", "", Html(re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", coded)))
+
+
+def icon(name: str) -> Html:
+    """Draw a Material Symbol, from the font that Streamlit serves."""
+    return tag("span", "ll-icon", name, aria_hidden="true", translate="no")
+
+
+def picture(png: bytes, alt: str) -> Html:
+    return tag("img", "ll-picture", src=f"data:image/png;base64,{base64.b64encode(png).decode()}", alt=alt)
+
+
+def measured(row: Row) -> Html:
+    """Draw a value with its interval beside it, unless it was counted and has none."""
+    note = [" ", tag("small", "", interval(row))] if row.low != row.high else []
+    return tag("span", "ll-number", value(row), *note)
+
+
+Cell = str | Row | None
+
+
+def table(headings: Sequence[str], lines: Iterable[Sequence[Cell]], classes: str = "") -> Html:
+    def cell(content: Cell) -> Html:
+        return tag("td", "", measured(content) if isinstance(content, Row) else content or "–")
+
+    head = tag("tr", "", *(tag("th", "", heading, scope="col") for heading in headings))
+    body = (tag("tr", "", *map(cell, line)) for line in lines)
+    content = tag("table", f"ll-table {classes}", tag("thead", "", head), tag("tbody", "", *body))
+    # It can take the focus, so that the keyboard scrolls a table that is wider than its place.
+    return tag("div", "ll-scroll", content, tabindex="0", role="group", aria_label=f"Table: {', '.join(headings)}")
+
+
+def claims_table(claims: Sequence[Claim], link: Callable[[Claim], str] | None = None) -> Html:
+    """`link` gives the address of a claim's evidence."""
+    looks = {"Reproduced": ("ll-good", "check"), "Different": ("ll-bad", "compare_arrows")}
+
+    def badge(verdict: str) -> Html:
+        look, symbol = looks.get(verdict, ("", "remove"))
+        return tag("span", f"ll-badge {look}", icon(symbol), verdict)
+
+    def evidence(claim: Claim) -> str:
+        if link is None:
+            return claim.evidence
+        anchor = tag("a", "", "See the evidence", href=link(claim), aria_label=f"See the evidence: {claim.text}")
+        return tag("span", "", claim.evidence, " ", anchor)
+
+    lines = ((claim.text, badge(claim.verdict), evidence(claim)) for claim in claims)
+    return table(("The paper says", "Verdict", "What we measured"), lines, "ll-claims")
+
+
+def settings_table(spec: Spec) -> Html:
+    fields = type(spec).model_fields
+    lines = (
+        (tag("code", "", name), setting_text(chosen), fields[name].description)
+        for name, chosen in spec.identity().items()
+    )
+    return table(("Setting", "In this run", "Meaning"), lines)

@@ -1,0 +1,46 @@
+"""Wording and verdicts follow the numbers: each test plants them."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from core.cliff import text
+from core.cliff.claims import claims
+from core.results.collection import ResultCollection
+
+from ..planting import planted
+
+
+def verdicts(*results):
+    results_at_hand = ResultCollection(
+        [SimpleNamespace(spec=result.spec, opens=lambda: True, load=lambda result=result: result) for result in results]
+    )
+    return [claim.verdict for claim in claims(results_at_hand)]
+
+
+def test_a_failed_attack_found_nothing_and_is_never_called_safe(tiny):
+    result = planted(tiny("cliff"), "accuracy", 0.4)
+    assert "found nothing" in text.answer(result, 2, "published")
+    assert "safe" not in text.answer(result, 2, "published")
+    assert verdicts(result)[0] == "Different"
+    result = planted(result, "accuracy", 0.9, attack="cascade")
+    assert "reads **90.0%**" in text.answer(result, 2, "published")
+    assert verdicts(result)[:5] == ["Reproduced", *["Not tested at this size"] * 2, "Reproduced", "Reproduced"]
+
+
+def test_a_claim_without_a_result_is_not_tested():
+    assert set(verdicts()) == {"Not tested"}
+
+
+@pytest.mark.parametrize(
+    ("step", "margin", "alone", "words"),
+    [
+        (0.3, 0.02, 0.1, "a cliff"),
+        (0.3, 0.02, 0.3, "no more than"),
+        (0.02, 0.02, 0.1, "no cliff"),
+        (0.05, 0.2, 0, "too few"),
+    ],
+)
+def test_a_cliff_is_named_only_where_there_is_one(tiny, step, margin, alone, words):
+    result = planted(planted(tiny("cliff"), "step", alone), "step", step, margin, attack="cascade")
+    assert f"**{words}" in text.first_step(result, "published")
