@@ -18,7 +18,7 @@ from core import CutSpec
 from core.data.images import CLASSES, SIZE, ImageSet
 from core.split.engine.decoders import PublishedDecoder
 from core.split.engine.network import measure_shapes
-from core.split.engine.probes import published_probe
+from core.split.engine.probes import Evidence, published_probe
 from core.split.engine.quality import psnr, ssim
 from core.split.engine.resnet import resnet18
 from core.split.spec import PROBE_SHARE
@@ -111,5 +111,5 @@ class PlainStudy:
             cross_entropy(network[cut:](received), labels, reduction="sum").backward()
             gradients.append(received.grad)
         truth, known = torch.tensor(pictures.labels, device=self.device), round(PROBE_SHARE * count)
-        scores = published_probe(torch.cat(gradients), truth[:known], count - known, [known], CLASSES)[known]
+        scores = published_probe(Evidence(torch.cat(gradients)), truth[:known], count - known, [known], CLASSES)[known]
         return float((scores.argmax(dim=1) == truth[known:]).float().mean())

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from .files import writing
 from .results import Findings, archive
 
 log = logging.getLogger(__name__)
@@ -49,10 +50,6 @@ class Progress:
             yield item, part
 
 
-def _seconds(piece: Path) -> float:
-    return archive.read_header(piece)["seconds"]
-
-
 def _unless_damaged(piece: Path, read: Callable[[Path], T]) -> T | None:
     try:
         return read(piece)
@@ -70,9 +67,27 @@ class Checkpoints:
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
-        pieces = folder.glob("*.zip") if folder else []
-        earlier = max((_unless_damaged(piece, _seconds) or 0.0 for piece in pieces), default=0.0)
+        self._conditions: dict[str, str] = {}
+        earlier = max((header.get("seconds", 0.0) for header in self._headers().values()), default=0.0)
         self._started: float = time.monotonic() - earlier
+
+    def _headers(self) -> dict[Path, dict[str, Any]]:
+        pieces = self.folder.glob("*.zip") if self.folder else ()
+        return {piece: header for piece in pieces if (header := _unless_damaged(piece, archive.read_header))}
+
+    def insist(self, **conditions: str) -> None:
+        """Record how this run computes. If a kept piece was computed otherwise, say so and start afresh."""
+        self._conditions |= conditions
+        headers = self._headers()
+        for name, value in conditions.items():
+            if others := {header.get("conditions", {}).get(name) for header in headers.values()} - {value}:
+                was = others.pop() or "not recorded"
+                log.warning("This run starts afresh, since its checkpoints' %s was %s and is now %s.", name, was, value)
+                for piece in headers:
+                    with writing(piece):
+                        piece.unlink(missing_ok=True)
+                self._started = time.monotonic()
+                return
 
     @property
     def seconds(self) -> float:
@@ -86,7 +101,9 @@ class Checkpoints:
 
     def save(self, name: str, findings: Findings) -> None:
         if self.folder:
-            archive.write(self.folder / f"{name}.zip", {"seconds": self.seconds}, findings)
+            archive.write(
+                self.folder / f"{name}.zip", {"seconds": self.seconds, "conditions": self._conditions}, findings
+            )
 
     def keep(self, name: str, compute: Callable[..., Findings], *arguments: object) -> Findings:
         """Return the piece of that name, computed only if it was not kept before."""

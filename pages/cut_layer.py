@@ -5,7 +5,7 @@ from core.data.photos import MOST_MEGABYTES, MOST_PIXELS
 from core.split import photos
 from core.split.cut import charts
 from core.split.cut.claims import claims_of
-from core.split.own_photo import send_photo
+from core.split.own_photo import with_photo
 from core.split.parts import STAGES
 from core.split.spec import spec_of
 from core.split.text import classes
@@ -87,12 +87,12 @@ def own_photo(result: Result, cut: int) -> None:
     if st.session_state.get("photo", (None,))[0] != (upload.file_id, entry.key):
         try:
             with right, st.spinner("Sending it through the network"):
-                st.session_state["photo"] = (upload.file_id, entry.key), send_photo(entry.path, upload.getvalue())
+                st.session_state["photo"] = (upload.file_id, entry.key), with_photo(entry.load(), upload.getvalue())
         except LeaklabError as error:
             right.error(str(error), icon=":material/hide_image:")
             return
     _, recovered = st.session_state["photo"]
-    right.html(photos.own_photo(recovered.images, recovered.psnr, spec_of(entry.load()).cuts, cut))
+    right.html(photos.strip(recovered, f"{spec_of(recovered).best_decoder}-{cut}"))
 
 
 stage = open_page("cut")

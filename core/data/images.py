@@ -33,6 +33,10 @@ class ImageSet:
             y_test=self.y_test[:test],
         )
 
+    def beyond(self, train: int, test: int, most: int) -> np.ndarray:
+        """Return at most `most` of the images that `first` leaves out."""
+        return np.concatenate([self.x_train[train:][:most], self.x_test[test:][:most]])[:most]
+
     def arrays(self) -> list[np.ndarray]:
         return [self.x_train, self.y_train, self.x_test, self.y_test]
 

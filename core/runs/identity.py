@@ -38,6 +38,13 @@ class Identity:
         return cls(_name(spec, data_hash, model_hash), data_hash, model_hash)
 
 
+def engine_fingerprint() -> str:
+    """Hash the source of everything that computes a number. Unlike a commit, this follows every edit."""
+    patterns = ("*/engine/*.py", "data/*.py", "stats.py", "tensors.py", "privacy.py")
+    files = sorted(file for pattern in patterns for file in (paths.ROOT / "core").glob(pattern))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
 def code_version() -> str:
     """Return the release, and in a checkout also the commit."""
     if not (paths.ROOT / ".git").exists():

@@ -17,7 +17,7 @@ from ..results.store import Store
 from ..spec import Spec
 from ..studies import STUDIES, open_store
 from ..work import Checkpoints, Progress, Report
-from .identity import Identity, code_version
+from .identity import Identity, code_version, engine_fingerprint
 
 if TYPE_CHECKING:
     from ..data.own.uploads import OwnData
@@ -85,6 +85,7 @@ def _compute(
     from ..tensors import choose_device, describe_device
 
     device, version = choose_device(spec.device), code_version()
+    checkpoints.insist(code=engine_fingerprint(), torch=str(torch.__version__), device=device.type)
     try:
         findings = study.compute(spec, data, device, checkpoints, progress)
     except RuntimeError as error:

@@ -1,62 +1,63 @@
-"""This module sends a user's photo through a stored encoder and its decoders, in a short-lived process.
+"""This module sends a user's photo through a result's stored networks, in a short-lived process.
 
 The photo goes in by standard input and the pictures come back by standard output, so none of them is ever a file.
 """
 
-import base64
-import json
+import io
 import subprocess
 import sys
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import replace
 
-from ..data.photos import read_photo
+from ..data.photos import SIZES, read_photo, square
 from ..errors import LeaklabError
+from ..parts import Deferred
 from ..processes import module_process
-from ..results import archive
+from ..results import Findings, Result, archive
+from ..results.schema import OWN_PICTURE
+from ..results.store import header_of
+from ..spec import Spec
 from .cut.spec import CutSpec
+from .noise.spec import NoiseSpec
+from .parts import engine
 
+PHOTO = f"{OWN_PICTURE}photo"  # The user's photo has this name among the result's pictures.
 REFUSED = 2  # exit status
 PATIENCE = 120  # seconds
+SHOWN_BY: dict[str, tuple[type[Spec], Deferred]] = {
+    CutSpec.study: (CutSpec, engine("cut_study:show_pictures")),
+    NoiseSpec.study: (NoiseSpec, engine("noise_study:show_pictures")),
+}
 
 
-@dataclass(frozen=True)
-class Recovered:
-    """Both are keyed `label-size`, where the label is `original` or a cut."""
-
-    images: dict[str, bytes]  # PNG
-    psnr: dict[str, float]
-
-
-def send_photo(result_file: Path, content: bytes) -> Recovered:
-    """Return what a server would rebuild from the picture in `content`, at every cut and size."""
+def with_photo(result: Result, content: bytes) -> Result:
+    """Return a copy of the result whose pictures include the one in `content`, as it is sent and as it is rebuilt."""
+    request = archive.pack(header_of(result), Findings(images={PHOTO: content}, weights=result.weights))
     try:
         answer = subprocess.run(
-            **module_process("split.own_photo", result_file), input=content, capture_output=True, timeout=PATIENCE
+            **module_process("split.own_photo"), input=request, capture_output=True, timeout=PATIENCE
         )
     except subprocess.TimeoutExpired as error:
         raise LeaklabError("That picture took too long to read; choose a smaller copy.") from error
     if answer.returncode == REFUSED:
-        raise LeaklabError(json.loads(answer.stdout))
+        raise LeaklabError(answer.stdout.decode())
     if answer.returncode:
         sys.stderr.write(answer.stderr.decode(errors="replace"))
         raise LeaklabError("That picture could not be sent through the network; the server's log says why.")
-    images, psnr = json.loads(answer.stdout)
-    return Recovered({name: base64.b64decode(png) for name, png in images.items()}, psnr)
+    return replace(result, images=archive.read(io.BytesIO(answer.stdout)).images | result.images)
 
 
 def main() -> None:
+    packed = io.BytesIO(sys.stdin.buffer.read())
+    header, request = archive.read_header(packed), archive.read(packed)
     try:
-        photo = read_photo(sys.stdin.buffer.read())
+        photo = read_photo(request.images[PHOTO])  # This comes first, so that a refusal does not wait for torch.
     except LeaklabError as error:
-        print(json.dumps(str(error)))
+        sys.stdout.buffer.write(str(error).encode())
         sys.exit(REFUSED)
-    from .engine.gallery import rebuild_photo  # only now, so that a refusal does not wait for torch
-
-    result_file = Path(sys.argv[1])
-    spec = CutSpec.model_validate(archive.read_header(result_file)["spec"])
-    images, psnr = rebuild_photo(spec, archive.read(result_file).weights, photo)
-    print(json.dumps([{name: base64.b64encode(png).decode() for name, png in images.items()}, psnr]))
+    kind, show_pictures = SHOWN_BY[header["study"]]
+    pictures = {f"{PHOTO}-{size}": square(photo, size) for size in SIZES}
+    images = show_pictures(kind.model_validate(header["spec"]), request.weights, pictures)
+    sys.stdout.buffer.write(archive.pack({}, Findings(images=images)))
 
 
 if __name__ == "__main__":

@@ -78,5 +78,10 @@ DEFENCES = by_name(
 LABEL_DEFENCES = tuple(name for name, defence in DEFENCES.items() if defence.acts_on == "gradients")
 IMAGE_DEFENCES = tuple(name for name in DEFENCES if name not in LABEL_DEFENCES)
 MEAN_IMAGE, UNTRAINED = Label("mean_image", "Mean image", GREY), Label("untrained", "Untrained network", GREY)
+NO_GRADIENT = Label("no_gradient", "Without the gradients", GREY)
+# The best decoder is also trained on images that the client never had. Its metrics have this name as a prefix.
+OTHER_IMAGES = Label("other_images", "Ours, from other photos", VIOLET)
 STAGES = {"finished": "From the finished model", "training": "During training"}  # Gradients are collected at these.
-TITLES = titles(NETWORKS, METHODS, PROBES, DECODERS, GROUP_ATTACKS, DEFENCES, by_name(MEAN_IMAGE, UNTRAINED))
+TITLES = titles(
+    NETWORKS, METHODS, PROBES, DECODERS, GROUP_ATTACKS, DEFENCES, by_name(MEAN_IMAGE, UNTRAINED, NO_GRADIENT)
+)

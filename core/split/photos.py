@@ -52,13 +52,3 @@ def strip(result: Result, label: str, first: int = 0) -> Html:
         for image, caption in zip(pair, ("Original", "Rebuilt"), strict=True)
     )
     return tag("div", "ll-gallery ll-strip", *cells)
-
-
-def own_photo(images: Mapping[str, bytes], psnr: Mapping[str, float], cuts: Sequence[int], cut: int) -> Html:
-    def cell(label: object, size: int) -> Html:
-        key = f"{label}-{size}"
-        caption = f"Cut {label}: {psnr[key]:.1f} dB" if key in psnr else "Your photo"
-        image = picture(images[key], f"{caption}, at {size} pixels")
-        return tag("figure", "ll-moving" if label == cut else "", image, tag("figcaption", "", caption))
-
-    return _grid({f"{size} pixels": [cell(label, size) for label in ("original", *cuts)] for size in reversed(SIZES)})

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from ..results import Result
 from ..results.schema import OWN_PICTURE, Place
-from .parts import STAGES
+from .parts import NO_GRADIENT, OTHER_IMAGES, STAGES
 from .spec import spec_of
 
 QUALITY = ("psnr", "ssim")
@@ -18,11 +18,19 @@ class Details(BaseModel):
     test_images: int
     arithmetic: str
     shapes: list[tuple[int, int, int]] = []  # Each cut has channels, height and width. Release 0.1.0 stored none.
+    labels: list[int] = []  # These are the classes of the test images,
+    answers: dict[str, list[int]] = {}  # and these are the network's answers for them at each sigma.
 
 
 def inversion_rows(result: Result, at: dict[str, Any]) -> Iterator[Place]:
     for decoder in spec_of(result).chosen_decoders:
         yield from ((metric, at | {"attack": "inversion", "attacker": decoder}) for metric in QUALITY)
+
+
+def other_images_rows(result: Result, at: dict[str, Any]) -> Iterator[Place]:
+    if result.provenance.revision > 1:
+        attack = {"attack": "inversion", "attacker": spec_of(result).best_decoder}
+        yield from ((f"{OTHER_IMAGES.name}_{metric}", at | attack) for metric in QUALITY)
 
 
 def label_rows(result: Result, at: dict[str, Any]) -> Iterator[Place]:
@@ -31,6 +39,8 @@ def label_rows(result: Result, at: dict[str, Any]) -> Iterator[Place]:
     for stage in STAGES:
         yield "label_accuracy", at | {"attack": "guess", "stage": stage}
         for count in result.positions("labelled", "label_accuracy", stage=stage) or spec.labelled:
+            if result.provenance.revision > 1:
+                yield "label_accuracy", at | {"attack": NO_GRADIENT.name, "labelled": count, "stage": stage}
             for probe in spec.chosen_probes:
                 yield "label_accuracy", at | {"attack": "probe", "attacker": probe, "labelled": count, "stage": stage}
 

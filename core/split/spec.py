@@ -15,6 +15,8 @@ PROBE_SHARE = 0.7  # This share of the gradients may be labelled, and the rest a
 class SplitSpec(Spec):
     """These settings describe the network, its training and the attackers' budgets."""
 
+    revision: ClassVar[int] = 2
+    probes_use_activations: ClassVar[bool] = False  # Otherwise a probe reads the gradients alone.
     always_hashed: ClassVar[frozenset[str]] = Spec.always_hashed | {
         *("width", "train_images", "test_images", "clients", "skew", "rounds", "batch_size", "learning_rate"),
         *("schedule", "shift", "precision", "attackers", "decoder_images", "decoder_epochs", "decoder_batch_size"),

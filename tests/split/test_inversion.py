@@ -1,14 +1,20 @@
+import io
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
+from core.data.images import load_images
 from core.data.photos import bundled_photo, square
-from core.split.engine.batches import pixels
+from core.split.engine.batches import DeviceImages, pixels
 from core.split.engine.decoders import StrongDecoder
 from core.split.engine.defences import Defence
+from core.split.engine.gallery import draw_activations
 from core.split.engine.inversion import Encoder, fit_decoders, score_decoders, score_mean_image
 from core.split.engine.quality import psnr, ssim
 from core.tensors import generator
@@ -63,3 +69,22 @@ def test_decoders_trained_side_by_side_equal_those_trained_alone(training, attac
     _, together = attack(run, attacker, CUTS)
     for cut in CUTS:
         assert_same(together[cut], attack(run, attacker, (cut,))[1][cut])
+
+
+@pytest.mark.parametrize(("spare", "scored"), [(200, 60), (0, 30)])
+def test_the_other_images_are_neither_the_clients_nor_scored(training, spare, scored):
+    images = load_images("digits")
+    data = DeviceImages.of(images.first(120, 60), torch.device("cpu"), images.beyond(120, 60, spare))
+    run = replace(training(), data=data)
+    known, tested = Encoder(run, run.new_network(), "other_images").images()
+    assert (len(known), len(tested)) == (120, scored)
+    assert not {image.numpy().tobytes() for image in known} & {
+        image.numpy().tobytes() for image in (*data.x_train, *tested)
+    }
+
+
+def test_the_picture_of_the_activations_has_a_tile_for_each_channel():
+    sent = torch.arange(4.0)[None, :, None, None].expand(1, 4, 128, 128)
+    mosaic = np.asarray(Image.open(io.BytesIO(draw_activations(sent))))
+    assert mosaic.shape == (128, 128)
+    assert mosaic[::64, ::64].tolist() == [[0, 85], [170, 255]]

@@ -7,7 +7,8 @@ from torch.nn.functional import cross_entropy, one_hot
 
 from core.split.engine.batches import pixels
 from core.split.engine.gradients import collect
-from core.split.engine.label_attacks import read_labels
+from core.split.engine.label_attacks import guess_rows, read_labels, read_without_gradients
+from core.split.engine.probes import Evidence
 from core.split.engine.training import play_round, train
 from core.split.parts import PROBES
 from core.tensors import generator
@@ -30,9 +31,9 @@ def planted():
 
 
 def every_attack(gradients, labels):
-    rows = read_labels(gradients, labels, IN_GROUP, ("published", "strong"), (100, 700))
-    assert {row["attack"] for row in rows} == {"guess", "norm", "direction", "probe"}
-    return [row for row in rows if row["attack"] != "guess"]
+    rows = read_labels(Evidence(gradients), labels, IN_GROUP, ("published", "strong"), (100, 700))
+    assert {row["attack"] for row in rows} == {"norm", "direction", "probe"}
+    return rows
 
 
 def test_every_attack_finds_a_planted_leak(planted):
@@ -54,7 +55,7 @@ def test_a_probe_that_reads_every_class_also_reads_every_group(planted, monkeypa
     # The right class scores highest, and the other classes of its group lowest.
     scores = 2.0 * one_hot(truth, 10) - same_group.float()
     monkeypatch.setitem(PROBES, "strong", replace(PROBES["strong"], function=lambda *_: {700: scores}))
-    rows = read_labels(gradients, labels, IN_GROUP, ("strong",), (700,))
+    rows = read_labels(Evidence(gradients), labels, IN_GROUP, ("strong",), (700,))
     assert {row.metric: row.value for row in rows if row["attack"] == "probe"} == {"label_accuracy": 1, "label_auc": 1}
 
 
@@ -63,7 +64,7 @@ def test_real_gradients_leak_their_labels_and_not_shuffled_ones(training):
     gradients = collect(run, train(run, Checkpoints(), Progress()), "training", (4,), Progress())
 
     def read(labels):
-        rows = read_labels(gradients.at[4], labels, IN_GROUP, ("strong",), (84,))
+        rows = read_labels(Evidence(gradients.at[4]), labels, IN_GROUP, ("strong",), (84,))
         return next(row for row in rows if row["attack"] == "probe" and row.metric == "label_accuracy")
 
     assert read(gradients.labels).low > 0.5
@@ -85,3 +86,47 @@ def test_a_replayed_round_is_the_round_that_was_trained(training):
     trained = train(run, Checkpoints(), Progress())
     assert sum(map(len, play_round(run, trained.midway, 1))) == 120
     assert_same(trained.midway, trained.network)
+
+
+def accuracy(rows):
+    (row,) = (row for row in rows if row.metric == "label_accuracy")
+    return row
+
+
+def test_the_baseline_reads_planted_activations_and_nothing_in_noise(planted):
+    activations, labels = planted
+    noise = torch.randn(activations.shape, generator=generator("noise"))
+    assert accuracy(read_without_gradients(activations, labels, IN_GROUP, (700,))).value > 0.9
+    assert accuracy(read_without_gradients(noise, labels, IN_GROUP, (700,))).low < 0.1
+
+
+def test_a_probe_that_has_both_beats_one_that_has_either(planted):
+    """The gradients tell the label's half, and the activations its place within that half."""
+    _, labels = planted
+    random = generator("both")
+    gradients, activations = (
+        torch.randn(5, 4, 4, 4, generator=random)[part] + torch.randn(COUNT, 4, 4, 4, generator=random)
+        for part in (labels // 5, labels % 5)
+    )
+    alone, both = (
+        accuracy(read_labels(Evidence(gradients, held), labels, IN_GROUP, ("strong",), (700,)))
+        for held in (None, activations)
+    )
+    assert alone.high < 0.6
+    assert accuracy(read_without_gradients(activations, labels, IN_GROUP, (700,))).high < 0.6
+    assert both.value > 0.95
+
+
+def test_the_guess_for_two_equal_classes_is_a_half_whichever_images_are_scored(digits):
+    labels = torch.tensor([0] * 90 + [1] * 90)
+    data = replace(digits, y_train=labels[:120], y_test=labels[120:], in_group=torch.tensor([False, True]))
+    assert [row.value for row in guess_rows(data)] == [0.5, 0.5]
+
+
+def test_the_attackers_images_are_those_that_its_gradients_belong_to(training, digits):
+    run = training(shift=0)
+    trained = train(run, Checkpoints(), Progress())
+    torch.testing.assert_close(collect(run, trained, "finished", (2,), Progress()).images, pixels(digits.x_test))
+    sent = collect(run, trained, "training", (2,), Progress())
+    nearest = torch.cdist(sent.images.flatten(1), pixels(digits.x_train).flatten(1)).argmin(dim=1)
+    assert torch.equal(digits.y_train[nearest], sent.labels)

@@ -1,9 +1,14 @@
+import io
+
+import numpy as np
 import pytest
+from PIL import Image
 from torch import nn
 
 from core import CutSpec, LeaklabError, NoiseSpec, run
 from core.privacy import gaussian_epsilon
 from core.reports.report import report
+from core.split.engine import cut_study, noise_study
 from core.split.noise import text
 from core.split.parts import IMAGE_DEFENCES, LABEL_DEFENCES, NETWORKS, Network
 
@@ -14,7 +19,7 @@ def test_the_cut_study_covers_every_method_attack_and_reference(tiny):
     result = tiny("cut")
     assert result.positions("method", "accuracy") == ["centralized", "fl", "sflv1", "sflv2", "sl"]
     assert result.positions("attack", "psnr") == ["inversion", "mean_image", "untrained"]
-    assert result.positions("attack", "label_auc") == ["direction", "guess", "norm", "probe"]
+    assert result.positions("attack", "label_auc") == ["direction", "guess", "no_gradient", "norm", "probe"]
     assert result.positions("stage", "label_accuracy") == ["finished", "training"]
     assert result.one("accuracy", method="fl").value == result.one("accuracy", method="sflv1", cut=3).value
 
@@ -26,6 +31,27 @@ def test_only_clipped_noise_has_an_epsilon(tiny):
     assert epsilon["defence"] == "clipped_noise"
     assert epsilon.value == pytest.approx(gaussian_epsilon(2 * (8 * 32 * 32) ** 0.5, 1))
     assert result.one("activation_rms", defence="clipped_noise").value <= 1 + 1e-6
+
+
+def test_the_stored_answers_are_those_that_were_scored(tiny):
+    result = tiny("noise")
+    assert result.details["answers"].keys() == {"0", "1"}
+    for sigma, answers in result.details["answers"].items():
+        assert np.mean(np.equal(answers, result.details["labels"])) == text.accuracy(result, float(sigma)).value
+
+
+@pytest.mark.parametrize(("study", "engine"), [("cut", cut_study), ("noise", noise_study)])
+def test_the_stored_networks_give_the_stored_pictures(tiny, study, engine):
+    def opened(png):
+        return np.array(Image.open(io.BytesIO(png)))
+
+    result = tiny(study)
+    again = engine.show_pictures(
+        result.spec, result.weights, {"digit_0-32": opened(result.images["original/digit_0-32"])}
+    )
+    assert len(again) == {"cut": 9, "noise": 5}[study]
+    for name, png in again.items():
+        assert np.abs(opened(png).astype(int) - opened(result.images[name])).mean() < 0.1
 
 
 def test_several_seeds_are_pooled():

@@ -15,7 +15,7 @@ class CutSpec(SplitSpec):
 
     study: ClassVar[str] = "cut"
     metrics: ClassVar[tuple[str, ...]] = (
-        *("accuracy", "psnr", "ssim", "label_accuracy", "label_auc"),
+        *("accuracy", "psnr", "ssim", "label_accuracy", "label_auc", "other_images_psnr", "other_images_ssim"),
         *("bytes", "client_share"),
     )
     coordinates: ClassVar[tuple[str, ...]] = ("cut", "attack", "attacker", "labelled", "stage", "method")

@@ -8,7 +8,7 @@ from ...results import Result
 from ...results.schema import Place, Schema, for_each_seed
 from ...study import Study
 from .. import cost, schema
-from ..parts import PREPARE_AUDIT, TITLES, engine
+from ..parts import OTHER_IMAGES, PREPARE_AUDIT, TITLES, engine
 from ..photos import ACROSS
 from ..text import describe
 from .claims import claims
@@ -20,6 +20,7 @@ def _rows(result: Result) -> Iterator[Place]:
     spec = spec_of(result)
     for cut in spec.cuts:
         yield from schema.inversion_rows(result, {"cut": cut})
+        yield from schema.other_images_rows(result, {"cut": cut})
         yield from schema.label_rows(result, {"cut": cut})
         for metric in schema.QUALITY:
             yield metric, {"cut": cut, "attack": "mean_image"}
@@ -32,12 +33,13 @@ def _rows(result: Result) -> Iterator[Place]:
 
 def _pictures(result: Result) -> list[str]:
     spec = spec_of(result)
-    return schema.pictures(result, [f"{decoder}-{cut}" for decoder in spec.chosen_decoders for cut in spec.cuts])
+    labels = [*spec.chosen_decoders, *([OTHER_IMAGES.name, "sent"] if result.provenance.revision > 1 else [])]
+    return schema.pictures(result, [f"{label}-{cut}" for label in labels for cut in spec.cuts])
 
 
 def _seconds(spec: CutSpec) -> float:
     trainings = sum(len(spec.trainings(method)) for method in spec.methods if method != "fl")
-    attacks = (len(spec.chosen_decoders) + 1) * cost.decoder_seconds(spec) + cost.probe_seconds(spec)
+    attacks = (len(spec.chosen_decoders) + 2) * cost.decoder_seconds(spec) + cost.probe_seconds(spec)
     return trainings * cost.training_seconds(spec) + len(spec.cuts) * attacks
 
 

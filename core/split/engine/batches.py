@@ -21,14 +21,26 @@ class DeviceImages:
     x_test: Tensor
     y_test: Tensor
     in_group: Tensor  # (classes,), bool
+    x_spare: Tensor  # These images are in neither of the two sets.
     mirrors: bool
     shown: int = 0
 
     @classmethod
-    def of(cls, images: ImageSet, device: torch.device) -> Self:
+    def of(cls, images: ImageSet, device: torch.device, spare: np.ndarray | None = None) -> Self:
+        x_spare = torch.tensor(images.x_test[:0] if spare is None else spare, device=device)
         x_train, y_train, x_test, y_test = (torch.tensor(array, device=device) for array in images.arrays())
         in_group = torch.tensor([label in images.group for label in range(images.classes)], device=device)
-        return cls(x_train, y_train, x_test, y_test, in_group, images.mirrors, images.shown)
+        return cls(x_train, y_train, x_test, y_test, in_group, x_spare, images.mirrors, images.shown)
+
+    def other_images(self) -> tuple[Tensor, Tensor]:
+        """Return images that the client never had, for an attacker to learn from, and the images to score it on.
+
+        If the dataset has few to spare, the attacker also takes half of the test images, and is scored on the rest.
+        """
+        half = len(self.x_test) // 2
+        if len(self.x_spare) >= half:
+            return self.x_spare, self.x_test
+        return torch.cat([self.x_spare, self.x_test[:half]]), self.x_test[half:]
 
     @property
     def classes(self) -> int:

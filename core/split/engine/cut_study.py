@@ -1,27 +1,31 @@
 """This module computes the study `cut`. It trains by each method, and then attacks SFLV1's network at every cut."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from torch import nn
 
 from ...results import Findings, Row
 from ...work import Checkpoints, Progress
 from ..cut.spec import CutSpec
-from ..parts import METHODS
+from ..parts import METHODS, OTHER_IMAGES
 from . import gallery
 from .batches import DeviceImages
 from .costs import cost_rows
+from .defences import Defence
 from .inversion import Encoder, fit_decoders, score_decoders, score_mean_image
-from .network import export_weights
 from .seeds import label_rows, over_seeds
 from .training import Trained, Training, train
 
-LARGE_LAYER = 200_000  # weights; no layer of width 16 has as many
+SOURCES = {
+    "trained": "on the client's images",
+    OTHER_IMAGES.name: "on other images",
+    "untrained": "against an untrained network",
+}
 
 
 def _one_seed(spec: CutSpec, data: DeviceImages, seed: int, checkpoints: Checkpoints, progress: Progress) -> Findings:
-    own, images, labels, others = progress.split(3, 2 * len(spec.chosen_decoders), 1, 3 * (len(spec.methods) - 1))
+    own, images, labels, others = progress.split(3, 1 + 2 * len(spec.chosen_decoders), 1, 3 * (len(spec.methods) - 1))
     training = Training(spec, data, seed, "sflv1")
     trained = train(training, checkpoints, own.named("Training by SFLV1"))
     findings = _image_leak(training, trained, checkpoints, images)
@@ -48,13 +52,14 @@ def _method_rows(
 
 
 def _image_leak(training: Training, trained: Trained, checkpoints: Checkpoints, progress: Progress) -> Findings:
-    attackers, encoder = training.spec.chosen_decoders, Encoder(training, trained.network)
+    spec, encoder = training.spec, Encoder(training, trained.network)
     untrained = Encoder(training, training.new_network().eval(), "untrained")
-    references = [row.placed(cut=cut) for row in score_mean_image(training.data) for cut in training.spec.cuts]
-    findings = Findings(references, images=gallery.originals(training))
-    attacks = [*((encoder, attacker) for attacker in attackers), (untrained, training.spec.best_decoder)]
+    references = [row.placed(cut=cut) for row in score_mean_image(training.data) for cut in spec.cuts]
+    findings = Findings(references, images=gallery.originals(gallery.pictures_for(training)))
+    attacks = [(encoder, attacker) for attacker in spec.chosen_decoders]
+    attacks += [(replace(encoder, name=OTHER_IMAGES.name), spec.best_decoder), (untrained, spec.best_decoder)]
     for (source, attacker), part in progress.each(attacks):
-        part = part.named(f"Inverting the {source.name} network with the {attacker} decoder")
+        part = part.named(f"Training the {attacker} decoder {SOURCES[source.name]}")
         name = f"inversion-{training.name}-{source.name}-{attacker}"
         findings += checkpoints.keep(name, _invert, source, attacker, checkpoints, part)
     return findings
@@ -65,17 +70,24 @@ def _invert(encoder: Encoder, attacker: str, checkpoints: Checkpoints, progress:
     rows = [row.placed(attacker=attacker) for row in score_decoders(encoder, decoders)]
     if encoder.name == "untrained":
         return Findings([row.placed(attack="untrained") for row in rows])
-    weights: dict[str, np.ndarray] = {}
-    if attacker == encoder.training.spec.best_decoder:  # all that a user's own photo needs
-        kept = {"encoder": encoder.network[:-1]} | {f"decoder{cut}": decoder for cut, decoder in decoders.items()}
-        weights = {name: _compact(array) for name, array in export_weights(nn.ModuleDict(kept)).items()}
-    images = gallery.reconstructions(encoder, decoders, f"{attacker}-{{cut}}")
-    return Findings([row.placed(attack="inversion") for row in rows], images=images, weights=weights)
+    training, label = encoder.training, encoder.name if encoder.name == OTHER_IMAGES.name else attacker
+    findings = Findings([row.placed(attack="inversion") for row in rows])
+    for cut, decoder in decoders.items():
+        pipeline = gallery.Pipeline(encoder.network[:cut], training.defence, decoder, training.seed)
+        findings += Findings(images=pipeline.show(gallery.pictures_for(training), label, str(cut)))
+    if label == training.spec.best_decoder:  # A user's own photo needs only these.
+        kept = {"encoder.": encoder.network[:-1]} | {f"decoder{cut}.": decoder for cut, decoder in decoders.items()}
+        findings += Findings(weights=gallery.compact_weights(kept))
+    return findings
 
 
-def _compact(weights: np.ndarray) -> np.ndarray:
-    """Keep large layers in half precision, so that a result of width 64 is small enough to bundle."""
-    return weights.astype(np.float16) if weights.size > LARGE_LAYER else weights
+def show_pictures(spec: CutSpec, weights: dict[str, np.ndarray], pictures: gallery.Pictures) -> dict[str, bytes]:
+    """Send any pictures through a result's stored networks, at every cut."""
+    images = gallery.originals(pictures)
+    for cut in spec.cuts:
+        pipeline = gallery.stored_pipeline(spec, weights, cut, Defence(), ("encoder.", f"decoder{cut}."))
+        images |= pipeline.show(pictures, spec.best_decoder, str(cut))
+    return images
 
 
 compute = partial(over_seeds, _one_seed)

@@ -1,25 +1,31 @@
 """This module makes the pictures that are shown beside the scores. A result's image is named `label/picture-size`."""
 
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 import numpy as np
 import torch
-from PIL import Image
-from torch import Tensor
+from torch import Tensor, nn
 
 from ...data.images import CLASSES, SIZE
 from ...data.photos import PHOTOS, SIZES, bundled_photo, square, to_png
 from ...results.schema import OWN_PICTURE
+from ...tensors import generator
 from ..parts import DECODERS
 from ..spec import SplitSpec
 from .batches import pixels
-from .inversion import Decoders, Encoder, reconstruct
-from .network import build_network, import_weights, measure_shapes
-from .quality import psnr
+from .defences import Defence
+from .network import build_network, export_weights, import_weights, measure_shapes
 from .training import Training
 
 DIGITS_SHOWN = 7
+MOSAIC, TILE, GREYS = 256, 64, 16  # The activations' picture and each channel in it have at most these sides.
+LARGE_LAYER = 200_000  # No layer of width 16 has as many weights.
+Pictures = dict[str, np.ndarray]  # Each is named `picture-size`.
 
 
-def _pictures(training: Training) -> dict[str, np.ndarray]:
+def pictures_for(training: Training) -> Pictures:
     """CIFAR-10's pictures may not be passed on, so a network trained on them is shown the bundled photos.
 
     So is one trained on a user's images, with some of those if they asked for that.
@@ -38,34 +44,60 @@ def encode_png(image: Tensor) -> bytes:
     return to_png((image[0].permute(1, 2, 0) * 255).round().byte().cpu().numpy())
 
 
-def originals(training: Training) -> dict[str, bytes]:
-    return {f"original/{name}": to_png(picture) for name, picture in _pictures(training).items()}
+def draw_activations(sent: Tensor) -> bytes:
+    """Draw one image's activations (1, channels, side, side) as a square of grey tiles, one for each channel.
+
+    Large channels are thinned and not averaged, since averaging would remove the noise.
+    """
+    step = -(-sent.shape[-1] // TILE)
+    channels = sent[0, :, ::step, ::step].cpu().numpy()
+    side = channels.shape[-1]
+    across = min(math.isqrt(len(channels)), MOSAIC // side)
+    mosaic = channels[: across**2].reshape(across, across, side, side).swapaxes(1, 2).reshape(across * side, -1)
+    black, white = np.quantile(mosaic, [0.01, 0.99])
+    levels = ((mosaic - black) / ((white - black) or 1) * GREYS).clip(0, GREYS - 1).astype(np.uint8)
+    return to_png(levels * (255 // (GREYS - 1)))
 
 
-def reconstructions(encoder: Encoder, decoders: Decoders, label: str) -> dict[str, bytes]:
-    """`label` may hold `{cut}`."""
-    training, images = encoder.training, {}
-    for name, picture in _pictures(training).items():
-        image = pixels(torch.tensor(picture[None], device=training.data.device))
-        for cut, recovered in reconstruct(encoder, decoders, image, training.random("gallery", name)).items():
-            images[f"{label.format(cut=cut)}/{name}"] = encode_png(recovered)
-    return images
+def originals(pictures: Pictures) -> dict[str, bytes]:
+    return {f"original/{name}": to_png(picture) for name, picture in pictures.items()}
 
 
-@torch.no_grad()
-def rebuild_photo(
-    spec: SplitSpec, weights: dict[str, np.ndarray], photo: Image.Image
-) -> tuple[dict[str, bytes], dict[str, float]]:
-    """Return any photo through a result's stored networks: the pictures and their PSNR, keyed `cut-size`."""
+@dataclass(frozen=True)
+class Pipeline:
+    """A picture goes through the client's half and its defence, and then through a decoder."""
+
+    client: nn.Module
+    defence: Defence
+    decoder: nn.Module
+    seed: int
+
+    @torch.no_grad()
+    def show(self, pictures: Pictures, label: str, position: str) -> dict[str, bytes]:
+        """Return each picture as it is sent, under `sent-POSITION`, and as it is rebuilt, under `LABEL-POSITION`."""
+        device, images = next(self.client.parameters()).device, {}
+        for name, picture in pictures.items():
+            activations = self.client(pixels(torch.tensor(picture[None], device=device)))
+            sent = self.defence.send(activations, generator(self.seed, "gallery", name, device=device))
+            images[f"sent-{position}/{name}"] = draw_activations(sent)
+            images[f"{label}-{position}/{name}"] = encode_png(self.decoder(sent).clamp(0, 1))
+        return images
+
+
+def compact_weights(modules: Mapping[str, nn.Module]) -> dict[str, np.ndarray]:
+    """Export each module under its prefix. Large layers are in half precision, so that width 64 can be bundled."""
+    weights = {name: array for prefix, each in modules.items() for name, array in export_weights(each, prefix).items()}
+    return {name: array.astype(np.float16) if array.size > LARGE_LAYER else array for name, array in weights.items()}
+
+
+def stored_pipeline(
+    spec: SplitSpec, weights: dict[str, np.ndarray], cut: int, defence: Defence, prefixes: tuple[str, str]
+) -> Pipeline:
+    """Rebuild a pipeline from a result's weights, under the prefixes of its encoder and its decoder."""
     network = build_network(spec, CLASSES)
-    encoder = import_weights(network[:-1], weights, "encoder.").eval()
-    images, scores = {}, {}
-    for size in SIZES:
-        picture = square(photo, size)
-        images[f"original-{size}"], image = to_png(picture), pixels(torch.tensor(picture[None]))
-        for cut, shape in measure_shapes(network).items():
-            decoder = DECODERS[spec.best_decoder].function(shape.channels, shape.scale)
-            import_weights(decoder, weights, f"decoder{cut}.").eval()
-            rebuilt = decoder(encoder[:cut](image)).clamp(0, 1)
-            images[f"{cut}-{size}"], scores[f"{cut}-{size}"] = encode_png(rebuilt), float(psnr(image, rebuilt))
-    return images, scores
+    shape = measure_shapes(network)[cut]
+    modules = network[:cut], DECODERS[spec.best_decoder].function(shape.channels, shape.scale)
+    client, decoder = (
+        import_weights(each, weights, prefix).eval() for each, prefix in zip(modules, prefixes, strict=True)
+    )
+    return Pipeline(client, defence, decoder, spec.seed)

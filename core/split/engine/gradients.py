@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from ...data.images import SIZE
 from ...work import Progress
 from .batches import pixels
 from .training import Tap, Trained, Training, backward, play_round
@@ -16,6 +17,7 @@ from .training import Tap, Trained, Training, backward, play_round
 class Gradients:
     at: dict[int, Tensor]  # cut -> (examples, channels, height, width)
     labels: Tensor
+    images: Tensor  # The attacker holds these, as they went into the network.
 
 
 def collect(training: Training, trained: Trained, stage: str, cuts: tuple[int, ...], progress: Progress) -> Gradients:
@@ -27,10 +29,12 @@ def collect(training: Training, trained: Trained, stage: str, cuts: tuple[int, .
     count = min(training.spec.gradients, len(images))
     at: dict[int, Tensor] = {}
     labels = torch.empty(count, dtype=torch.long, device=images.device)
-    seen = 0
+    shown, seen = torch.empty(count, 3, SIZE, SIZE, device=images.device), 0
 
     def tap(cut: int, gradients: Tensor) -> None:
-        if cut in cuts:
+        if cut == 0:
+            shown[seen : seen + len(gradients)] = gradients[: count - seen]
+        elif cut in cuts:
             if cut not in at:
                 at[cut] = torch.empty(count, *gradients.shape[1:], device=gradients.device)
             # The loss is a mean over the batch. Undoing that puts batches of different sizes on one scale.
@@ -46,7 +50,7 @@ def collect(training: Training, trained: Trained, stage: str, cuts: tuple[int, .
         if seen >= count:
             break
         progress.reach(seen / count)
-    return Gradients(at, labels)
+    return Gradients(at, labels, shown)
 
 
 def _test_batches(training: Training, network: nn.Sequential, tap: Tap) -> Iterator[Tensor]:

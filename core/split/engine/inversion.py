@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from ... import stats
 from ...results import Findings, Row
 from ...work import Checkpoints, Progress
-from ..parts import DECODERS
+from ..parts import DECODERS, OTHER_IMAGES
 from .batches import DeviceImages, inference_batch, pixels, shuffled_batches
 from .decoders import Decoder
 from .network import export_weights, import_weights, initialise, measure_shapes
@@ -28,7 +28,19 @@ class Encoder:
 
     training: Training
     network: nn.Sequential
-    name: str = "trained"
+    name: str = "trained"  # It is "untrained" for random weights, and "other_images" for that attacker.
+
+    def images(self) -> tuple[Tensor, Tensor]:
+        """Return the images that the attacker learns from, and those that it is scored on.
+
+        Few other images are repeated, so that both attackers take the same number of steps.
+        """
+        data = self.training.data
+        own = data.x_train[: self.training.spec.decoder_images]
+        if self.name != OTHER_IMAGES.name:
+            return own, data.x_test
+        other, scored = data.other_images()
+        return other[torch.arange(len(own), device=data.device) % len(other)], scored
 
     @torch.no_grad()
     def send(self, images: Tensor, cuts: tuple[int, ...], noise: torch.Generator) -> dict[int, Tensor]:
@@ -49,7 +61,7 @@ def fit_decoders(
     """
     training, spec = encoder.training, encoder.training.spec
     name = f"decoders-{training.name}-{encoder.name}-{attacker}"
-    images = training.data.x_train[: spec.decoder_images]
+    images, _ = encoder.images()
     decoders = new_decoders(encoder, attacker, cuts)
     together = nn.ModuleList(decoders.values())
     kept = checkpoints.load(name)
@@ -124,19 +136,15 @@ def _import_moments(optimiser: torch.optim.Adam, kept: Findings) -> None:
 
 
 @torch.no_grad()
-def reconstruct(encoder: Encoder, decoders: Decoders, images: Tensor, noise: torch.Generator) -> dict[int, Tensor]:
-    sent = encoder.send(images, tuple(decoders), noise)
-    return {cut: decoder(sent[cut]).clamp(0, 1) for cut, decoder in decoders.items()}
-
-
 def score_decoders(encoder: Encoder, decoders: Decoders) -> list[Row]:
-    data, noise = encoder.training.data, encoder.training.random("test noise")
-    scores = defaultdict(list)
-    for batch in data.x_test.split(inference_batch(data.device)):
+    (_, scored), noise = encoder.images(), encoder.training.random("test noise")
+    prefix, scores = f"{encoder.name}_" if encoder.name == OTHER_IMAGES.name else "", defaultdict(list)
+    for batch in scored.split(inference_batch(scored.device)):
         images = pixels(batch)
-        for cut, reconstructions in reconstruct(encoder, decoders, images, noise).items():
+        for cut, sent in encoder.send(images, tuple(decoders), noise).items():
+            reconstructions = decoders[cut](sent).clamp(0, 1)
             for metric in (psnr, ssim):
-                scores[metric.__name__, cut].append(metric(images, reconstructions))
+                scores[prefix + metric.__name__, cut].append(metric(images, reconstructions))
     return [stats.mean(metric, torch.cat(parts).cpu()).placed(cut=cut) for (metric, cut), parts in scores.items()]
 
 

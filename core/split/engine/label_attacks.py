@@ -3,19 +3,24 @@
 `label_accuracy` is over all classes. `label_auc` is over two groups of them, such as vehicle and animal.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn.functional import adaptive_avg_pool2d
 
 from ... import stats
 from ...results import Findings, Row
 from ...work import Progress
-from ..parts import GROUP_ATTACKS, PROBES
+from ..parts import GROUP_ATTACKS, NO_GRADIENT, PROBES
 from ..spec import PROBE_SHARE
+from .batches import DeviceImages, inference_batch
 from .gradients import collect
-from .probes import TINY
+from .probes import TINY, Evidence, Scores, without_gradients
 from .training import Trained, Training
+
+PLACES = 4  # The activations are pooled to this side. In a trial, 2 and 8 read fewer labels.
 
 
 def attack_labels(
@@ -25,33 +30,63 @@ def attack_labels(
     gradients = collect(training, trained, stage, cuts, collecting)
     order = torch.randperm(len(gradients.labels), generator=training.random("probe split"), device=training.data.device)
     spec, labels, rows = training.spec, gradients.labels[order], []
+    in_group = training.data.in_group
     for cut, _ in attacking.each(cuts):
-        found = read_labels(
-            gradients.at.pop(cut)[order], labels, training.data.in_group, spec.chosen_probes, spec.labelled
-        )
+        activations = own_activations(trained.network[:cut], gradients.images)[order]
+        evidence = Evidence(gradients.at.pop(cut)[order], activations if spec.probes_use_activations else None)
+        found = [
+            *guess_rows(training.data),
+            *read_without_gradients(activations, labels, in_group, spec.labelled),
+            *read_labels(evidence, labels, in_group, spec.chosen_probes, spec.labelled),
+        ]
         rows += [row.placed(cut=cut, stage=stage) for row in found]
     return Findings(rows)
 
 
+@torch.no_grad()
+def own_activations(client: nn.Module, images: Tensor) -> Tensor:
+    """Return what the attacker's own half, once it is trained, makes of the images that the attacker holds."""
+    batches = images.contiguous(memory_format=torch.channels_last).split(inference_batch(images.device))
+    return torch.cat([adaptive_avg_pool2d(client(batch), PLACES) for batch in batches])
+
+
+def guess_rows(data: DeviceImages) -> list[Row]:
+    """Score the commonest class on all of the images. On the few that a probe is scored on, it could be unlucky."""
+    labels = torch.cat([data.y_train, data.y_test]).cpu()
+    scores = torch.bincount(labels, minlength=data.classes).expand(len(labels), -1)
+    return [row.placed(attack="guess") for row in _label_rows(scores, labels, data.in_group.cpu())]
+
+
+def read_without_gradients(activations: Tensor, labels: Tensor, in_group: Tensor, labelled: Sequence[int]) -> list[Row]:
+    rows = _probe_rows(partial(without_gradients, activations), labels, in_group, labelled)
+    return [row.placed(attack=NO_GRADIENT.name) for row in rows]
+
+
 def read_labels(
-    gradients: Tensor, labels: Tensor, in_group: Tensor, attackers: Sequence[str], labelled: Sequence[int]
+    evidence: Evidence, labels: Tensor, in_group: Tensor, probes: Sequence[str], labelled: Sequence[int]
 ) -> list[Row]:
     """Score every attack on the last 30% of the gradients. The labels of those reach no attack."""
     pool = round(PROBE_SHARE * len(labels))
-    known, truth, group = labels[:pool], labels[pool:].cpu(), in_group.cpu()
-    guesses = _label_rows(torch.bincount(known.cpu(), minlength=len(group)).expand(len(truth), -1), truth, group)
-    rows = [row.placed(attack="guess") for row in guesses]
+    known, truth, group, rows = labels[:pool], labels[pool:].cpu(), in_group.cpu(), []
     if len(in_group[known].unique()) == 2:
-        flat = gradients.flatten(1)
+        flat = evidence.gradients.flatten(1)
         for name, attack in GROUP_ATTACKS.items():
             found = _group_rows(attack.function(flat, in_group[known])[pool:], group[truth])
             rows += [row.placed(attack=name) for row in found]
-    counts = sorted({min(count, pool) for count in labelled})
-    for attacker in attackers:
-        for count, scores in PROBES[attacker].function(gradients, known, len(truth), counts, len(group)).items():
-            found = _label_rows(scores.cpu(), truth, group)
-            rows += [row.placed(attack="probe", attacker=attacker, labelled=count) for row in found]
+    for name in probes:
+        found = _probe_rows(partial(PROBES[name].function, evidence), labels, in_group, labelled)
+        rows += [row.placed(attack="probe", attacker=name) for row in found]
     return rows
+
+
+def _probe_rows(probe: Callable[..., Scores], labels: Tensor, in_group: Tensor, labelled: Sequence[int]) -> list[Row]:
+    pool = round(PROBE_SHARE * len(labels))
+    counts, truth = sorted({min(count, pool) for count in labelled}), labels[pool:].cpu()
+    return [
+        row.placed(labelled=count)
+        for count, scores in probe(labels[:pool], len(truth), counts, len(in_group)).items()
+        for row in _label_rows(scores.cpu(), truth, in_group.cpu())
+    ]
 
 
 def norm_attack(gradients: Tensor, known_in_group: Tensor) -> Tensor:

@@ -4,29 +4,36 @@ It trains behind each defence, and lets an attacker who knows it start afresh.
 """
 
 import math
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import torch
+from torch import nn
 
 from ... import stats
 from ...privacy import gaussian_epsilon
 from ...results import Findings, Row
 from ...work import Checkpoints, Progress
 from ..noise.spec import NoiseSpec
-from ..parts import DEFENCES, IMAGE_DEFENCES
+from ..parts import DEFENCES, IMAGE_DEFENCES, OTHER_IMAGES
 from . import gallery
 from .batches import DeviceImages, inference_batch, pixels
 from .defences import Defence
 from .inversion import Encoder, fit_decoders, score_decoders, score_mean_image
 from .seeds import label_rows, over_seeds
-from .training import Trained, Training, train
+from .training import Trained, Training, classify, train
 
 
 def _one_seed(spec: NoiseSpec, data: DeviceImages, seed: int, checkpoints: Checkpoints, progress: Progress) -> Findings:
-    findings = Findings(score_mean_image(data), images=gallery.originals(Training(spec, data, seed, "sl")))
+    pictures = gallery.pictures_for(Training(spec, data, seed, "sl"))
+    answers: dict[str, list[int]] = {}
+    findings = Findings(score_mean_image(data), images=gallery.originals(pictures))
     for defence, part in progress.each([Defence(), *(Defence(*setting) for setting in spec.defences())]):
-        findings += _one_defence(Training(spec, data, seed, "sl", spec.cut, defence), checkpoints, part)
-    return Findings([row.placed(cut=spec.cut) for row in findings.rows], images=findings.images)
+        found = _one_defence(Training(spec, data, seed, "sl", spec.cut, defence), checkpoints, part)
+        findings, answers = findings + found, answers | found.details
+    rows, details = [row.placed(cut=spec.cut) for row in findings.rows], {"labels": data.y_test.tolist()}
+    return Findings(rows, details | {"answers": answers}, findings.images, findings.weights)
 
 
 def _one_defence(training: Training, checkpoints: Checkpoints, progress: Progress) -> Findings:
@@ -44,21 +51,46 @@ def _one_defence(training: Training, checkpoints: Checkpoints, progress: Progres
         reading = reading.named(f"Reading labels with {title}")
         found += Findings(label_rows(training, trained, (training.cut,), checkpoints, reading))
     place = {"defence": name, "strength": strength or None, "sigma": training.defence.sigma or None}
-    return Findings([row.placed(**place) for row in found.rows] + sigma_zero, images=found.images)
+    return replace(found, rows=[row.placed(**place) for row in found.rows] + sigma_zero)
 
 
 def _invert(training: Training, trained: Trained, checkpoints: Checkpoints, progress: Progress) -> Findings:
-    encoder, defence = Encoder(training, trained.network), training.defence
+    """The slider's positions also get pictures, weights, sample answers, and the attacker who has other images."""
+    spec, encoder = training.spec, Encoder(training, trained.network)
+    on_slider, attacks = training.defence.name in (None, "noise"), [(encoder, name) for name in spec.chosen_decoders]
+    if on_slider:
+        attacks.append((replace(encoder, name=OTHER_IMAGES.name), spec.best_decoder))
     findings = Findings(_signal_rows(training, trained))
-    for attacker, part in progress.each(training.spec.chosen_decoders):
-        decoders = fit_decoders(encoder, attacker, (training.cut,), checkpoints, part)
-        findings += Findings(
-            [row.placed(attack="inversion", attacker=attacker) for row in score_decoders(encoder, decoders)]
-        )
-        if attacker == training.spec.best_decoder:
-            label = f"{defence.name or 'noise'}-{defence.strength:g}"
-            findings += Findings(images=gallery.reconstructions(encoder, decoders, label))
+    for (source, attacker), part in progress.each(attacks):
+        decoders = fit_decoders(source, attacker, (training.cut,), checkpoints, part)
+        rows = score_decoders(source, decoders)
+        findings += Findings([row.placed(attack="inversion", attacker=attacker) for row in rows])
+        if source is encoder and attacker == spec.best_decoder:
+            findings += _to_show(training, trained, decoders[training.cut], on_slider)
     return findings
+
+
+def _to_show(training: Training, trained: Trained, decoder: nn.Module, on_slider: bool) -> Findings:
+    defence, client = training.defence, trained.network[: training.cut]
+    pipeline, strength = gallery.Pipeline(client, defence, decoder, training.seed), f"{defence.strength:g}"
+    images = pipeline.show(gallery.pictures_for(training), defence.name or "noise", strength)
+    if not on_slider:
+        return Findings(images={name: png for name, png in images.items() if not name.startswith("sent-")})
+    weights = gallery.compact_weights(dict(zip(_prefixes(defence.strength), (client, decoder), strict=True)))
+    return Findings([], {strength: classify(training, trained.network).tolist()}, images, weights)
+
+
+def _prefixes(sigma: float) -> tuple[str, str]:
+    return f"noise-{sigma:g}.encoder.", f"noise-{sigma:g}.decoder."
+
+
+def show_pictures(spec: NoiseSpec, weights: dict[str, np.ndarray], pictures: gallery.Pictures) -> dict[str, bytes]:
+    """Send any pictures through a result's stored networks, at every sigma."""
+    images = gallery.originals(pictures)
+    for sigma in {0, *spec.sigmas}:
+        pipeline = gallery.stored_pipeline(spec, weights, spec.cut, Defence("noise", sigma), _prefixes(sigma))
+        images |= pipeline.show(pictures, "noise", f"{sigma:g}")
+    return images
 
 
 @torch.no_grad()

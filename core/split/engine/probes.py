@@ -1,10 +1,11 @@
-"""This module holds supervised label attacks: from some labelled gradients to a score for each class on the others.
+"""This module holds the supervised label attacks, which learn from some labelled examples and score the others.
 
-Both probes take gradients (examples, channels, height, width), of which the first `labels` are labelled and the last
-`scored` are to be guessed, and return class scores (scored, classes) for each count of labelled gradients.
+A probe gets `Evidence`, the labels of its first examples, how many of the last ones are to be guessed, the counts of
+labelled examples to learn from, and the number of classes. It returns class scores (scored, classes) for each count.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -19,9 +20,16 @@ Scores = dict[int, Tensor]
 Fit = tuple[int, float]  # labels named rightly and, to break ties, the predictions' cosine with the targets
 
 
-def published_probe(gradients: Tensor, labels: Tensor, scored: int, counts: Sequence[int], classes: int) -> Scores:
+class Evidence(NamedTuple):
+    """The attacker has both of these for each example, as (examples, channels, height, width)."""
+
+    gradients: Tensor
+    activations: Tensor | None = None  # They come from its own half of the network, pooled to a few places.
+
+
+def published_probe(evidence: Evidence, labels: Tensor, scored: int, counts: Sequence[int], classes: int) -> Scores:
     """Run the authors' probe, which is logistic regression on gradients standardised coordinate by coordinate."""
-    flat = gradients.flatten(1)
+    flat = evidence.gradients.flatten(1)
     return {count: _fit_linear(flat[:count], labels[:count], flat[-scored:], classes) for count in counts}
 
 
@@ -40,19 +48,61 @@ def _fit_linear(known: Tensor, labels: Tensor, unknown: Tensor, classes: int) ->
     return probe((unknown - centre) * gain).softmax(dim=1)
 
 
-def strong_probe(gradients: Tensor, labels: Tensor, scored: int, counts: Sequence[int], classes: int) -> Scores:
+class Choice(NamedTuple):
+    fit: Fit
+    kernel: Tensor  # (examples, labelled)
+    weights: Tensor
+
+    def scores(self, scored: int) -> Tensor:
+        return self.kernel[-scored:, : len(self.weights)] @ self.weights
+
+
+def strong_probe(evidence: Evidence, labels: Tensor, scored: int, counts: Sequence[int], classes: int) -> Scores:
     """Run our probe, which is kernel ridge regression on the gradients' directions.
 
-    Of nine kernels it keeps the one that best predicts each labelled gradient from the other labelled ones.
+    Of nine kernels it keeps the one that best predicts each labelled gradient from the other labelled ones. Given
+    activations too, it chooses in the same way among mixtures of that kernel with the activations' best one.
     """
-    best: dict[int, tuple[Fit, Tensor]] = {}
-    targets = one_hot(labels, classes).cpu().double() - 1 / classes
-    for kernel in _kernels(gradients, max(counts)):
+    targets = _targets(labels, classes)
+    best = _choose(_kernels(evidence.gradients, max(counts)), targets, counts)
+    if evidence.activations is not None:
+        for count, other in _choose(_activation_kernels(evidence.activations, max(counts)), targets, counts).items():
+            best |= _choose(_mixtures(best[count].kernel, other.kernel), targets, [count])
+    return {count: choice.scores(scored) for count, choice in best.items()}
+
+
+def without_gradients(activations: Tensor, labels: Tensor, scored: int, counts: Sequence[int], classes: int) -> Scores:
+    """Run the probes' baseline, which is kernel ridge regression on the attacker's own activations."""
+    best = _choose(_activation_kernels(activations, max(counts)), _targets(labels, classes), counts)
+    return {count: choice.scores(scored) for count, choice in best.items()}
+
+
+def _targets(labels: Tensor, classes: int) -> Tensor:
+    return one_hot(labels, classes).cpu().double() - 1 / classes
+
+
+def _choose(kernels: Iterable[Tensor], targets: Tensor, counts: Sequence[int]) -> dict[int, Choice]:
+    """For each count of labelled examples, keep the first kernel with the best leave-one-out fit."""
+    best: dict[int, Choice] = {}
+    for kernel in kernels:
         for count in counts:
             fit, weights = _ridge(kernel[:count, :count], targets[:count])
-            if count not in best or fit > best[count][0]:
-                best[count] = fit, kernel[-scored:, :count] @ weights
-    return {count: scores for count, (_, scores) in best.items()}
+            if count not in best or fit > best[count].fit:
+                best[count] = Choice(fit, kernel, weights)
+    return best
+
+
+def _mixtures(first: Tensor, second: Tensor) -> Iterator[Tensor]:
+    yield from (first.lerp(second, share) for share in (0, 0.25, 0.5, 0.75, 1))
+    yield first * second
+
+
+def _activation_kernels(activations: Tensor, labelled: int) -> Iterator[Tensor]:
+    deviation, centre = torch.std_mean(activations, dim=0)
+    directions = _unit((activations - centre) * torch.where(deviation > 1e-6, 1 / deviation, 0)).flatten(1)
+    cosines = (directions @ directions[:labelled].T).cpu().double()
+    yield (2 * (cosines - 1)).exp()
+    yield cosines
 
 
 def _ridge(kernel: Tensor, targets: Tensor) -> tuple[Fit, Tensor]:

@@ -28,18 +28,22 @@ def over_seeds(
     progress: Progress,
 ) -> Findings:
     """Return every seed's rows and the pooled ones, with the first seed's pictures and weights."""
-    data = DeviceImages.of(images.first(spec.train_images, spec.test_images), device)
+    spare = images.beyond(spec.train_images, spec.test_images, spec.decoder_images)
+    data = DeviceImages.of(images.first(spec.train_images, spec.test_images), device, spare)
     training = Training(spec, data, spec.seed, "sl")
+    arithmetic = "bfloat16" if training.in_bfloat16 else "float32"
+    checkpoints.insist(arithmetic=arithmetic)
     details = {
         "train_images": len(data.y_train),
         "test_images": len(data.y_test),
-        "arithmetic": "bfloat16" if training.in_bfloat16 else "float32",
+        "arithmetic": arithmetic,
         "shapes": [list(shape) for shape in measure_shapes(training.new_network()).values()],
     }
     with torch.backends.cudnn.flags(enabled=True, benchmark=True):
         found = {seed: one_seed(spec, data, seed, checkpoints, part) for seed, part in progress.each(spec.seeds)}
     rows = [row.placed(seed=seed) for seed, findings in found.items() for row in findings.rows]
-    return Findings(stats.pool(rows) + rows, details, found[spec.seed].images, found[spec.seed].weights)
+    first = found[spec.seed]
+    return Findings(stats.pool(rows) + rows, details | first.details, first.images, first.weights)
 
 
 def label_rows(

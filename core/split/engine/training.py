@@ -69,7 +69,7 @@ def step_size(done: float, peak: float, schedule: str) -> float:
     return peak if schedule == "constant" else peak * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
 
 
-Tap = Callable[[int, Tensor], None]  # receives a cut and the gradients sent back across it
+Tap = Callable[[int, Tensor], None]  # It gets a cut and the gradients sent back across it, or 0 and the images.
 
 
 def backward(
@@ -78,6 +78,8 @@ def backward(
     """Pass one batch there and back. Leave the gradients on the weights that ask for them, and return the loss."""
     defence, x = training.defence, images
     penalty: Tensor | float = 0.0
+    if tap:
+        tap(0, images.detach())
     with training.mixed_precision():
         for cut, stage in enumerate(network[:-1], start=1):
             x = stage(x)
@@ -139,9 +141,13 @@ def _assign(targets: list[Tensor], sources: list[Tensor]) -> None:
         target.copy_(source)
 
 
-@torch.no_grad()
 def measure_accuracy(training: Training, network: nn.Sequential) -> Row:
-    """Measure accuracy on the test images, with the defence still on."""
+    return stats.share("accuracy", (classify(training, network) == training.data.y_test).cpu())
+
+
+@torch.no_grad()
+def classify(training: Training, network: nn.Sequential) -> Tensor:
+    """Return the network's answer for each test image, with the defence still on."""
     data, noise = training.data, training.random("test noise")
     client, server = network.eval()[: training.cut], network[training.cut :]
     with training.mixed_precision():
@@ -152,7 +158,7 @@ def measure_accuracy(training: Training, network: nn.Sequential) -> Row:
     logits = torch.cat(scores)
     if not logits.isfinite().all():
         raise LeaklabError("Training diverged; lower 'learning_rate' or the defence's strength.")
-    return stats.share("accuracy", (logits.argmax(dim=1) == data.y_test).cpu())
+    return logits.argmax(dim=1)
 
 
 def train(training: Training, checkpoints: Checkpoints, progress: Progress) -> Trained:

@@ -18,13 +18,14 @@ class NoiseSpec(SplitSpec):
 
     study: ClassVar[str] = "noise"
     metrics: ClassVar[tuple[str, ...]] = (
-        *("accuracy", "psnr", "ssim", "label_accuracy", "label_auc"),
+        *("accuracy", "psnr", "ssim", "label_accuracy", "label_auc", "other_images_psnr", "other_images_ssim"),
         *("snr", "activation_rms", "epsilon"),
     )
     coordinates: ClassVar[tuple[str, ...]] = (
         *("cut", "attack", "attacker", "labelled", "stage"),
         *("defence", "strength", "sigma"),
     )
+    probes_use_activations: ClassVar[bool] = True  # A defence must hold against all that the attacker has.
     always_hashed: ClassVar[frozenset[str]] = SplitSpec.always_hashed | {
         *("cut", "sigmas", "clipped_noise", "nopeek", "gradient_noise", "max_norm", "marvell")
     }

@@ -29,18 +29,22 @@ def _rows(result: Result) -> Iterator[Place]:
         if name in (None, *IMAGE_DEFENCES):
             yield "activation_rms", at
             yield from schema.inversion_rows(result, at)
+        if name in (None, "noise"):
+            yield from schema.other_images_rows(result, at)
         if name not in IMAGE_DEFENCES:
             yield from schema.label_rows(result, at)
 
 
 def _pictures(result: Result) -> list[str]:
-    return schema.pictures(result, [f"noise-{sigma:g}" for sigma in (0, *spec_of(result).sigmas)])
+    labels = ["noise", "sent"] if result.provenance.revision > 1 else ["noise"]
+    return schema.pictures(result, [f"{label}-{sigma:g}" for label in labels for sigma in (0, *spec_of(result).sigmas)])
 
 
 def _seconds(spec: NoiseSpec) -> float:
     inverting, probing = len(spec.chosen_decoders) * cost.decoder_seconds(spec), cost.probe_seconds(spec)
     attacks = [inverting if name in IMAGE_DEFENCES else probing for name, _ in spec.defences()]
-    return (len(attacks) + 1) * 1.2 * cost.training_seconds(spec) + sum(attacks) + inverting + probing
+    other_images = len({0, *spec.sigmas}) * cost.decoder_seconds(spec)
+    return other_images + (len(attacks) + 1) * 1.2 * cost.training_seconds(spec) + sum(attacks) + inverting + probing
 
 
 def _ask(form: Form, _folder: object) -> Question:
