@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SCRIPTS := $(wildcard core/*/*.js core/*/*/*.js pages/*/*.js)
 
 .PHONY: run develop test test-slow lint bench
 
@@ -22,6 +23,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
+	npx --yes @biomejs/biome@2.6.11 check --error-on-warnings --config-path .ci/biome.json $(SCRIPTS)
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.own_data

@@ -10,6 +10,9 @@ from typing import Any
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
 from streamlit import config
 
 HERE = Path(__file__).resolve()
@@ -35,11 +38,18 @@ config.set_option("browser.gatherUsageStats", False)  # No flag or variable turn
 if st.get_option("browser.gatherUsageStats"):
     sys.exit("Leaklab cannot turn off this Streamlit's usage statistics; install the one in requirements.txt.")
 
-# Starlette moves an upload of over 1 MB to a temporary file. At 0 it never does, so a user's photo stays in memory.
+# Starlette moves an upload of over 1 MB to a temporary file. At 0 it never does, so a user's data stays in memory.
 MultiPartParser.spool_max_size = 0
 
 # The pages' code loads while the first visitor's browser is still loading Streamlit's.
 Thread(target=import_module, args=("pages.widgets.frame",), daemon=True).start()
 
+
+def plotly(_request: Request) -> FileResponse:
+    script = import_module("core.views.static").plotly_file()
+    return FileResponse(script, headers={"Cache-Control": "max-age=86400"})
+
+
+base = "/".join(filter(None, [st.get_option("server.baseUrlPath").strip("/"), "leaklab"]))
 # Beside a folder named pages/, a deep link to a fresh server would skip the entry script. So that script is inside it.
-app = st.App(HERE.parent / "pages" / "_shell.py")
+app = st.App(HERE.parent / "pages" / "_shell.py", routes=[Route(f"/{base}/plotly.min.js", plotly)])

@@ -7,14 +7,13 @@ import streamlit as st
 
 from core import paths
 from core.studies import STUDIES
-from core.views.html import STYLE
+from core.views.static import styles
 from pages.widgets.access import read_only
-from pages.widgets.first_visit import pandas_afterwards
 
 # The browser would fetch a Material icon from Google, so the tab's icon is a file.
 st.set_page_config(page_icon=str(paths.ASSETS / "icon.svg"), layout="wide")
 st.logo(str(paths.ASSETS / "logo.svg"), size="large")
-st.html(STYLE)
+st.html(f"<style>{styles()}</style>")
 st.html(Path(__file__).with_name("style.css"))
 owners: Literal["hidden", "visible"] = "hidden" if read_only() else "visible"
 page = st.navigation(
@@ -29,5 +28,4 @@ page = st.navigation(
     ],
     position="top",
 )
-with pandas_afterwards():
-    page.run()
+page.run()

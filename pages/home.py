@@ -1,6 +1,7 @@
 import streamlit as st
 
 from core.lessons.reading import read_lessons
+from core.reports import overview
 from core.results.store import first_whole
 from core.studies import STUDIES, scene_of
 from pages.widgets.access import read_only
@@ -28,13 +29,8 @@ def study_card(name: str) -> None:
 
 
 lessons, _ = read_lessons()
-st.title("How much does private machine learning give away?", anchor=False)
-st.container(key="lead").markdown(
-    "Sharing numbers in place of rows, splitting a network, adding noise and making a model forget are all offered "
-    "as ways to keep data private. Leaklab "
-    "puts each to the test on real models and real data. Every number is measured, and has its 95% interval in "
-    "brackets. A better attack may find more, so no result here means *safe*."
-)
+st.title(overview.TITLE, anchor=False)
+st.container(key="lead").markdown(overview.LEAD)
 with st.container(key="overview"):
     for start in range(0, len(STUDIES), 2):
         for name, column in zip(list(STUDIES)[start:], st.columns(2), strict=False):

@@ -7,6 +7,7 @@ from core.views import provenance
 from pages.widgets import controls, evidence
 from pages.widgets.charts import draw_chart
 from pages.widgets.frame import close_page, open_page
+from pages.widgets.photo_tab import photo_tab
 
 METHOD = """
 The network is trained anew behind each defence, which stays on at test time. The attacker knows the defence, and
@@ -33,6 +34,16 @@ def by_sigma() -> None:
             draw_chart(charts.sigma_chart(result, metric), metric, f"{name} by sigma")
 
 
+def the_frontier() -> None:
+    lowest = stage.at["lowest"]
+    for leak, column in zip(("images", "labels"), st.columns(2, gap="large"), strict=True):
+        with column.card(f"Defences of the {leak}", border=False):
+            chart = charts.frontier_chart(result, leak, stage.at["sigma"], lowest / 100)
+            draw_chart(chart, f"frontier-{leak}", f"Accuracy against leak, for every defence of the {leak}")
+            st.markdown(frontier.advice(result, leak, lowest))
+    st.caption(f"The lowest accuracy that you accept is {lowest}%. You can change it under Options, above.")
+
+
 def image_defences() -> None:
     st.html(charts.image_defence_table(result))
     st.caption(
@@ -45,7 +56,7 @@ def image_defences() -> None:
 def label_defences() -> None:
     st.info(
         "**A second setting, with a different attacker.** Here the server keeps the labels secret, and the party that "
-        "holds the images reads them from the gradients.",
+        "holds the images reads them from the gradients. Our probe also uses that party's own activations.",
         icon=":material/swap_horiz:",
     )
     st.html(charts.label_defence_table(result, controls.switch("Gradients", STAGES, "stage", frontier.STAGE)))
@@ -54,28 +65,13 @@ def label_defences() -> None:
 
 stage = open_page("noise")
 result = stage.result
-left, right = st.columns(2)
-with left.card("The server sees", icon=":material/image_search:") as seen:
-    stage.in_header(seen, "size")
-    stage.picture()
-with right.card("Accuracy against leak", icon=":material/scatter_plot:") as card:
-    stage.in_header(card, "leak")
-
-with st.container(border=True):
-    control, advice = st.columns([3, 7], gap="large", vertical_alignment="center")
-    with control:
-        stage.control("lowest")
-    advice.markdown(frontier.advice(result, stage.at["leak"], stage.at["lowest"]))
-with card:
-    stage.chart()
-stage.play_button(seen.container(horizontal_alignment="right"))
-stage.answer()
-
 controls.tabs(
     {
         "By sigma": by_sigma,
+        "The frontier": the_frontier,
         "Image defences": image_defences,
         "Label defences": label_defences,
+        "Try your own photo": lambda: photo_tab(stage),
     }
     | evidence.last_tabs(result, METHOD, lambda: evidence.paper_and_ours(result, claims_of(result)))
 )

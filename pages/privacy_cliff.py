@@ -41,7 +41,7 @@ SHADING = "The stronger a cell's colour, the more of the baseline's error the at
 def by_attribute(stage: Stage, attacker: str) -> None:
     result = stage.result
     st.caption(f"What Cascade Probing recovers of each attribute. {SHADING} An error is a share of the range.")
-    stage.live(lambda: st.html(tables.heat_map(result, attacker, stage.at["k"])))
+    st.html(tables.heat_map(result, attacker, stage.at["k"]))
     if result.details["ignored"]:
         st.markdown(text.unseen(result))
     st.caption("The order that the cascade found, easiest first. It is chosen on reference rows, never on the targets.")
@@ -145,16 +145,6 @@ def _point_to(other: Result | None, lack: str) -> None:
             st.button(label, on_click=show, args=("cliff", other.key))
 
 
-def one_record(card: object) -> None:
-    stage.in_header(card, "person")
-    picture = st.container()
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
-        stage.control("step")
-        stage.play_button(st)
-    with picture:
-        stage.picture()
-
-
 def no_record() -> None:
     spec = spec_of(result)
     st.markdown("This result holds scores, and nobody's record. A quick run on this computer keeps a few to show.")
@@ -169,18 +159,8 @@ def at_hand() -> ResultCollection:
 
 stage = open_page("cliff")
 result = stage.result
-left, right = st.columns([5, 6])
-with right.card("Recovered", icon=":material/show_chart:") as card:
-    stage.in_header(card, "metric", "attacker")
-    stage.chart()
-if result.spec.is_own and not result.details["records"]:
-    with left.card("Each secret column", icon=":material/view_column:"):
-        stage.live(lambda: st.html(tables.column_table(result, stage.at["k"])))
-else:
-    about = "The first people attacked, not chosen."
-    with left.card("One person's record", icon=":material/person:", help=about) as card:
-        one_record(card) if result.details["records"] else no_record()
-stage.answer()
+if not result.spec.is_own and not result.details["records"]:
+    no_record()
 attacker = stage.at["attacker"]
 
 comparisons = {

@@ -1,5 +1,3 @@
-from collections.abc import Callable
-
 import streamlit as st
 
 from core import Result
@@ -9,13 +7,11 @@ from core.unlearn.claims import claims
 from core.unlearn.parts import TITLES
 from core.unlearn.scene import UnlearnScene
 from core.unlearn.text import View
-from core.views.scene import Choices
 from pages.widgets import controls, evidence
 from pages.widgets.charts import draw_chart
 from pages.widgets.frame import close_page, open_page
 from pages.widgets.picker import available
 from pages.widgets.run_panel import offer_run
-from pages.widgets.stage import Stage
 
 METHOD = """
 Several organisations (**clients**) train one model without pooling their rows. For logistic regression they use
@@ -39,16 +35,12 @@ when it is always right.
 
 The paper has no code. Its datasets, models and three gradient methods are followed; all other choices are ours.
 """
-SCORECARD = (
-    "Each verdict is computed. F1 scores the model's yes answers, from 0 to 1. AUC is an attack's success at telling "
-    "who was in the training data: 0.5 is chance. Tuning stops a method once withdrawn and unseen rows look alike."
-)
 TALL = 420  # pixels, to stand beside a table
 RUNS = "Small dots are single runs; the large mark is their mean, with its interval."
 
 
-def quality(stage: Stage, view: Callable[[Choices], View]) -> None:
-    stage.live(lambda: st.html(tables.quality_table(view(stage.at))))
+def quality(view: View) -> None:
+    st.html(tables.quality_table(view))
     st.caption(
         "On test rows; higher is better. Each dot is one run, and the bar their mean. A run has **collapsed** when it "
         "loses half of the retrained model's lead over a constant answer. A good score says nothing of forgetting."
@@ -98,7 +90,7 @@ def by_round(view: View) -> None:
     draw_chart(charts.round_chart(view, metric, single), "rounds", f"{charts.subject(metric)}, by round and method")
     st.caption(
         "Retraining starts from nothing, and the other methods from the trained model. A tuned method stays where "
-        "tuning stopped it; choose Untuned above to see where it would have gone."
+        "tuning stopped it; choose Untuned under Options to see where it would have gone."
     )
 
 
@@ -129,23 +121,13 @@ def _offer_in_full(view: View, lack: str) -> None:
 
 
 stage = open_page("unlearn")
-left, right = st.columns([7, 5])
-with left.card("Each method, judged", icon=":material/person_remove:", help=SCORECARD) as judged:
-    stage.in_header(judged, "tuning")
-    stage.picture()
-with right.card("At every rate" if "rate" in stage.at else "Every run", icon=":material/show_chart:") as card:
-    stage.in_header(card, "measure")
-    stage.chart()
-stage.play_button(judged.header_extras)
-stage.answer()
-view = UnlearnScene(stage.result).view
-
+view = UnlearnScene(stage.result).view(stage.at)
 controls.tabs(
     {
-        "Model quality": lambda: quality(stage, view),
-        "Forgetting": lambda: forgetting(view(stage.settled())),
-        "Cost": lambda: cost(view(stage.settled())),
-        "By round": lambda: by_round(view(stage.settled())),
+        "Model quality": lambda: quality(view),
+        "Forgetting": lambda: forgetting(view),
+        "Cost": lambda: cost(view),
+        "By round": lambda: by_round(view),
     }
     | evidence.last_tabs(stage.result, METHOD, lambda: paper_and_ours(stage.result))
 )

@@ -60,6 +60,24 @@ def write_report(found: Sequence[Result], path: Path, records: bool = False) -> 
 
 
 @app.command()
+def site(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="The folder to write.")],
+    keys: Annotated[
+        list[str] | None, typer.Option("--result", metavar="KEY", help="Show this result on its study's page.")
+    ] = None,
+    records: Records = False,
+) -> None:
+    """Write the overview and the explorers as static files, which work from a disk or from any web host.
+
+    Example: leaklab site -o site
+    """
+    from ..reports.site import write_site
+
+    write_site(output, [load(key) for key in keys or ()], records)
+    print(f"The site starts at {output / 'index.html'}", file=sys.stderr)
+
+
+@app.command()
 def export(
     key: Annotated[str, typer.Argument(metavar="KEY", help="As `leaklab results` lists it.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.zip", help="The file to write.")],

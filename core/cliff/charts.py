@@ -32,7 +32,7 @@ def recovery_chart(result: Result, k: int | None, attacker: str, metric: str) ->
         if rows := text.curve(result, attack, who, metric):
             name = "Median" if (attack, metric) == ("guess", "nmae") else ""
             chart.line(rows, LABELS[attack], name, dash=DASHES.get(attack, ""))
-    chart.mark(k)
+    chart.mark(k, text.score(result, metric, attacker=attacker, k=k or 0))
     return chart.of(result)
 
 

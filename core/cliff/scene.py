@@ -8,6 +8,7 @@ from ..views.words import counted, listed, literal, scored
 from . import charts, record, tables, text
 from .parts import MODELS, OWN_MODELS, TITLES
 from .spec import spec_of
+from .terms import TERMS
 
 MEASURES = {"accuracy": "Accuracy", "nmae": "Error"}
 NO_QUERIES = (
@@ -17,23 +18,31 @@ NO_QUERIES = (
 
 
 class CliffScene(Scene):
+    terms = TERMS
+
     def make_controls(self) -> dict[str, Control]:
         result = self.result
-        about = "How many of a person's ordinary attributes, such as age, the attacker knows beforehand."
         people = range(min(record.PEOPLE, len(result.details["records"])))
         count = record.step_count(result, text.attackers(result)[0])
         steps = {step: f"Step {step}" if step else "Before" for step in range(count + 1) if people}
         return {
-            "k": Control("Known attributes (K)", {k: str(k) for k in text.known_counts(result)}, 0, about),
+            "k": Control("Known attributes (K)", {k: str(k) for k in text.known_counts(result)}, 0),
             "metric": Control("Measure", {name: MEASURES[name] for name in text.measures(result)}),
             "attacker": Control("Attacker", {name: TITLES[name] for name in text.attackers(result)}),
-            "person": Control("Person", {index: str(index + 1) for index in people}),
+            "person": Control("Person", {index: str(index + 1) for index in people}, on_site=True),
             "step": Control("Steps taken", steps, count),
         }
 
     def answer(self, at: Choices) -> str:
+        return text.plain_answer(self.result, at["k"], at["attacker"], at["metric"])
+
+    def note(self, at: Choices) -> str:
+        return "Facts that the attacker knows already"
+
+    def expert(self, at: Choices) -> str:
         found = text.answer(self.result, at["k"], at["attacker"], at["metric"])
-        return f"{found} {text.first_step(self.result, at['attacker'])}".strip()
+        holds = f"The attacker holds {text.reference(self.result)}, with their embeddings."
+        return f"{found} {holds} {text.first_step(self.result, at['attacker'])}".replace("**", "").strip()
 
     def diagram(self, at: Choices) -> Html:
         model, details = spec_of(self.result).model, self.result.details
@@ -55,11 +64,11 @@ class CliffScene(Scene):
         )
         return diagram(owner, wire("its embedding"), recipient)
 
-    def picture(self, at: Choices) -> Html | None:
+    def picture(self, at: Choices) -> list[Html]:
         if "person" not in at:
-            return None
+            return [self.diagram(at), tables.column_table(self.result, at["k"])]
         hidden = record.hidden_attributes(self.result, at["person"], at["k"], at["attacker"], at["step"])
-        return record.known_attributes(self.result, at["person"], at["k"]) + hidden
+        return [self.diagram(at), record.known_attributes(self.result, at["person"], at["k"]), hidden]
 
     def chart(self, at: Choices) -> tuple[Chart, str]:
         if len(self.controls["k"].options) == 1:
@@ -67,10 +76,8 @@ class CliffScene(Scene):
         chart = charts.recovery_chart(self.result, at["k"], at["attacker"], at["metric"])
         return chart, "Hidden attributes recovered, by attack and K"
 
-    def teaser(self) -> tuple[str, Html | None]:
-        attacker = self.usual["attacker"]
-        picture = record.hidden_attributes(self.result, 0, 0, attacker) if "person" in self.controls else None
-        return text.answer(self.result, 0, attacker, self.usual["metric"]), picture
+    def teaser(self) -> tuple[str, Html]:
+        return self.answer(self.usual), self.picture(self.usual)[-1]
 
     def size(self) -> list[str]:
         model, details = spec_of(self.result).model, self.result.details

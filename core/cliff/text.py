@@ -1,5 +1,6 @@
 """This module words what a `cliff` result says."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -139,6 +140,24 @@ def first_step(result: Result, attacker: str) -> str:
     own = f"is worth {points(alone.value)}" if alone.bounds[0] > 0 else "reveals nothing that we can measure"
     moves = "does not move" if step.bounds == (0, 0) else f"moves by {scored(step)}"
     return f"{opening}: from K = 0 to 1 accuracy {moves}, and {literal(result.details['known'][0])} alone {own}."
+
+
+def plain_answer(result: Result, k: int, attacker: str, metric: str) -> str:
+    found, without = score(result, metric, attacker=attacker, k=k), baseline(result, metric, k=k)
+    known = listed([literal(name) for name in result.details["known"][:k]]) or "nothing"
+    if len(known.split()) > 8 or re.search(r"[\d(]", known):
+        known = "a few facts"
+    if not (without.exceeds(found) if metric == "nmae" else found.exceeds(without)):
+        return f"Knowing {known} about a person, our attacker **found nothing** more in the shared numbers."
+    if metric == "nmae":
+        return (
+            f"Knowing {known}, an attacker misses secret amounts by **{found.value:.0%}** of their range, and by "
+            f"{without.value:.0%} without the shared numbers."
+        )
+    return (
+        f"Knowing {known} about a person, an attacker reads **{found.value:.0%}** of their secrets from the shared "
+        f"numbers, against {without.value:.0%} without."
+    )
 
 
 def answer(result: Result, k: int, attacker: str, metric: str = "accuracy") -> str:

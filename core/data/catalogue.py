@@ -22,6 +22,7 @@ class Dataset:
     credit: str
     groups: str = ""  # the two groups of classes, for images
     bundled: bool = True  # whether its records may be part of Leaklab
+    classes: tuple[str, ...] = ()  # These are the names of the images' classes.
 
 
 CENSUS = "the US Census Bureau; the task by Frances Ding, Moritz Hardt, John Miller and Ludwig Schmidt (2021)"
@@ -57,9 +58,20 @@ DATASETS = {
         bundled=False,
     ),
     "cifar10": Dataset(
-        "CIFAR-10", 50_000, "Alex Krizhevsky, Vinod Nair and Geoffrey Hinton (2009)", "vehicle or animal", bundled=False
+        "CIFAR-10",
+        50_000,
+        "Alex Krizhevsky, Vinod Nair and Geoffrey Hinton (2009)",
+        "vehicle or animal",
+        bundled=False,
+        classes=("plane", "car", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"),
     ),
-    "digits": Dataset("Digits", 1297, "Ethem Alpaydin and Cenk Kaynak (1998), through scikit-learn", "0–4 or 5–9"),
+    "digits": Dataset(
+        "Digits",
+        1297,
+        "Ethem Alpaydin and Cenk Kaynak (1998), through scikit-learn",
+        "0–4 or 5–9",
+        classes=("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"),
+    ),
 }
 IMAGE_DATASETS = ("cifar10", "digits")
 

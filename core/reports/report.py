@@ -9,9 +9,9 @@ from plotly.offline import get_plotlyjs
 
 from ..results import Result
 from ..studies import STUDIES, holds_records, scene_of, without_records
-from ..views import provenance
+from ..views import provenance, static
 from ..views.chart import Chart
-from ..views.html import STYLE, Html, sentence, tag
+from ..views.html import Html, sentence, tag
 from ..views.scene import Figure
 from .commands import repeat
 
@@ -24,7 +24,7 @@ LOOK = {"template": "plotly_white", "font": {"family": "system-ui, sans-serif", 
 def report(results: Sequence[Result], records: bool = False) -> str:
     """Without `records` it holds no row and no picture of a user's, and no row of a public table either."""
     numbers, shown = count(), [result if records else without_records(result, public=True) for result in results]
-    styles = (path.read_text(encoding="utf-8") for path in (STYLE, Path(__file__).with_name("report.css")))
+    styles = static.styles(), Path(__file__).with_name("report.css").read_text(encoding="utf-8")
     head = (
         Html(f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}">'),
         Html('<meta name="viewport" content="width=device-width, initial-scale=1">'),
@@ -70,8 +70,7 @@ def _section(title: str, *content: Html) -> Html:
 
 
 def _plot(chart: Chart, title: str, number: int) -> Html:
-    chart.marked = None  # there is no slider to mark
-    figure = chart.figure(check=True).update_layout(width=WIDTH, **LOOK)
+    figure = chart.figure().update_layout(width=WIDTH, **LOOK)
     figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
     plot = to_html(figure, {"displayModeBar": False}, include_plotlyjs=False, full_html=False, div_id=f"chart-{number}")
     return tag("div", "ll-scroll", Html(plot), role="img", aria_label=title)

@@ -1,5 +1,7 @@
 """This module defines what a run leaves behind: a tidy table, pictures, weights and where they came from."""
 
+import csv
+import io
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable
@@ -30,12 +32,15 @@ RELEASED_NAMES = frozenset(
 
 def to_csv(records: Iterable[dict[str, Any]]) -> str:
     """A text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    import pandas as pd  # slow to import, and pages draw without it
 
     def inert(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
-    return str(pd.DataFrame({name: inert(cell) for name, cell in each.items()} for each in records).to_csv(index=False))
+    lines, text = [{name: inert(cell) for name, cell in each.items()} for each in records], io.StringIO()
+    writer = csv.DictWriter(text, dict.fromkeys(name for line in lines for name in line), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(lines)
+    return text.getvalue()
 
 
 @dataclass(frozen=True)

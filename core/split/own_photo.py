@@ -13,14 +13,13 @@ from ..errors import LeaklabError
 from ..parts import Deferred
 from ..processes import module_process
 from ..results import Findings, Result, archive
-from ..results.schema import OWN_PICTURE
 from ..results.store import header_of
 from ..spec import Spec
 from .cut.spec import CutSpec
 from .noise.spec import NoiseSpec
 from .parts import engine
+from .photos import OWN_PHOTO
 
-PHOTO = f"{OWN_PICTURE}photo"  # The user's photo has this name among the result's pictures.
 REFUSED = 2  # exit status
 PATIENCE = 120  # seconds
 SHOWN_BY: dict[str, tuple[type[Spec], Deferred]] = {
@@ -31,7 +30,7 @@ SHOWN_BY: dict[str, tuple[type[Spec], Deferred]] = {
 
 def with_photo(result: Result, content: bytes) -> Result:
     """Return a copy of the result whose pictures include the one in `content`, as it is sent and as it is rebuilt."""
-    request = archive.pack(header_of(result), Findings(images={PHOTO: content}, weights=result.weights))
+    request = archive.pack(header_of(result), Findings(images={OWN_PHOTO: content}, weights=result.weights))
     try:
         answer = subprocess.run(
             **module_process("split.own_photo"), input=request, capture_output=True, timeout=PATIENCE
@@ -50,12 +49,12 @@ def main() -> None:
     packed = io.BytesIO(sys.stdin.buffer.read())
     header, request = archive.read_header(packed), archive.read(packed)
     try:
-        photo = read_photo(request.images[PHOTO])  # This comes first, so that a refusal does not wait for torch.
+        photo = read_photo(request.images[OWN_PHOTO])  # This comes first, so that a refusal does not wait for torch.
     except LeaklabError as error:
         sys.stdout.buffer.write(str(error).encode())
         sys.exit(REFUSED)
     kind, show_pictures = SHOWN_BY[header["study"]]
-    pictures = {f"{PHOTO}-{size}": square(photo, size) for size in SIZES}
+    pictures = {f"{OWN_PHOTO}-{size}": square(photo, size) for size in SIZES}
     images = show_pictures(kind.model_validate(header["spec"]), request.weights, pictures)
     sys.stdout.buffer.write(archive.pack({}, Findings(images=images)))
 

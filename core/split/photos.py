@@ -1,54 +1,79 @@
-"""This module draws originals beside what the server rebuilt."""
+"""This module finds a result's pictures, and judges each reconstruction by that very picture."""
 
-from collections.abc import Mapping, Sequence
+import io
+from dataclasses import dataclass
 
-from ..data.photos import PHOTOS, SIZES
+import numpy as np
+from PIL import Image
+
+from ..data.photos import PHOTOS
 from ..results import Result
 from ..results.schema import OWN_PICTURE
-from ..views.html import Html, picture, tag
-from ..views.scene import Control
 
-ACROSS = 4
-
-
-def sizes(result: Result) -> list[int]:
-    """Return the sizes at which the result holds pictures, largest first."""
-    return [size for size in reversed(SIZES) if any(name.endswith(f"-{size}") for name in result.images)]
+OWN_PHOTO = f"{OWN_PICTURE}photo"  # A visitor's photo has this name among a result's pictures.
+SHOWN = 4  # An audit keeps this many of a user's images, if it is asked to keep any.
+# Each word holds from that correlation of edges up. PSNR would call a blur of a smooth photo recognisable.
+LIKENESS = ((0.985, "almost perfectly"), (0.89, "clearly"), (0.78, "recognisably"), (0.2, "roughly"))
 
 
-def size_control(result: Result) -> Control:
-    """A user's own pictures, where the result holds any, are among the smallest."""
-    sides, has_own = sizes(result), any(name.startswith(f"original/{OWN_PICTURE}") for name in result.images)
-    return Control("Size", {side: f"{side} px" for side in sides}, sides[-1] if has_own else None)
+@dataclass(frozen=True)
+class Likeness:
+    psnr: float
+    edges: float  # This is the correlation between the two pictures' differences of neighbouring pixels.
+
+    @property
+    def word(self) -> str:
+        """Say how well the picture came back, or nothing if it did not."""
+        return next((word for least, word in LIKENESS if self.edges >= least), "")
 
 
-def _grid(rows: Mapping[str, Sequence[Html]]) -> Html:
-    cells = [cell for label, row in rows.items() for cell in (tag("div", "ll-side", label), *row)]
-    return tag("div", "ll-gallery", *cells, style=f"--across:{len(next(iter(rows.values())))}")
+@dataclass(frozen=True)
+class Journey:
+    """A journey is one picture as it is, as it is sent, and as it is rebuilt."""
+
+    title: str
+    original: bytes
+    sent: bytes | None  # A result of revision 1 has no picture of this.
+    rebuilt: bytes
+
+    @property
+    def likeness(self) -> Likeness:
+        return compare(self.original, self.rebuilt)
 
 
-def _pairs(result: Result, label: str, size: int) -> list[tuple[Html, Html]]:
-    """Return each of the result's pictures, and its reconstruction of that label."""
-    pairs = []
-    for key, original in result.images.items():
-        folder, _, name = key.partition("/")
-        if folder == "original" and name.endswith(f"-{size}"):
-            title = PHOTOS.get(name.rpartition("-")[0], "An image of the dataset")
-            rebuilt = result.images[f"{label}/{name}"]
-            pairs.append((picture(original, f"{title}, original"), picture(rebuilt, f"{title}, as rebuilt")))
-    return pairs
+def _grey_edges(pixels: np.ndarray) -> np.ndarray:
+    return np.concatenate([np.diff(pixels.mean(axis=2), axis=axis).ravel() for axis in (0, 1)])
 
 
-def gallery(result: Result, label: str, size: int) -> Html:
-    originals, rebuilt = zip(*_pairs(result, label, size)[:ACROSS], strict=True)
-    return _grid({"Original": originals, "Rebuilt": rebuilt})
+def compare(original: bytes, rebuilt: bytes) -> Likeness:
+    first, second = (np.asarray(Image.open(io.BytesIO(png)).convert("RGB")) / 255 for png in (original, rebuilt))
+    ours, theirs = _grey_edges(first), _grey_edges(second)
+    lengths = np.linalg.norm(ours) * np.linalg.norm(theirs)
+    error = max(np.square(first - second).mean(), 1e-10)
+    return Likeness(float(-10 * np.log10(error)), float(ours @ theirs / lengths) if lengths else float(error < 1e-4))
 
 
-def strip(result: Result, label: str, first: int = 0) -> Html:
-    """Draw two pictures in one row, each beside its reconstruction."""
-    cells = (
-        tag("figure", "", image, tag("figcaption", "", caption))
-        for pair in _pairs(result, label, sizes(result)[0])[first : first + 2]
-        for image, caption in zip(pair, ("Original", "Rebuilt"), strict=True)
-    )
-    return tag("div", "ll-gallery ll-strip", *cells)
+def sizes_by_photo(result: Result) -> dict[str, list[int]]:
+    """Return the sizes at which the result holds each picture, the largest first."""
+    sizes: dict[str, list[int]] = {}
+    for key in result.images:
+        if key.startswith("original/"):
+            name, _, size = key.removeprefix("original/").rpartition("-")
+            sizes[name] = sorted([*sizes.get(name, []), int(size)], reverse=True)
+    return sizes
+
+
+def title_of(name: str) -> str:
+    if name == OWN_PHOTO:
+        return "Your photo"
+    if name.startswith(OWN_PICTURE):
+        return f"Your image {name.removeprefix(OWN_PICTURE)}"
+    return PHOTOS.get(name) or name.replace("_", " ").capitalize()
+
+
+def journey(result: Result, name: str, size: int, label: str, position: object) -> Journey:
+    """A picture that the result does not hold at that size is shown at its largest."""
+    held = sizes_by_photo(result)[name]
+    picture = f"{name}-{size if size in held else held[0]}"
+    sent, rebuilt = result.images.get(f"sent-{position}/{picture}"), result.images[f"{label}-{position}/{picture}"]
+    return Journey(title_of(name), result.images[f"original/{picture}"], sent, rebuilt)

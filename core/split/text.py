@@ -1,18 +1,16 @@
 """This module words what both split-learning studies say about a result."""
 
+from typing import Any
+
 from ..data.images import CLASSES, SIZE
+from ..parts import Label
 from ..results import Result, Row
-from ..views.words import counted, scored
-from .parts import NETWORKS
+from ..views.words import counted, scored, value
+from .parts import DECODERS, NETWORKS, NO_GRADIENT, OTHER_IMAGES
+from .photos import Journey, Likeness
 from .spec import SplitSpec, spec_of
 
-LIKENESS = ((35, "almost perfectly"), (26, "clearly"), (18, "recognisably"))  # Each word holds from that many dB up.
 PUBLISHED = "Published, at width 64"
-SERVER = (
-    "The server, which gets the client's activations. It trains a decoder from activations to pixels, and is scored "
-    "on images that it has not seen, beside the mean image. In a second setting the server keeps the labels, and the "
-    "client reads them from the gradients, beside guessing the commonest."
-)
 
 
 def describe(spec: SplitSpec, bundled: bool) -> list[str]:
@@ -29,10 +27,20 @@ def shapes(result: Result) -> list[tuple[int, int, int]]:
     return result.details.get("shapes", released)
 
 
-def decoders(result: Result) -> list[str]:
-    """Return the run's decoders, starting with the one whose pictures are shown first."""
+def attackers(result: Result) -> dict[str, Label]:
+    """Return the attackers of images, starting with the one whose pictures are shown first."""
     spec = spec_of(result)
-    return sorted(spec.chosen_decoders, key=lambda name: name != spec.best_decoder)
+    names = sorted(spec.chosen_decoders, key=lambda name: name != spec.best_decoder)
+    labels: list[Label] = [DECODERS[name] for name in names]
+    if result.select(f"{OTHER_IMAGES.name}_psnr"):
+        labels.append(OTHER_IMAGES)
+    return {label.name: label for label in labels}
+
+
+def image_rows(result: Result, attacker: str, metric: str = "psnr", **where: Any) -> list[Row]:
+    if attacker == OTHER_IMAGES.name:
+        return result.select(f"{attacker}_{metric}", **where)
+    return result.select(metric, attack="inversion", attacker=attacker, **where)
 
 
 def labelled_counts(result: Result, stage: str = "finished") -> list[int]:
@@ -47,10 +55,51 @@ def label_guess(result: Result, stage: str = "finished") -> Row:
     return next(row for row in result.select("label_accuracy", attack="guess", stage=stage) if not row["defence"])
 
 
-def likeness(psnr: Row, baseline: Row) -> str:
-    if not psnr.exceeds(baseline):
-        return "no better than a blind guess"
-    return next((words for least, words in LIKENESS if psnr.value >= least), "only roughly")
+def label_baseline(result: Result, labelled: int, stage: str = "finished", **where: Any) -> Row:
+    """Return the better way to read labels without gradients. A result of revision 1 has only the guess."""
+    found = result.select("label_accuracy", attack=NO_GRADIENT.name, labelled=labelled, stage=stage, **where)
+    return max([label_guess(result, stage), *found], key=lambda row: row.value)
+
+
+def rebuilds(likeness: Likeness, what: str) -> str:
+    """Say how the picture on show came back, in words that follow a clause about the server."""
+    if not likeness.word:
+        return f"and our attack **failed to rebuild {what}**"
+    if likeness.word == "roughly":
+        return f"and rebuilds {what} **only roughly**"
+    return f"and still rebuilds {what} **{likeness.word}**"
+
+
+def holds(score: Row) -> str:
+    """Say what the attacker behind that score holds."""
+    images = "only other images" if score.metric.startswith(OTHER_IMAGES.name) else "its training images"
+    return f"the client's half and {images}"
+
+
+def image_line(result: Result, journey: Journey, score: Row) -> str:
+    """Score the picture on show, and then the test images."""
+    line = (
+        f"This photo: PSNR {journey.likeness.psnr:.1f}\u00a0dB. On {score.n:,} test images of {SIZE} px: "
+        f"{scored(score)}, against {value(mean_image(result))} for the mean image. The server holds {holds(score)}"
+    )
+    place: dict[str, Any] = {name: at for name, at in score.at.items() if name not in ("attack", "attacker")}
+    if score["attacker"] == spec_of(result).best_decoder and score.metric == "psnr":
+        for other in image_rows(result, OTHER_IMAGES.name, **place):
+            return f"{line}; with only other images it gets {value(other)}."
+    return f"{line}."
+
+
+def attacker_note(result: Result) -> str:
+    other = ""
+    if OTHER_IMAGES.name in attackers(result):
+        other = " Another attacker has the same half, and only images that the client never had."
+    baseline = "the same client without the gradients" if result.provenance.revision > 1 else "a guess"
+    return (
+        "The server gets the client's activations. It also holds the client's half of the network and the client's own "
+        f"training images, and trains a decoder from activations to pixels.{other} "
+        "A decoder is scored on images that it has not seen, beside the mean image. In a second setting the server "
+        f"keeps the labels secret, and the client reads them from the gradients. The baseline for that is {baseline}."
+    )
 
 
 def network_name(spec: SplitSpec) -> str:
@@ -74,5 +123,5 @@ def limits(result: Result) -> list[str]:
         *said,
         f"Images are cut to a square of 32 pixels, and the network is a {network_name(spec)}, "
         f"trained for {counted(spec.rounds, 'round')}. Another network or size may leak more or less.",
-        "The attacker learns from images like yours. One who has none will do worse.",
+        "Every attacker of images holds the client's half of the network. One who lacks it may do worse.",
     ]

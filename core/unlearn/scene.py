@@ -8,22 +8,27 @@ from ..views.words import counted, in_sentence, literal, percent
 from . import charts, tables, text
 from .parts import TITLES
 from .spec import spec_of
+from .terms import TERMS
 
 
 class UnlearnScene(Scene):
+    terms = TERMS
+
     def make_controls(self) -> dict[str, Control]:
         positions, usual = text.positions(self.result), text.usual_position(self.result)
         view = text.View(self.result, usual)
         if view.spec.forget == "rows":
-            about = "The share of the people in the training data who ask to be forgotten."
-            slider = {"rate": Control("Unlearning rate", {rate: percent(rate) for rate in positions}, usual, about)}
+            slider = {"rate": Control("Unlearning rate", {rate: percent(rate) for rate in positions}, usual)}
         elif view.spec.forget == "columns":
             names = {name: literal(name) for name in positions}
-            slider = {"column": Control("Column", names, usual, "The column to forget.")}
+            slider = {"column": Control("Column", names, usual)}
         else:
             slider = {"people": Control("People who withdraw", {None: f"{view.people:,} of {view.everyone:,}"})}
         tuning = {"tuned": "Tuned", "untuned": "Untuned"} if text.has_untuned(self.result) else {}
-        return slider | {"tuning": Control("Methods", tuning), "measure": Control("Measure", charts.measures(view))}
+        return slider | {
+            "tuning": Control("Methods", tuning),
+            "measure": Control("Measure", charts.measures(view), place="chart"),
+        }
 
     def view(self, at: Choices) -> text.View:
         return text.View(self.result, at[self.slider], at.get("tuning") == "untuned")
@@ -32,7 +37,10 @@ class UnlearnScene(Scene):
         return f"Removes {self.view(at).people:,} of {self.view(at).everyone:,} people" if "rate" in at else ""
 
     def answer(self, at: Choices) -> str:
-        return text.answer(self.view(at))
+        return text.plain_answer(self.view(at))
+
+    def expert(self, at: Choices) -> str:
+        return f"{text.answer(self.view(at))} {text.attack_note(self.view(at))}".replace("**", "").strip()
 
     def diagram(self, at: Choices) -> Html:
         view, spec = self.view(at), spec_of(self.result)
@@ -56,8 +64,8 @@ class UnlearnScene(Scene):
         sent = wire("trees", "whole forest") if spec.model == "forest" else wire("updates", "their average")
         return diagram(clients, sent, server)
 
-    def picture(self, at: Choices) -> Html:
-        return tables.scorecard(self.view(at))
+    def picture(self, at: Choices) -> list[Html]:
+        return [tables.scorecard(self.view(at))]
 
     def chart(self, at: Choices) -> tuple[Chart, str]:
         about = f"{charts.subject(at['measure'])}, by method{' and rate' if 'rate' in at else ''}"
@@ -65,7 +73,7 @@ class UnlearnScene(Scene):
 
     def teaser(self) -> tuple[str, Html]:
         view = self.view(self.usual | {"tuning": "untuned"})  # When they are tuned, most methods do nothing.
-        return text.answer(view), tables.short_scorecard(view)
+        return text.plain_answer(view), tables.short_scorecard(view)
 
     def size(self) -> list[str]:
         spec = spec_of(self.result)

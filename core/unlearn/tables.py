@@ -51,7 +51,7 @@ def short_scorecard(view: View) -> Html:
 
 
 def _runs(view: View, method: str) -> Html:
-    """Draw each seed's F1 as a dot. It is HTML, so that the slider redraws one chart only."""
+    """Draw each seed's F1 as a dot."""
     runs, mean = view.rows("f1", method, by_seed=True), view.score("f1", method)
     marks = [tag("i", "", style=f"left:{row.value:.1%}") for row in runs] + [
         tag("b", "", style=f"left:{mean.value:.1%}")

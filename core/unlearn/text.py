@@ -189,6 +189,18 @@ def request(view: View) -> str:
     return f"{people} {withdraw}"
 
 
+def plain_answer(view: View) -> str:
+    if view.spec.forget == "columns":
+        found_it = proxy(view.result, view.position)[2].bounds[0] > 0
+        outcome = "**the other columns still give it away**" if found_it else "we could not read it from the others"
+        return f"The column {literal(str(view.position))} is gone from the model, and {outcome}."
+    people = "One person withdraws" if view.people == 1 else f"{view.people:,} people withdraw"
+    attack = view.attack("original")
+    if attack and found(attack):
+        return f"{people}. Deleting their rows is not enough: **the model still remembers them** until it is changed."
+    return f"{people}. **We cannot tell** whether the model forgets them, since no attack here found them in it."
+
+
 def answer(view: View) -> str:
     aside = _proxy(view) if view.spec.forget == "columns" else _doing_nothing(view)
     return f"When {request(view)}, {_best(view)} {aside}"

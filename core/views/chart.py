@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from ..parts import BLUE, BROWN, GOLD, GREEN, GREY, PINK, VIOLET, Label
 from ..results import Result, Row
 from ..results.result import to_csv
-from .words import number, scored
+from .words import number, scored, value
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -45,13 +45,12 @@ class Chart:
         self.frames: list[dict[str, Any]] = []
         self.numbers: list[tuple[str, Row]] = []  # each with the name of its series
         self.sources: list[Result] = []
-        self.marks: dict[Any, dict[str, Any]] = {}  # a shape for each position of the slider
-        self.marked: Any = None
+        self.marker: dict[str, list[dict[str, Any]]] = {"shapes": [], "annotations": []}  # It shows the slider's place.
         self.layout: dict[str, Any] = {
             "xaxis": x,
             "yaxis": y,
             "height": height,
-            "margin": {"l": 64, "r": 8, "t": 8, "b": 0},
+            "margin": {"l": 48, "r": 8, "t": 8, "b": 0},
             "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
             "showlegend": True,
             "shapes": [],
@@ -84,20 +83,16 @@ class Chart:
         note = {"x": x, "xanchor": "left", "yref": "paper", "y": 1, "yanchor": "top", "showarrow": False}
         self.layout["annotations"].append({"text": label} | note)
 
-    def shapes(self, every_mark: bool = False) -> list[dict[str, Any]]:
-        marks = [shape for at, shape in self.marks.items() if every_mark or at == self.marked]
-        return marks + self.layout["shapes"]
+    def to_json(self, marked: bool = True) -> dict[str, Any]:
+        """Describe the figure as Plotly takes it, with or without the slider's marker."""
+        marker = {name: added + self.layout[name] for name, added in self.marker.items() if marked}
+        return {"data": self.traces, "layout": self.layout | marker, "frames": self.frames}
 
-    def other_marks(self) -> list[int]:
-        """List the marks' shapes that are to be hidden. A page moves its mark that way, because a redraw is slow."""
-        return [index for index, at in enumerate(self.marks) if at != self.marked]
-
-    def figure(self, every_mark: bool = False, check: bool = False) -> "go.Figure":
-        """Plotly's check of every property would be most of a slider's time on the server, so only tests ask for it."""
+    def figure(self) -> "go.Figure":
+        """Return the figure for paper, which has no slider to mark."""
         import plotly.graph_objects as go  # A server that only computes may lack it.
 
-        layout = self.layout | {"shapes": self.shapes(every_mark)}
-        return go.Figure({"data": self.traces, "layout": layout, "frames": self.frames}, _validate=check)
+        return go.Figure(self.to_json(marked=False))
 
 
 class LineChart(Chart):
@@ -161,10 +156,16 @@ class LineChart(Chart):
             hoverinfo="text",
         )
 
-    def mark(self, position: Any) -> None:
-        """Mark where the slider stands."""
-        look = {"type": "rect", "fillcolor": faint(SLIDER, 0.2), "line": {"width": 0}, "layer": "below"}
-        spans = {
-            at: {"x0": x - 0.14, "x1": x + 0.14, "yref": "paper", "y0": 0, "y1": 1} for at, x in self.places.items()
-        }
-        self.marks, self.marked = {at: span | look for at, span in spans.items()}, position
+    def mark(self, position: Any, *rows: Row) -> None:
+        """Mark where the slider stands, and write the given rows' values there."""
+        if position not in self.places:
+            return
+        x, look = self.places[position], {"fillcolor": faint(SLIDER, 0.2), "line": {"width": 0}, "layer": "below"}
+        self.marker["shapes"] = [
+            {"type": "rect", "x0": x - 0.2, "x1": x + 0.2, "yref": "paper", "y0": 0, "y1": 1} | look
+        ]
+        for row in rows:
+            lowest = len(rows) > 1 and row is min(rows, key=lambda each: each.value)
+            text = f"{row.value:.0%}" if self.layout["yaxis"].get("tickformat") == ".0%" else value(row)
+            place = {"x": x, "y": self.factor * row.value, "yshift": -15 if lowest else 15, "showarrow": False}
+            self.marker["annotations"].append({"text": f"<b>{text}</b>"} | place)

@@ -1,4 +1,4 @@
-"""This module holds the pieces of a diagram that shows who holds what, and what crosses the wire."""
+"""This module holds the pieces of a diagram: who holds what, what crosses the wire, and how many in a hundred."""
 
 from .html import Html, icon, tag
 
@@ -20,3 +20,15 @@ def wire(there: str, back: str = "") -> Html:
 
 def diagram(*parts: Html) -> Html:
     return tag("div", "ll-diagram", *parts, role="group", aria_label="Who holds what")
+
+
+def hundred(*groups: tuple[str, int, str]) -> Html:
+    """Draw a hundred marks in two rows, and their key. Each group has a tone, a count and its words."""
+    tones = [f"ll-tone-{tone}" for tone, count, _ in groups for _ in range(count)]
+    marks = tag("div", "ll-hundred", *(tag("i", tone) for tone in tones[::2] + tones[1::2]), aria_hidden="true")
+    key = (
+        tag("span", f"ll-tone-{tone}", tag("i"), tag("b", "", str(count)), f" {words}")
+        for tone, count, words in groups
+        if count
+    )
+    return marks + tag("div", "ll-key", *key)

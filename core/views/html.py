@@ -6,7 +6,6 @@ MarkupSafe escapes every `str`, and only `Html` passes as it is.
 import base64
 import re
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 
 from markupsafe import Markup, escape
 
@@ -15,14 +14,13 @@ from ..spec import Spec
 from .claims import Claim
 from .words import interval, setting_text, value
 
-STYLE = Path(__file__).with_name("style.css")
 Html = Markup
 
 
 def tag(name: str, classes: str = "", *children: str, **attributes: str) -> Html:
     given = {key.replace("_", "-"): text for key, text in ({"class": classes} | attributes).items() if text}
     opening = Html("<{}{}>").format(name, join(Html(' {}="{}"').format(*each) for each in given.items()))
-    return opening if name == "img" else Html("{}{}</{}>").format(opening, join(children), name)
+    return opening if name in ("img", "input") else Html("{}{}</{}>").format(opening, join(children), name)
 
 
 def join(pieces: Iterable[str]) -> Html:
@@ -31,6 +29,8 @@ def join(pieces: Iterable[str]) -> Html:
 
 def sentence(markdown: str) -> Html:
     """Render one of our answers, whose only markup is bold type and code."""
+    if not markdown:
+        return Html()
     coded = re.sub(r"`(.+?)`", lambda span: f"<code>{span[1].replace('*', '&ast;')}</code>", str(escape(markdown)))
     return tag("p", "", Html(re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", coded)))
 

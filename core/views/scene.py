@@ -7,12 +7,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from ..results import Result
 from . import provenance
 from .chart import Chart
-from .html import Html
+from .html import Html, join
 from .words import counted, listed, literal
 
 Choices = Mapping[str, Any]  # The keys are those of the controls, which are also their names in the URL.
@@ -28,12 +28,20 @@ class Control:
     label: str
     options: Mapping[Any, str]
     usual: Any = None  # The control starts here, or else at its first option.
-    about: str = ""
-    whole_percent: bool = False  # If this is set, the options are a range of percentages and not a few names.
+    # It is drawn in the menu of options, above the chart, or by the picture itself, as buttons with `data-key`.
+    place: Literal["options", "chart", "picture"] = "options"
+    on_site: bool = False  # The static site has frames for each of its options. It always has the slider's.
 
     @property
     def start(self) -> Any:
         return self.usual if self.usual in self.options else next(iter(self.options))
+
+    def read(self, text: str | None, otherwise: Any) -> Any:
+        """Return the option that an address names, as it is shown or as results hold it."""
+        named = {str(option): option for option in self.options} | {
+            name: option for option, name in self.options.items()
+        }
+        return otherwise if text is None else named.get(text, otherwise)
 
 
 @dataclass(frozen=True)
@@ -60,8 +68,11 @@ class ReportFigures:
 @dataclass(frozen=True)
 class Scene(ABC):
     result: Result
+    takes_photo: bool = False  # If this is set, the picture offers to take a visitor's own photo.
 
     unit: ClassVar[str] = "rows"  # The data consists of these.
+    terms: ClassVar[Mapping[str, str]] = {}  # The page's glossary has these, beside those in `glossary.py`.
+    credit: ClassVar[str] = ""  # This credits what the pictures show, besides the dataset.
 
     @abstractmethod
     def make_controls(self) -> dict[str, Control]:
@@ -69,11 +80,11 @@ class Scene(ABC):
 
     @abstractmethod
     def answer(self, at: Choices) -> str:
-        """Answer the study's question for that choice of the controls, in Markdown."""
+        """Answer the study's question in plain words: at most 30 of them, with two numbers and no jargon."""
 
     @abstractmethod
     def chart(self, at: Choices) -> tuple[Chart, str]:
-        """Return the main chart, and what it shows in words."""
+        """Return the main chart, and its title."""
 
     @abstractmethod
     def summary(self) -> Summary: ...
@@ -82,12 +93,32 @@ class Scene(ABC):
         """Draw who holds what."""
         return Html()
 
-    def picture(self, at: Choices) -> Html | None:
-        return None
+    def expert(self, at: Choices) -> str:
+        """Give the measure with its baseline and interval, and say what the attacker holds."""
+        return ""
 
-    def teaser(self) -> tuple[str, Html | None]:
+    def picture(self, at: Choices) -> list[Html]:
+        """Draw what is private, what is sent and what comes back. A piece that frames share is sent only once."""
+        return []
+
+    def chart_note(self, at: Choices) -> str:
+        return ""
+
+    def teaser(self) -> tuple[str, Html]:
         """Return a finding and a picture for the overview."""
-        return self.answer(self.usual), self.picture(self.usual)
+        return self.answer(self.usual), join(self.picture(self.usual))
+
+    @property
+    def can_show_photo(self) -> bool:
+        return False
+
+    def with_photo(self, content: bytes) -> Result:
+        """Return a copy of the result whose pictures include a visitor's photo."""
+        return self.result
+
+    def every_position(self, at: Choices) -> Html:
+        """Draw the photo on show as it comes back at every position of the slider."""
+        return Html()
 
     def note(self, at: Choices) -> str:
         """Say what the slider's position amounts to."""

@@ -40,6 +40,10 @@ def points(difference: float) -> str:
     return f"{abs(difference) * 100:.1f}\u00a0points"
 
 
+def in_hundred(share: float) -> int:
+    return round(100 * share)
+
+
 def percent(share: float) -> str:
     return f"{share * 100:g}%"
 

@@ -1,43 +1,13 @@
-"""This module draws a chart on a page, with its downloads."""
-
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-
-import streamlit as st
+"""This module draws a chart on a page, with the menu that saves it."""
 
 from core.studies import scene_of
 from core.views.chart import Chart
+from core.views.explorer import chart_data, plot_with_menu
 
-from .scripts import mount
+from .component import mount
 
 
 def draw_chart(chart: Chart, key: str, about: str) -> None:
-    with chart_frame(key, lambda: (chart, about)):
-        plot(chart, about, key)
-
-
-def plot(chart: Chart, about: str, key: str) -> None:
-    """`about` is its text alternative, and its title in a saved picture."""
-    st.plotly_chart(chart.figure(every_mark=True), key=key, alt=about, config={"displayModeBar": False})
-    if hidden := ", ".join(f'[data-index="{index}"]' for index in chart.other_marks()):
-        st.html(f"<style>.st-key-{key} .shape-group:is({hidden}) {{ visibility: hidden; }}</style>")
-
-
-@contextmanager
-def chart_frame(key: str, made: Callable[[], tuple[Chart, str]]) -> Iterator[None]:
-    """Draw a place for one plot, and below it the menu that saves it."""
-    with st.container(key=f"chart-{key}", gap=None):
-        yield
-        menu = st.popover("Save", type="tertiary", icon=":material/download:", key=f"menu-{key}", on_change="rerun")
-        if menu.open:
-            with menu:
-                _downloads(*made(), key)
-
-
-def _downloads(chart: Chart, about: str, key: str) -> None:
-    name = f"{chart.sources[0].key if chart.sources else 'leaklab'}-{key}"
-    sources = [scene_of(result).provenance_line().replace("`", "") for result in chart.sources]
-    mount("save", key, chart=key, name=name, title=about, provenance=sources, shapes=chart.shapes())
-    st.download_button(
-        "Numbers (CSV)", chart.to_csv, f"{name}.csv", key=f"csv-{key}", on_click="ignore", width="stretch"
-    )
+    """`about` is the chart's text alternative, and its title in a saved picture."""
+    sources = [scene_of(result).provenance_line() for result in chart.sources]
+    mount("chart", key, {"html": plot_with_menu(), "chart": chart_data(chart, key, about, sources)})

@@ -5,20 +5,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from core.views.scene import Control
-
 T = TypeVar("T")
-
-
-def slider(control: Control, key: str) -> Any:
-    """Draw a slider over the measured positions."""
-    label, options, start = control.label, control.options, control.start
-    if control.whole_percent:
-        return st.slider(label, min(options), max(options), start, format="%d%%", key=key, bind="query-params")
-    if len(options) == 1:
-        st.metric(label, options[start], help=control.about and "This run measured one position only.")
-        return start
-    return st.select_slider(label, list(options), start, options.__getitem__, key, control.about, bind="query-params")
 
 
 def switch(label: str, options: Mapping[T, str], key: str, start: T | None = None, **look: Any) -> T:

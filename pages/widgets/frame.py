@@ -8,14 +8,14 @@ from core.studies import STUDIES, scene_of
 
 from .failure import failure
 from .lesson import lesson_button, lesson_card, lessons_of
-from .picker import available, chosen, menus
+from .picker import available, chosen, explain_choice, menus
 from .presenter import present
 from .run_panel import run_panel
-from .stage import Stage
+from .stage import Stage, explore
 
 
 def open_page(study: str) -> Stage:
-    """Draw the question, the choice of result and the slider.
+    """Draw the question, the choice of result and the explorer.
 
     The page stops here while a lesson waits for a guess, in the presenter's view, and without a result.
     """
@@ -25,11 +25,15 @@ def open_page(study: str) -> Stage:
         choice = st.container(horizontal=True, width="content", gap="xsmall")
         with st.container(horizontal=True, vertical_alignment="center", width="content", key="modes"):
             lesson_button(lessons)
-            presenting = st.toggle("Present", key="present", bind="query-params", help="Large type and one picture.")
+            presenting = st.toggle(
+                "Present", key="present", bind="query-params", help="The explorer alone, in large type."
+            )
         entry, step = chosen(study, entries), place.step if place else None
         if entry and not step and not presenting:
             with choice:
                 menus(entry, [each for each in entries if not each.problem])
+    if not step:
+        explain_choice(study, entry, entries)
     for damaged in (each for each in entries if each.problem):
         failure("A result cannot be opened, and is left out.", damaged.problem)
     for mistake in mistakes:
@@ -41,13 +45,12 @@ def open_page(study: str) -> Stage:
             st.html(scene.diagram(place.step.choices))
             st.stop()
     if presenting:
-        present(scene, step)
+        present(scene, step.choices if step else None)
         st.stop()
-    return Stage(scene, step)
+    return explore(scene, step.choices if step else None)
 
 
 def close_page(stage: Stage) -> None:
-    stage.close()
     st.divider()
     st.caption(" ".join([stage.scene.provenance_line(), *stage.scene.notes()]))
     run_panel(stage.result.study)

@@ -4,15 +4,18 @@ The URL holds which one (`lesson`), its step (`lesson_step`) and whether that is
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
 from core import LeaklabError
 from core.lessons.reading import Lesson, read_lessons
 from core.lessons.steps import Choice, Estimate, Step, fill
+from core.studies import scene_of
 
 from .access import visible_store
 from .picker import show
+from .stage import write_address
 
 PARAMETERS = ("lesson", "lesson_step", "revealed")
 
@@ -59,10 +62,8 @@ def lesson_button(lessons: list[Lesson]) -> None:
 
 
 def lesson_card(place: Place) -> None:
-    """Before a guess it asks; after one it sets the page's controls, once, and gives the measured answer."""
+    """Ask for a guess or, after one, give the measured answer. The explorer then starts where the step says."""
     step, last = place.step, place.index == len(place.steps) - 1
-    if st.session_state.pop("lesson-moved", False) and not place.guessing:
-        st.session_state.update(step.choices)
     show(place.lesson.study, step.result.key)
     with st.container(border=True, key="lesson-card", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -70,10 +71,10 @@ def lesson_card(place: Place) -> None:
             st.caption(f"Step {place.index + 1} of {len(place.steps)}", width="content")
             st.button("Back", disabled=not place.index, on_click=_go, args=(place.index - 1,), type="tertiary")
             if not last:
-                st.button("Leave", on_click=_leave, type="tertiary")
+                st.button("Leave", on_click=_leave, args=(step,), type="tertiary")
             if not place.guessing:
-                onward, arguments = (_leave, ()) if last else (_go, (place.index + 1,))
-                st.button("Finish" if last else "Next", type="primary", on_click=onward, args=arguments)
+                onward = partial(_leave, step) if last else partial(_go, place.index + 1)
+                st.button("Finish" if last else "Next", type="primary", on_click=onward)
         if step.guess is None:
             st.markdown(step.text)
         elif place.guessing:
@@ -81,7 +82,7 @@ def lesson_card(place: Place) -> None:
             _ask(step.guess, _guess_key(place))
         else:
             guessed = st.session_state.get("guesses", {}).get(_guess_key(place))
-            st.markdown(f"*{step.guess.question}* {step.guess.verdict(guessed)}")
+            st.markdown(f"*{step.guess.question}* {step.guess.verdict(guessed)} {step.answer}")
 
 
 def _guess_key(place: Place) -> str:
@@ -109,16 +110,19 @@ def _start(name: str) -> None:
 
 def _go(index: int) -> None:
     st.query_params["lesson_step"] = str(index + 1)
-    st.query_params.pop("revealed", None)
-    st.session_state["lesson-moved"] = True
+    for name in ("revealed", *st.session_state.get("explorer-keys", ())):
+        st.query_params.pop(name, None)
 
 
 def _reveal(key: str) -> None:
     st.session_state.setdefault("guesses", {})[key] = st.session_state[key]
     st.query_params["revealed"] = "true"
-    st.session_state["lesson-moved"] = True
 
 
-def _leave() -> None:
+def _leave(step: Step) -> None:
+    """The controls stay where they are, so the address now has to name them."""
+    scene = scene_of(step.result)
+    at = {key: control.read(st.query_params.get(key), step.choices[key]) for key, control in scene.controls.items()}
+    write_address(scene, at, scene.usual)
     for name in PARAMETERS:
         st.query_params.pop(name, None)

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import streamlit as st
 
-from core.results.store import Entry, first_whole, usual_first
+from core.results.store import SUPERSEDED, Entry, first_whole, usual_first
 from core.spec import options
-from core.studies import STUDIES
+from core.studies import STUDIES, open_store
 from core.views import provenance
 
 from .access import read_only, visible_store
@@ -26,12 +26,32 @@ def show(study: str, key: str) -> None:
 def chosen(study: str, entries: list[Entry]) -> Entry | None:
     """Return the result that was asked for or, failing that, the first one that is whole."""
     wanted = st.query_params.get("result") or st.session_state.get(f"shown-{study}")
+    if wanted and not any(entry.key == wanted for entry in entries):
+        entries = [*entries, *open_store([SUPERSEDED]).find(study)]
     if entry := first_whole([entry for entry in entries if entry.key == wanted]):
         show(study, entry.key)
     return entry or first_whole(entries)
 
 
+def explain_choice(study: str, shown: Entry | None, entries: list[Entry]) -> None:
+    """Say so if the address names a result that is missing, or one that a newer result has replaced."""
+    wanted = st.query_params.get("result")
+    if wanted and (shown is None or wanted != shown.key):
+        del st.query_params["result"]
+        st.session_state.pop(f"shown-{study}", None)
+        instead = " This page shows its usual result instead." if shown else ""
+        st.warning(f"The result in that link is not here. It may have been deleted, or be on another machine.{instead}")
+    elif shown and shown.path.parent == SUPERSEDED:
+        alike = [*shown.spec.case, *(name for name in shown.spec.subject if name not in shown.spec.case)]
+        bundled = [entry for entry in entries if entry.bundled]
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            st.markdown(":material/history: This result is from an earlier release, and has been computed anew.")
+            if successor := max(bundled, key=lambda entry: [_same(entry, shown, name) for name in alike], default=None):
+                st.button("Show the new result", on_click=show, args=(study, successor.key))
+
+
 def menus(shown: Entry, entries: list[Entry]) -> None:
+    entries = entries if shown.key in (entry.key for entry in entries) else [*entries, shown]
     study, facets = shown.spec.study, STUDIES[shown.spec.study].menus
     alike = [entry for entry in entries if all(_same(entry, shown, name) for name in facets)]
     widget = f"picker-{study}"

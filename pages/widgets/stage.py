@@ -1,122 +1,61 @@
-"""This module draws a scene on a page: its controls as they are drawn, and what they then show."""
+"""This module puts a scene's explorer on a page, and keeps its controls in the page's address."""
 
-from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from core.lessons.steps import Step
-from core.views.chart import Chart
-from core.views.html import Html, sentence, tag
+from core import Result
+from core.views.explorer import explorer_data, indices
 from core.views.scene import Choices, Scene
-from core.views.words import plain
 
-from . import controls
-from .charts import chart_frame, plot
-from .scripts import mount
+from . import own_photo
+from .component import mount
+
+POSITION = "explorer-position"
 
 
+@dataclass(frozen=True)
 class Stage:
-    """Opening it keeps a place for the diagram, the slider and the answer, and `close` fills them.
+    """A stage is a scene with the controls as they stand. The tabs below the explorer follow it."""
 
-    A browser takes longer over a whole page's messages than over the chart. So the slider is a fragment, which reruns
-    alone and redraws only what was given to `live`.
-    """
+    scene: Scene
+    at: Choices
 
-    def __init__(self, scene: Scene, step: Step | None = None, diagram: bool = True) -> None:
-        self.scene, self.result, self.at, self.step = scene, scene.result, scene.usual, step
-        self._live: list[tuple[DeltaGenerator, Callable[[], object]]] = []
-        self._closed = self._whole_page = False
-        if diagram and not step and scene.diagram(self.at):
-            self.live(lambda: st.html(scene.diagram(self.at)))
-        self._dial, right = st.container(key="dial").columns([3, 7], gap="large", vertical_alignment="center")
-        self._answer = right.container(key="answer")
+    @property
+    def result(self) -> Result:
+        return self.scene.result
 
-    def live(self, draw: Callable[[], object]) -> None:
-        """Keep a place here for something that follows the slider, and holds no widget."""
-        if self._closed:
-            draw()
-        else:
-            self._live.append((st.container(), draw))
 
-    def settled(self) -> Choices:
-        """Return the controls, for what cannot be drawn through `live`. The slider then reruns the whole page."""
-        self.close()
-        self._whole_page = True
-        return self.at
+def explore(scene: Scene, start: Choices | None = None) -> Stage:
+    """Draw the explorer. A control stands where the address says, or else at `start`, or else at its usual option."""
+    scene = own_photo.offered(scene)
+    start = {**scene.usual, **(start or {})}
+    at = {key: control.read(st.query_params.get(key), start[key]) for key, control in scene.controls.items()}
+    write_address(scene, at, start)
+    data = explorer_data(scene, at, [scene.slider], scene.controls)
+    position = {"frames": data["name"], "at": indices(scene, at), "turn": st.session_state.get("explorer-turn", 0)}
+    with st.container(key="explorer", gap=None):
+        mount("frames", "explorer-frames", data)
+        on_file = lambda: own_photo.receive(st.session_state[POSITION].file)  # noqa: E731
+        mount("position", POSITION, position, on_chosen_change=partial(_chosen, scene, start), on_file_change=on_file)
+    return Stage(scene, at)
 
-    def close(self) -> None:
-        if not self._closed:
-            self._closed = True
-            with self._dial:
-                st.fragment(self._slider)()
 
-    def _slider(self) -> None:
-        key = self.scene.slider
-        with st.container(gap="xxsmall"):
-            self.at[key] = controls.slider(self.scene.controls[key], key)
-            if note := self.scene.note(self.at):
-                st.caption(note)
-        if self._whole_page:
-            st.rerun()
-        for place, draw in self._live:
-            with place:
-                draw()
+def write_address(scene: Scene, at: Choices, start: Choices) -> None:
+    """The address names each control that has moved from its start, and nothing that this scene lacks."""
+    wanted = {key: scene.controls[key].options[at[key]] for key in at if at[key] != start[key]}
+    for key in {*scene.controls, *st.session_state.get("explorer-keys", ())}:
+        if key not in wanted:
+            st.query_params.pop(key, None)
+        elif st.query_params.get(key) != wanted[key]:
+            st.query_params[key] = wanted[key]
+    st.session_state["explorer-keys"] = list(scene.controls)
 
-    def control(self, key: str, labelled: bool = False) -> Any:
-        """Draw one of the scene's other controls, if it has that one."""
-        if control := self.scene.controls.get(key):
-            look = "visible" if labelled else "collapsed"
-            self.at[key] = (
-                controls.slider(control, key)
-                if control.whole_percent
-                else controls.switch(control.label, control.options, key, control.start, label_visibility=look)
-            )
-        return self.at.get(key)
 
-    def in_header(self, card: Any, *keys: str) -> None:
-        with card.header_extras:
-            for key in keys:
-                self.control(key)
-
-    def answer(self) -> None:
-        """Draw the answer once every control is drawn. A lesson's answer stands until one of them moves."""
-        with self._answer:
-            self.live(lambda: st.markdown(self._taught() or self.scene.answer(self.at)))
-
-    def _taught(self) -> str:
-        return self.step.answer if self.step and self.step.choices == self.at else ""
-
-    def _picture(self, at: Choices) -> Html:
-        return tag("div", "ll-scene", self.scene.picture(at) or "")
-
-    def picture(self) -> None:
-        self.live(lambda: st.html(self._picture(self.at)))
-
-    def chart(self, height: int | None = None) -> None:
-        def made() -> tuple[Chart, str]:
-            chart, about = self.scene.chart(self.at)
-            chart.layout |= {"height": height} if height else {}
-            return chart, about
-
-        def to_save() -> tuple[Chart, str]:
-            self.settled()
-            return made()
-
-        with chart_frame("main", to_save):
-            self.live(lambda: plot(*made(), "main"))
-
-    def play_button(self, place: Any) -> None:
-        control = self.scene.controls[self.scene.slider]
-        about = "Run through every measured position of the slider."
-        if len(control.options) > 1 and place.button("Play", icon=":material/play_arrow:", help=about, key="play"):
-            st.dialog("Every measured position", width="large")(self._play)()
-
-    def _play(self) -> None:
-        scene, control = self.scene, self.scene.controls[self.scene.slider]
-        frames = []
-        for position, name in control.options.items():
-            at = self.at | {scene.slider: position}
-            frames.append({"position": plain(name), "html": sentence(scene.answer(at)) + self._picture(at)})
-        mount("player", "main", label=control.label, frames=frames)
+def _chosen(scene: Scene, start: Choices) -> None:
+    if chosen := st.session_state[POSITION].chosen:
+        numbered = {key: dict(enumerate(control.options)) for key, control in scene.controls.items()}
+        at = {key: options.get(chosen["at"].get(key), start[key]) for key, options in numbered.items()}
+        write_address(scene, at, start)
+        st.session_state["explorer-turn"] = chosen["turn"]

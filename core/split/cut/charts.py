@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from ...parts import GOLD, GREEN, Label
+from ...parts import GREY, PINK, VIOLET, Label
 from ...results import Result
 from ...views.chart import SHARES, Chart, LineChart, axis
 from ...views.claims import published
 from ...views.html import Cell, Html, table
-from ..parts import DECODERS, GROUP_ATTACKS, MEAN_IMAGE, METHODS, PROBES, UNTRAINED
-from ..text import PUBLISHED, decoders, label_guess, labelled_counts, mean_image
+from ..parts import GROUP_ATTACKS, MEAN_IMAGE, METHODS, NO_GRADIENT, PROBES, UNTRAINED
+from ..text import PUBLISHED, attackers, label_baseline, label_guess, labelled_counts, mean_image
 from .spec import spec_of
 from .text import inversion, probe
 
@@ -20,26 +20,23 @@ def _ticks(result: Result) -> dict[int, str]:
 
 
 def both_leaks_chart(result: Result, cut: int, attacker: str, labelled: int) -> Chart:
-    """The axes are set so that both baselines lie on one line."""
-    baseline, guess = mean_image(result).value, label_guess(result).value
-    top = max(row.value for row in result.select("psnr", attack="inversion")) + 2
-    bottom = baseline - (top - baseline) * guess / (SHARES["range"][1] - guess)
-    images = axis("Images, dB (higher is worse)", range=[bottom, top])
-    labels = axis("Labels read (higher is worse)", overlaying="y", side="right", showgrid=False, dtick=0.25, **SHARES)
-    chart = LineChart("cut", _ticks(result), CUT_AXIS, images, yaxis2=labels, margin={"l": 56, "r": 64, "t": 8, "b": 0})
-    chart.line(inversion(result, attacker), Label("images", "Images, by the server (left)", GOLD))
-    client = Label("labels", f"Labels, by a client who knows {labelled:,} (right)", GREEN)
-    chart.line(probe(result, attacker, labelled), client, yaxis="y2")
-    chart.level(baseline, "Blind guess, for both")
-    chart.mark(cut)
+    """Draw both leaks on one scale, each above its own baseline."""
+    chart = LineChart("cut", _ticks(result), "Cut layer", axis("", tickformat=".0%", range=[0, 1.1]))
+    images, labels = inversion(result, attacker, "ssim"), probe(result, attacker, labelled)
+    chart.line(images, Label("ssim", "Likeness of rebuilt photos", PINK))
+    chart.line(labels, Label("labels", "Secret labels read", VIOLET))
+    baselines = [label_baseline(result, labelled, cut=each).placed(cut=each) for each in spec_of(result).cuts]
+    chart.line(baselines, Label("baseline", "Labels guessed anyway", GREY), dash="dash", band=False)
+    chart.level(mean_image(result, "ssim").value, "Likeness if nothing is sent", side="right")
+    chart.mark(cut, images[cut - 1], labels[cut - 1])
     return chart.of(result)
 
 
 def image_chart(result: Result, metric: str) -> Chart:
     title = {"psnr": "PSNR, dB (higher is worse)", "ssim": "SSIM (higher is worse)"}[metric]
     chart = LineChart("cut", _ticks(result), CUT_AXIS, axis(title, rangemode="tozero"), height=360)
-    for attacker in decoders(result):
-        chart.line(inversion(result, attacker, metric), DECODERS[attacker])
+    for attacker, label in attackers(result).items():
+        chart.line(inversion(result, attacker, metric), label)
     chart.line(result.series("cut", metric, attack="untrained"), UNTRAINED, dash="dash")
     chart.level(mean_image(result, metric).value, MEAN_IMAGE.title)
     if result.spec.dataset == "cifar10":
@@ -53,6 +50,8 @@ def probe_chart(result: Result, cut: int, stage: str) -> Chart:
     chart = LineChart("labelled", ticks, "Labels known beforehand", axis("Labels read (higher is worse)", **SHARES))
     for attacker in reversed(spec_of(result).chosen_probes):
         chart.line(result.series("labelled", "label_accuracy", attacker=attacker, **where), PROBES[attacker])
+    if rows := result.series("labelled", "label_accuracy", **where | {"attack": NO_GRADIENT.name}):
+        chart.line(rows, NO_GRADIENT, dash="dash")
     chart.level(label_guess(result, stage).value, "Guessing")
     if result.spec.dataset == "cifar10" and stage == "finished" and published("split")["labelled"] in ticks:
         figure = published("split")["cut"]["label_accuracy"][cut - 1]
@@ -66,6 +65,8 @@ def group_table(result: Result, stage: str) -> Html:
     attacks: dict[str, dict[str, Any]] = {attack.title: {"attack": name} for name, attack in GROUP_ATTACKS.items()}
     for name in spec.chosen_probes:
         attacks[f"{PROBES[name].title}, {most:,} known"] = {"attacker": name, "labelled": most}
+    if result.select("label_auc", attack=NO_GRADIENT.name):
+        attacks[NO_GRADIENT.title] = {"attack": NO_GRADIENT.name, "labelled": most}
     lines = (
         (title, *(result.find("label_auc", cut=cut, stage=stage, **where) for cut in spec.cuts))
         for title, where in attacks.items()
@@ -74,14 +75,23 @@ def group_table(result: Result, stage: str) -> Html:
 
 
 def cut_table(result: Result) -> Html:
-    names, most = decoders(result), labelled_counts(result)[-1]
-    images = (inversion(result, name) for name in names)
+    labels, most = attackers(result), labelled_counts(result)[-1]
+    images = (inversion(result, name) for name in labels)
+    read = probe(result, spec_of(result).best_probe, most)
+    without = [label_baseline(result, most, cut=cut) for cut in _ticks(result)]
     costs = (result.series("cut", metric, method="sflv1") for metric in ("accuracy", "client_share"))
-    lines = zip(_ticks(result).values(), *images, probe(result, names[0], most), *costs, strict=True)
-    baselines = ("Baseline", *[mean_image(result)] * len(names), label_guess(result), None, None)
-    rebuilt = (f"Images: {DECODERS[name].title}" for name in names)
-    headings = ("Cut", *rebuilt, f"Labels read, with {most:,} known", "Accuracy", "Work on the clients")
-    return table(headings, [*lines, baselines])
+    lines = zip(_ticks(result).values(), *images, read, without, *costs, strict=True)
+    baselines = ("Baseline", *(mean_image(result) for _ in labels), label_guess(result), None, None, None)
+    rebuilt = (f"Images: {label.title}" for label in labels.values())
+    headings = (
+        "Cut",
+        *rebuilt,
+        f"Labels read, with {most:,} known",
+        NO_GRADIENT.title,
+        "Accuracy",
+        "Work on the clients",
+    )
+    return table(headings, [*lines, baselines], "ll-stacked")
 
 
 def _cut_of(result: Result, method: str, cut: int) -> int | None:

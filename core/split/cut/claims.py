@@ -6,7 +6,7 @@ from ...results import Result, Row
 from ...results.collection import ResultCollection
 from ...views.claims import Claim, compare, figures, judge, published, shown_in
 from ...views.words import value
-from ..text import label_guess, labelled_counts
+from ..text import label_baseline, labelled_counts
 from .spec import CutSpec, spec_of
 from .text import inversion, probe
 
@@ -61,8 +61,9 @@ def _image_claims(result: Result, spec: CutSpec, attacker: str) -> list[Claim]:
 
 
 def _label_claims(result: Result, attacker: str) -> list[Claim]:
-    theirs, guess = published("split")["cut"], label_guess(result)
-    labels = probe(result, attacker, labelled_counts(result)[-1])
+    theirs, most = published("split")["cut"], labelled_counts(result)[-1]
+    labels = probe(result, attacker, most)
+    baselines = [label_baseline(result, most, cut=row["cut"]) for row in labels]
     norm = result.series("cut", "label_auc", attack="norm", stage="finished")
     other_model = "The paper attacks a separately trained and more accurate network here."
     return [
@@ -75,8 +76,8 @@ def _label_claims(result: Result, attacker: str) -> list[Claim]:
         compare("That AUC is about 0.64.", result.spec, norm, theirs["label_auc"], other_model),
         judge(
             "A probe reads the ten-class label from the gradient, far above chance.",
-            all(row.exceeds(guess) for row in labels),
-            f"By cut: {figures(labels)}, against {value(guess)} by guessing.",
+            all(row.exceeds(baseline) for row, baseline in zip(labels, baselines, strict=True)),
+            f"By cut: {figures(labels)}, against {figures(baselines)} without the gradients.",
         ),
         compare(
             "It reads 56% at cut 1, and 69 to 72% deeper.", result.spec, labels, theirs["label_accuracy"], other_model

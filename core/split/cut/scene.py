@@ -2,30 +2,48 @@
 
 from ...data.images import SIZE
 from ...views.chart import Chart
-from ...views.diagram import diagram, item, party, wire
-from ...views.html import Html
-from ...views.scene import Choices, Control, Figure, ReportFigures, Scene, Summary
-from .. import photos
+from ...views.diagram import diagram, hundred, item, party, wire
+from ...views.html import Html, sentence, tag
+from ...views.scene import Choices, Control, Figure, ReportFigures, Summary
+from ...views.words import in_hundred
+from .. import photos, pictures
 from .. import text as shared
-from ..parts import DECODERS, NETWORKS
+from ..parts import NETWORKS
+from ..scene import PhotoScene
 from . import charts, text
 from .spec import spec_of
 
 
-class CutScene(Scene):
-    unit = "images"
-
+class CutScene(PhotoScene):
     def make_controls(self) -> dict[str, Control]:
-        result, about = self.result, "Where the network is split. A deeper cut leaves more layers with the client."
+        result = self.result
         return {
-            "cut": Control("Cut layer", {at: str(at) for at in spec_of(result).cuts}, text.USUAL_CUT, about),
-            "attacker": Control("Attacker", {name: DECODERS[name].title for name in shared.decoders(result)}),
-            "size": photos.size_control(result),
+            "cut": Control("Cut layer", {at: str(at) for at in spec_of(result).cuts}, text.USUAL_CUT),
+            "attacker": Control("Attacker", {name: label.title for name, label in shared.attackers(result).items()}),
+            **self.photo_controls(),
             "labelled": Control("Labels known beforehand", {n: f"{n:,}" for n in shared.labelled_counts(result)}),
         }
 
+    def _attacker(self, at: Choices) -> str:
+        """Only the best decoder's weights are stored, so a visitor's own photo always meets that one."""
+        return spec_of(self.result).best_decoder if at["photo"] == photos.OWN_PHOTO else at["attacker"]
+
+    def journey(self, at: Choices) -> photos.Journey:
+        return photos.journey(self.result, at["photo"], at["size"], self._attacker(at), at["cut"])
+
+    def note(self, at: Choices) -> str:
+        return f"Your device runs {at['cut']} of {len(spec_of(self.result).cuts) + 1} stages"
+
     def answer(self, at: Choices) -> str:
-        return text.answer(self.result, at["cut"], at["attacker"], at["labelled"])
+        return text.plain_answer(self.journey(at).likeness, *self._labels(at))
+
+    def expert(self, at: Choices) -> str:
+        result, attacker = self.result, self._attacker(at)
+        image = shared.image_line(result, self.journey(at), text.inversion(result, attacker)[at["cut"] - 1])
+        return f"{image} {text.label_line(result, *self._labels(at))}"
+
+    def _labels(self, at: Choices) -> text.Reading:
+        return text.reading(self.result, at["cut"], at["attacker"], at["labelled"])
 
     def diagram(self, at: Choices) -> Html:
         *titles, last = NETWORKS[spec_of(self.result).network].stages
@@ -39,31 +57,37 @@ class CutScene(Scene):
         client, server = party("Client", *stages[: at["cut"] + 1]), party("Server", *stages[at["cut"] + 1 :])
         return diagram(client, wire("activations", "gradients"), server)
 
-    def picture(self, at: Choices) -> Html:
-        return photos.gallery(self.result, f"{at['attacker']}-{at['cut']}", at["size"])
+    def picture(self, at: Choices) -> list[Html]:
+        read, anyway = (in_hundred(row.value) for row in self._labels(at))
+        anyway = min(anyway, read)
+        marks = hundred(
+            ("grey", anyway, "it could guess anyway"),
+            ("leak", read - anyway, "given away"),
+            ("empty", 100 - read, "stay secret"),
+        )
+        about = "**The way back leaks too.** If the server keeps 100 labels secret, its replies tell the device:"
+        return [
+            pictures.network(self.result, at["cut"], "cut"),
+            pictures.strip(self.journey(at)),
+            pictures.chooser(self.result, self.takes_photo),
+            tag("div", "ll-tally", sentence(about), marks),
+        ]
 
     def chart(self, at: Choices) -> tuple[Chart, str]:
-        chart = charts.both_leaks_chart(self.result, at["cut"], at["attacker"], at["labelled"])
-        return chart, "The image leak and the label leak, by cut"
-
-    def teaser(self) -> tuple[str, Html]:
-        cut, attacker = self.usual["cut"], self.usual["attacker"]
-        return text.image_answer(self.result, cut, attacker), photos.strip(self.result, f"{attacker}-{cut}")
-
-    def size(self) -> list[str]:
-        return shared.size(self.result)
+        chart = charts.both_leaks_chart(self.result, at["cut"], self._attacker(at), at["labelled"])
+        return chart, "Two leaks, at each cut"
 
     def summary(self) -> Summary:
         result, spec, labelled = self.result, spec_of(self.result), self.usual["labelled"]
-        first = text.image_answer(result, spec.cuts[0], spec.best_decoder)
-        last = text.answer(result, spec.cuts[-1], spec.best_decoder, labelled)
-        return Summary([first, last], shared.SERVER, shared.limits(result))
+        ends = (text.finding(result, cut, spec.best_decoder, labelled) for cut in (spec.cuts[0], spec.cuts[-1]))
+        return Summary(list(dict.fromkeys(ends)), shared.attacker_note(result), shared.limits(result))
 
     def report_figures(self) -> ReportFigures:
         result, cut = self.result, self.usual["cut"]
         evidence: list[Figure] = [
             ("How closely images are rebuilt", charts.image_chart(result, "psnr")),
-            (f"Pictures sent through this network, and rebuilt at cut {cut}", self.picture(self.usual)),
+            (f"One picture's way through this network, at cut {cut}", pictures.strip(self.journey(self.usual))),
+            ("The same picture, as it is rebuilt at each cut", self.every_position(self.usual)),
             (f"Labels read from the gradients at cut {cut}", charts.probe_chart(result, cut, "finished")),
         ]
         about = "The one defence here is a deeper cut, which costs the clients work. The study `noise` tries others."

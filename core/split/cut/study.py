@@ -9,7 +9,7 @@ from ...results.schema import Place, Schema, for_each_seed
 from ...study import Study
 from .. import cost, schema
 from ..parts import OTHER_IMAGES, PREPARE_AUDIT, TITLES, engine
-from ..photos import ACROSS
+from ..photos import SHOWN
 from ..text import describe
 from .claims import claims
 from .scene import CutScene
@@ -44,7 +44,7 @@ def _seconds(spec: CutSpec) -> float:
 
 
 def _ask(form: Form, _folder: object) -> Question:
-    return Question(CutSpec.study, settings={"records": form.records(ACROSS)})
+    return Question(CutSpec.study, settings={"records": form.records(SHOWN)})
 
 
 STUDY = Study(

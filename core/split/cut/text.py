@@ -1,15 +1,25 @@
 """This module words what a `cut` result says."""
 
+from typing import NamedTuple
+
 from ...results import Result, Row
-from ...views.words import headline, value
-from ..text import label_guess, likeness, mean_image
+from ...views.words import headline, in_hundred, scored, value
+from ..photos import Likeness
+from ..text import holds, image_rows, label_baseline, mean_image, rebuilds
 from .spec import spec_of
 
 USUAL_CUT = 2  # The paper adds its noise here.
 
 
+class Reading(NamedTuple):
+    """This is the share of labels that a probe reads, beside its baseline."""
+
+    probe: Row
+    baseline: Row
+
+
 def inversion(result: Result, attacker: str, metric: str = "psnr") -> list[Row]:
-    return result.series("cut", metric, attack="inversion", attacker=attacker)
+    return sorted(image_rows(result, attacker, metric), key=lambda row: row["cut"])
 
 
 def probe(result: Result, attacker: str, labelled: int, stage: str = "finished") -> list[Row]:
@@ -19,18 +29,29 @@ def probe(result: Result, attacker: str, labelled: int, stage: str = "finished")
     return result.series("cut", "label_accuracy", attack="probe", attacker=name, labelled=labelled, stage=stage)
 
 
-def image_answer(result: Result, cut: int, attacker: str) -> str:
-    image, baseline = inversion(result, attacker)[cut - 1], mean_image(result)
+def reading(result: Result, cut: int, attacker: str, labelled: int) -> Reading:
+    return Reading(probe(result, attacker, labelled)[cut - 1], label_baseline(result, labelled, cut=cut))
+
+
+def plain_answer(likeness: Likeness, labels: Row, baseline: Row) -> str:
+    opening = f"The server never gets the photo, {rebuilds(likeness, 'it')}."
+    if not labels.exceeds(baseline):
+        return f"{opening} We found no sign that its replies give away its own secret labels."
+    return f"{opening} Its replies let the device read **{in_hundred(labels.value)} in 100** of the server's secret labels."
+
+
+def label_line(result: Result, labels: Row, baseline: Row) -> str:
+    without = "without gradients" if baseline["labelled"] else "by guessing"
     return (
-        f"At **cut {cut}** the server rebuilds images **{likeness(image, baseline)}**, at {headline(image)} against "
-        f"{value(baseline)} for a blind guess."
+        f"Labels, a second setting: a client with the images, its own half and {labels['labelled']:,} labels reads "
+        f"{scored(labels)} of {labels.n:,} from the gradients, and {scored(baseline)} {without}."
     )
 
 
-def answer(result: Result, cut: int, attacker: str, labelled: int) -> str:
-    labels, guess = probe(result, attacker, labelled)[cut - 1], label_guess(result)
-    reading = f"reads {headline(labels)} of the rest" if labels.exceeds(guess) else f"finds nothing: {headline(labels)}"
+def finding(result: Result, cut: int, attacker: str, labelled: int) -> str:
+    image, labels = inversion(result, attacker)[cut - 1], reading(result, cut, attacker, labelled)
+    leak = "rebuilds test images at" if image.exceeds(mean_image(result)) else "found nothing: it scores"
     return (
-        f"{image_answer(result, cut, attacker)} In a second setting the server keeps the labels secret, and a client "
-        f"who knows {labelled:,} of them {reading} from the gradients, against {value(guess)} by guessing."
+        f"At **cut {cut}**, a server that holds {holds(image)} {leak} {headline(image)}, against "
+        f"{value(mean_image(result))} for the mean image. {label_line(result, *labels)}"
     )

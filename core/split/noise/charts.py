@@ -3,23 +3,35 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...parts import GREY
+from ...parts import GREEN, GREY, PINK, Label
 from ...results import Result, Row
 from ...views.chart import SLIDER, SYMBOLS, Chart, LineChart, axis, error_bars
 from ...views.claims import published
 from ...views.html import Html, table
 from ...views.words import scored
-from ..parts import DECODERS, DEFENCES, GROUP_ATTACKS, MEAN_IMAGE
-from ..text import PUBLISHED, decoders, mean_image
+from ..parts import DEFENCES, GROUP_ATTACKS, MEAN_IMAGE, OTHER_IMAGES
+from ..text import PUBLISHED, attackers, label_baseline, mean_image
 from . import frontier
 from .frontier import Trade
-from .text import sigmas
+from .text import accuracy, inversion, sigmas
 
 LEAK_AXES = {
     "images": axis("Image leak: PSNR, dB (further right is worse)"),
     "labels": axis("Labels read, among all classes (further right is worse)", tickformat=".0%"),
     "groups": axis("Two groups told apart: AUC (further right is worse)"),
 }
+
+
+def trade_chart(result: Result, sigma: float) -> Chart:
+    """Draw the right answers and the rebuilt images' likeness, which fall together, on one scale."""
+    y = axis("", tickformat=".0%", range=[0, 1.1])
+    chart = LineChart("sigma", {each: f"{each:g}" for each in sigmas(result)}, "Noise (sigma)", y)
+    likeness = [inversion(result, each, "ssim") for each in sigmas(result)]
+    chart.line(likeness, Label("ssim", "Likeness of rebuilt photos (lower is more private)", PINK))
+    chart.line([accuracy(result, each) for each in sigmas(result)], Label("accuracy", "Right answers", GREEN))
+    chart.level(mean_image(result, "ssim").value, "Likeness if nothing is sent")
+    chart.mark(sigma, inversion(result, sigma, "ssim"), accuracy(result, sigma))
+    return chart.of(result)
 
 
 def frontier_chart(result: Result, leak: str, sigma: float, lowest_accuracy: float) -> Chart:
@@ -36,10 +48,10 @@ def frontier_chart(result: Result, leak: str, sigma: float, lowest_accuracy: flo
     )
     for defence in dict.fromkeys(trade.defence for trade in measured):
         _add_defence(chart, defence, [trade for trade in measured if trade.defence == defence])
-    chart.upright(baseline, "Blind guess")
+    chart.upright(baseline, "Baseline")
     chart.level(lowest_accuracy, "Lowest accuracy I accept", side="right", anchor="top")
     noisy = (trade for trade in measured if trade.defence in (None, "noise"))
-    chart.marks, chart.marked = {trade.strength or 0: _ring(trade) for trade in noisy}, sigma
+    chart.marker["shapes"] = [_ring(trade) for trade in noisy if (trade.strength or 0) == sigma]
     return chart.of(result)
 
 
@@ -80,8 +92,8 @@ def sigma_chart(result: Result, metric: str) -> Chart:
     if metric == "accuracy":
         chart.line(result.series("sigma", metric, defence="noise"), DEFENCES["noise"], "This run")
     else:
-        for attacker in decoders(result):
-            chart.line(result.series("sigma", metric, defence="noise", attacker=attacker), DECODERS[attacker])
+        for attacker, label in attackers(result).items():
+            chart.line([inversion(result, sigma, metric, attacker) for sigma in sigmas(result)], label)
         chart.level(mean_image(result, metric).value, MEAN_IMAGE.title)
     if result.spec.dataset == "cifar10":
         theirs = published("split")["noise"]
@@ -99,14 +111,33 @@ def image_defence_table(result: Result) -> Html:
             trade.name,
             trade.accuracy,
             trade.leak,
+            _row(result, trade, f"{OTHER_IMAGES.name}_psnr"),
             _row(result, trade, "ssim", attacker=trade.leak["attacker"]),
             *(_row(result, trade, metric) for metric in ("activation_rms", "snr")),
             _row(result, trade, "epsilon") or "None",
         )
         for trade in frontier.trades(result, "images")
     ]
-    baseline = ("Blind guess", None, mean_image(result), mean_image(result, "ssim"), None, None, None)
-    headings = ("Defence", "Accuracy", "PSNR", "SSIM", "Size of activations", "Signal to noise", "Epsilon")
+    baseline = (
+        MEAN_IMAGE.title,
+        None,
+        mean_image(result),
+        mean_image(result),
+        mean_image(result, "ssim"),
+        None,
+        None,
+        None,
+    )
+    headings = (
+        "Defence",
+        "Accuracy",
+        "PSNR",
+        "From other images",
+        "SSIM",
+        "Size of activations",
+        "Signal to noise",
+        "Epsilon",
+    )
     return table(headings, [*lines, baseline])
 
 
@@ -117,8 +148,9 @@ def label_defence_table(result: Result, stage: str) -> Html:
         probe = {"attacker": trade.leak["attacker"], "labelled": most, "stage": stage}
         attacks = (_row(result, trade, "label_auc", attack=attack, stage=stage) for attack in GROUP_ATTACKS)
         probes = (_row(result, trade, metric, **probe) for metric in ("label_auc", "label_accuracy"))
-        lines.append((trade.name, trade.accuracy, *attacks, *probes))
+        without = label_baseline(result, most, stage, defence=trade.defence, strength=trade.strength)
+        lines.append((trade.name, trade.accuracy, *attacks, *probes, without))
     guess = result.one("label_accuracy", attack="guess", stage=stage, defence=None)
     titles = [f"{attack.title}, AUC" for attack in GROUP_ATTACKS.values()]
-    headings = ("Defence", "Accuracy", *titles, "Probe, AUC", "Probe, all classes")
-    return table(headings, [*lines, ("Blind guess", None, *["0.5"] * len(titles), "0.5", guess)])
+    headings = ("Defence", "Accuracy", *titles, "Probe, AUC", "Probe, all classes", "Without gradients")
+    return table(headings, [*lines, ("Guessing", None, *("0.5" for _ in titles), "0.5", guess, guess)])

@@ -5,8 +5,8 @@ from typing import Any
 
 from ...results import Result, Row
 from ...views.words import value
-from ..parts import DEFENCES, IMAGE_DEFENCES, LABEL_DEFENCES
-from ..text import label_guess, labelled_counts, mean_image
+from ..parts import DEFENCES, IMAGE_DEFENCES, LABEL_DEFENCES, NO_GRADIENT
+from ..text import label_baseline, labelled_counts, mean_image
 from .spec import spec_of
 
 LEAKS = {"images": "psnr", "labels": "label_accuracy", "groups": "label_auc"}
@@ -48,8 +48,14 @@ def trades(result: Result, leak: str) -> list[Trade]:
 
 
 def baseline_score(result: Result, leak: str) -> float:
-    """Return what an attacker who sees nothing scores."""
-    return {"images": mean_image(result).value, "labels": label_guess(result, STAGE).value, "groups": 0.5}[leak]
+    """Return what the attacker scores without what crosses the undefended cut."""
+    if leak == "images":
+        return mean_image(result).value
+    most = labelled_counts(result, STAGE)[-1]
+    if leak == "labels":
+        return label_baseline(result, most, STAGE, defence=None).value
+    found = result.select("label_auc", attack=NO_GRADIENT.name, labelled=most, stage=STAGE, defence=None)
+    return max([0.5, *(row.value for row in found)])
 
 
 def best_trades(measured: list[Trade]) -> list[Trade]:

@@ -1,31 +1,42 @@
 """This module describes a `noise` result for the page and the report."""
 
 from ...views.chart import Chart
-from ...views.diagram import diagram, item, party, wire
-from ...views.html import Html
-from ...views.scene import Choices, Control, Figure, ReportFigures, Scene, Summary
-from .. import photos
+from ...views.diagram import diagram, hundred, item, party, wire
+from ...views.html import Html, sentence, tag
+from ...views.scene import Choices, Control, Figure, ReportFigures, Summary
+from ...views.words import in_hundred
+from .. import photos, pictures
 from .. import text as shared
+from ..scene import PhotoScene
 from . import charts, frontier, text
 from .spec import spec_of
 
+CHARTS = {"noise": "By noise", "images": "Images", "labels": "Labels", "groups": "Two groups"}
 
-class NoiseScene(Scene):
-    unit = "images"
 
+class NoiseScene(PhotoScene):
     def make_controls(self) -> dict[str, Control]:
-        about = "The standard deviation of the Gaussian noise that the client adds to every activation."
         sigmas, (least, most, start) = text.sigmas(self.result), frontier.accuracy_range(self.result)
         percents = {each: f"{each}%" for each in range(least, most + 1)}
         return {
-            "sigma": Control("Noise (sigma)", {at: f"{at:g}" for at in sigmas}, text.usual_sigma(self.result), about),
-            "size": photos.size_control(self.result),
-            "leak": Control("Leak", {"images": "Images", "labels": "Labels", "groups": "Two groups"}),
-            "lowest": Control("The lowest accuracy I accept", percents, start, whole_percent=True),
+            "sigma": Control("Noise (sigma)", {at: f"{at:g}" for at in sigmas}, text.usual_sigma(self.result)),
+            **self.photo_controls(),
+            "leak": Control("The chart, or the frontier of every defence for", CHARTS),
+            "lowest": Control("The lowest accuracy I accept, on the frontier", percents, start),
         }
 
+    def journey(self, at: Choices) -> photos.Journey:
+        return photos.journey(self.result, at["photo"], at["size"], "noise", f"{at['sigma']:g}")
+
+    def note(self, at: Choices) -> str:
+        return "Random numbers added before sending" if at["sigma"] else "Nothing is added before sending"
+
     def answer(self, at: Choices) -> str:
-        return text.answer(self.result, at["sigma"])
+        return text.plain_answer(self.result, at["sigma"], self.journey(at).likeness)
+
+    def expert(self, at: Choices) -> str:
+        image = shared.image_line(self.result, self.journey(at), text.inversion(self.result, at["sigma"]))
+        return f"{text.accuracy_line(self.result, at['sigma'])} {image} It knows the noise, and trains against it."
 
     def diagram(self, at: Choices) -> Html:
         client = party(
@@ -41,29 +52,42 @@ class NoiseScene(Scene):
         )
         return diagram(client, wire("noisy activations"), server)
 
-    def picture(self, at: Choices) -> Html:
-        return photos.gallery(self.result, f"noise-{at['sigma']:g}", at["size"])
+    def picture(self, at: Choices) -> list[Html]:
+        result, sigma = self.result, at["sigma"]
+        right, lost = in_hundred(text.accuracy(result, sigma).value), text.answers_lost(result, sigma)
+        cause = "lost to the noise" if text.costs_accuracy(result, sigma) else "fewer, which may be chance"
+        marks = hundred(("good", right, "right"), ("leak", lost, cause), ("empty", 100 - right - lost, "wrong anyway"))
+        about = f"**What it costs.** The network names what is in 100 photos. {text.mistakes(result, sigma)}"
+        return [
+            pictures.network(result, spec_of(result).cut, f"noise {sigma:g}" if sigma else "no noise"),
+            pictures.strip(
+                self.journey(at), "The numbers, with noise added" if sigma else "The numbers, with no noise"
+            ),
+            pictures.chooser(result, self.takes_photo),
+            tag("div", "ll-tally", sentence(about), marks),
+        ]
 
     def chart(self, at: Choices) -> tuple[Chart, str]:
+        if at["leak"] == "noise":
+            return charts.trade_chart(self.result, at["sigma"]), "What noise hides, and what it costs"
         chart = charts.frontier_chart(self.result, at["leak"], at["sigma"], at["lowest"] / 100)
         return chart, "Accuracy against leak, for every defence"
 
-    def teaser(self) -> tuple[str, Html]:
-        return self.answer(self.usual), photos.strip(self.result, f"noise-{self.usual['sigma']:g}", first=2)
-
-    def size(self) -> list[str]:
-        return shared.size(self.result)
+    def chart_note(self, at: Choices) -> str:
+        return "" if at["leak"] == "noise" else frontier.advice(self.result, at["leak"], at["lowest"])
 
     def summary(self) -> Summary:
-        finding = [text.answer(self.result, sigma) for sigma in sorted({0, self.usual["sigma"]})]
+        finding = [text.finding(self.result, sigma) for sigma in sorted({0, self.usual["sigma"]})]
+        attacker = f"{shared.attacker_note(self.result)} Both know the defence, and train afresh against it."
         limits = [*shared.limits(self.result), "Noise without clipping carries no formal guarantee."]
-        return Summary(finding, f"{shared.SERVER} Both know the defence, and train afresh against it.", limits)
+        return Summary(finding, attacker, limits)
 
     def report_figures(self) -> ReportFigures:
         result, sigma = self.result, self.usual["sigma"]
         evidence: list[Figure] = [
             ("How closely images are rebuilt", charts.sigma_chart(result, "psnr")),
-            (f"Pictures sent through this network, and rebuilt at sigma {sigma:g}", self.picture(self.usual)),
+            (f"One picture's way through this network, at sigma {sigma:g}", pictures.strip(self.journey(self.usual))),
+            ("The same picture, as it is rebuilt at each sigma", self.every_position(self.usual)),
             ("What the noise costs", charts.sigma_chart(result, "accuracy")),
         ]
         defences: list[Figure] = [

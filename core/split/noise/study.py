@@ -10,7 +10,7 @@ from ...results.schema import Place, Schema, for_each_seed
 from ...study import Study
 from .. import cost, schema
 from ..parts import DEFENCES, IMAGE_DEFENCES, PREPARE_AUDIT, TITLES, engine
-from ..photos import ACROSS
+from ..photos import SHOWN
 from ..text import describe
 from .claims import claims
 from .scene import NoiseScene
@@ -48,7 +48,7 @@ def _seconds(spec: NoiseSpec) -> float:
 
 
 def _ask(form: Form, _folder: object) -> Question:
-    return Question(NoiseSpec.study, defences=form.defences(), settings={"records": form.records(ACROSS)})
+    return Question(NoiseSpec.study, defences=form.defences(), settings={"records": form.records(SHOWN)})
 
 
 STUDY = Study(

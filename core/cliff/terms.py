@@ -1,0 +1,29 @@
+"""This module defines the terms that the Privacy Cliff page uses."""
+
+TERMS = {
+    "Embedding|embeddings": "The list of numbers that a model computes from one row of a table. It is often shared in "
+    "place of the row, because nobody can read it by eye.",
+    "Attribute|attributes": "One fact about a person, such as their age. It is one column of the table.",
+    "K": "How many ordinary facts the attacker knows about a person beforehand.",
+    "Hidden attribute|hidden attributes": "A secret that the attacker tries to read, such as a person's occupation.",
+    "Reference rows": "Rows of other people, real or made up, from which the attacker learns.",
+    "Support rows": "The private rows that the model keeps as its examples. The attacker never sees them.",
+    "Query|queries": "A row that the attacker sends to the model, to see its embedding.",
+    "Encoder": "The model that turns a row into its embedding.",
+    "Cascade Probing": "The paper's attack. It reads the easiest secret, fills it in, and goes on to the next.",
+    "Joint Probing": "An attack that reads all of the secrets at once.",
+    "DirectOpt|WGAN|TabSyn|UIFV": "Four attacks that the paper compares with its own. Three search for a row with a "
+    "matching embedding, and UIFV learns the way back.",
+    "Cliff": "A jump of ten points or more in what is read, once the attacker knows one fact.",
+    "NMAE": "The typical error in a secret number, as a share of that column's range. Lower is worse for privacy.",
+    "Advantage": "The share of the baseline's mistakes that an attack no longer makes.",
+    "Balanced accuracy": "Accuracy in which rare values count as much as common ones.",
+    "Task AUC": "How useful the embedding still is for its real purpose, from 0.5 (useless) to 1.",
+    "Regime|Shadow|Few-Shot|Zero-Shot": "What the attacker learns from: many real rows (Shadow), 30 real rows "
+    "(Few-Shot), or only the columns' names and ranges (Zero-Shot).",
+    "TabPFN|TabICL|TabDPT|Mitra": "Four kinds of model that are made for tables. The small ones here were trained by "
+    "us.",
+    "PCA": "A defence that keeps only the embedding's main directions.",
+    "Distillation": "A defence that releases the numbers of a smaller model, which has learned to imitate the first.",
+    "Clipped noise": "Noise that is added after the embedding's size has been capped.",
+}

@@ -1,0 +1,81 @@
+"""This module draws what both photo pages show: the network with its cut, and a photo's way there and back."""
+
+from collections.abc import Iterable
+
+from ..data.photos import MOST_MEGABYTES
+from ..results import Result
+from ..views.html import Html, picture, tag
+from .photos import OWN_PHOTO, Journey, sizes_by_photo, title_of
+from .text import shapes
+
+
+def network(result: Result, cut: int, at_the_cut: str) -> Html:
+    """Draw one block for each stage, as tall as its output is wide, on the side of the party that runs it."""
+    sides = [side for _, side, _ in shapes(result)]
+    heights = [*(0.35 + 0.65 * side / max(sides) for side in sides), 0.35]
+    blocks = (
+        tag("span", "ll-on-device" if index < cut else "", tag("i", "", style=f"height:{height:.0%}"))
+        for index, height in enumerate(heights)
+    )
+    return tag(
+        "div",
+        "ll-network",
+        tag("div", "ll-device", "Your device"),
+        tag("div", "ll-server", "The server"),
+        tag("div", "ll-stages", *blocks),
+        tag("div", "ll-cut", tag("span", "", at_the_cut)),
+        style=f"--cut:{cut / len(heights):.3f}",
+        role="group",
+        aria_label=f"A network in {len(heights)} stages. Your device runs {cut}, and the server runs the rest.",
+    )
+
+
+def strip(journey: Journey, sent: str = "The numbers that cross the cut") -> Html:
+    def step(classes: str, image: Html, title: str, note: str) -> Html:
+        return tag("figure", classes, tag("figcaption", "", tag("b", "", title), tag("small", "", note)), image)
+
+    activations = tag("div", "ll-picture ll-lacking", "This older result holds no picture of them.")
+    if journey.sent:
+        activations = picture(journey.sent, f"{journey.title}: the numbers that are sent, drawn as grey tiles")
+    return tag(
+        "div",
+        "ll-journey",
+        step(
+            "ll-private", picture(journey.original, f"{journey.title}, original"), "Private", "The photo is never sent"
+        ),
+        step("ll-sent", activations, "Sent", sent),
+        step("ll-rebuilt", picture(journey.rebuilt, f"{journey.title}, as rebuilt"), "Rebuilt", "From those alone"),
+    )
+
+
+def chooser(result: Result, takes_photo: bool) -> Html:
+    """Draw a button for each picture, and the field that takes a visitor's own."""
+    sizes = sizes_by_photo(result)
+    buttons = [
+        tag(
+            "button",
+            "",
+            picture(result.images[f"original/{name}-{held[-1]}"], title_of(name)),
+            data_key="photo",
+            data_option=str(index),
+        )
+        for index, (name, held) in enumerate(sizes.items())
+    ]
+    if takes_photo:
+        field = tag("input", "", type="file", id="ll-file", accept="image/*", data_limit=str(MOST_MEGABYTES * 10**6))
+        buttons.append(
+            tag("label", "ll-upload", "Your photo", field, title="It stays on this machine, and is not kept.")
+        )
+    if OWN_PHOTO in sizes:
+        buttons.append(tag("button", "ll-upload", "Remove", data_file="remove", aria_label="Remove your photo"))
+    return tag("div", "ll-photos", *buttons, role="group", aria_label="Photo")
+
+
+def row(journeys: Iterable[tuple[str, Journey]]) -> Html:
+    """Draw one picture, and beside it each of its reconstructions with a caption and its own score."""
+    (first, *_) = captioned = list(journeys)
+    figures = [tag("figure", "", picture(first[1].original, first[1].title), tag("figcaption", "", "Original"))]
+    for caption, each in captioned:
+        words = f"{caption}: {each.likeness.psnr:.1f}\u00a0dB"
+        figures.append(tag("figure", "", picture(each.rebuilt, f"{each.title}. {words}"), tag("figcaption", "", words)))
+    return tag("div", "ll-gallery", *figures)

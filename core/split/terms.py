@@ -1,0 +1,34 @@
+"""This module defines the terms that the two photo pages use."""
+
+TERMS = {
+    "Activations|activation": "The numbers that come out of a layer of a network. They are what the device sends. Each "
+    "grey tile draws one channel of them, with large numbers in white.",
+    "Cut|cut layer|cuts": "The place where the network is split. The device runs the layers before it, and the server "
+    "runs the rest.",
+    "Network|networks|ResNet-18": "A model made of layers, each of which passes numbers to the next. ResNet-18 is a "
+    "common one for photos. Its width is the number of channels in its first layer.",
+    "Split learning": "A way to train a network in two halves, so that a device never has to send its photos.",
+    "Client|clients": "The party that holds the photos and runs the first layers, such as your phone or a hospital.",
+    "Label|labels": "The right answer for a photo, such as cat or ship. It can be a secret too, such as a diagnosis.",
+    "Gradient|gradients": "The server's reply for each photo during training. It tells the device how to adjust its "
+    "layers, and depends on the right answer.",
+    "Decoder|decoders": "The attacker's own network, which learns to turn activations back into photos.",
+    "Probe|probes": "The attacker's own model, which learns from a few known labels to read the others from gradients.",
+    "PSNR|dB": "How close a rebuilt photo is, pixel by pixel, in decibels (dB). Each 6 dB more halves the error, and "
+    "from about 35 dB a copy looks perfect.",
+    "SSIM|likeness": "How alike two photos are in their structure. It is 1, or 100%, for identical photos.",
+    "Mean image": "The average of all photos. It is the best answer of a server that receives nothing.",
+    "Sigma": "The typical size of the random number that the device adds to each activation before sending it.",
+    "Clipping|clipped noise|clipped": "A cap on the size of the activations, so that they cannot outgrow the noise.",
+    "Frontier|best trade-offs": "The defences that no other beats on both counts: more right answers and a smaller "
+    "leak.",
+    "NoPeek": "A defence that trains the device's layers to keep less of the photo.",
+    "Marvell|max_norm": "Two defences that add noise to the gradients, to hide the labels.",
+    "Norm attack|direction attack": "Two simple attacks that tell two groups of labels apart, by a gradient's length "
+    "and by its direction.",
+    "FL|FedAvg": "Federated learning. Each client trains a whole copy of the network, and the copies are averaged.",
+    "SL|SFLV1|SFLV2": "Three kinds of split learning. In SL the clients take turns. In SFLV1 both halves are averaged "
+    "after each round, and in SFLV2 only the clients' half is.",
+    "Round|rounds": "One pass of training over every client's photos.",
+    "CIFAR-10": "A public set of 60,000 small photos of ten kinds of animals and vehicles.",
+}
