@@ -84,6 +84,11 @@ class Spec(BaseModel):
         """Tell whether the data is a user's own, and not the catalogue's."""
         return self.dataset.startswith(OWN)
 
+    @property
+    def can_use_gpu(self) -> bool:
+        """Tell whether the run gains anything from a GPU, and so should wait for one on a cluster."""
+        return True
+
     def identity(self) -> dict[str, Any]:
         """Return the settings that tell one result from another."""
         return self.model_dump(mode="json", exclude={"device"})

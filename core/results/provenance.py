@@ -10,6 +10,15 @@ FORMAT = 1
 Plain = Annotated[str, AfterValidator(lambda text: re.sub(r"[^\w .:+()-]", " ", text))]
 
 
+def _inert(sentence: str) -> str:
+    """Leave no markup outside the code spans, which hold the user's own text."""
+    parts = re.split(r"(`[^`]+`)", " ".join(sentence.split()))
+    return "".join(part if place % 2 else re.sub(r"[^\w .,;:%'()=+-]", " ", part) for place, part in enumerate(parts))
+
+
+Sentence = Annotated[str, AfterValidator(_inert)]
+
+
 class Origin(BaseModel):
     """Of a user's own data, a result records names and counts, and never a cell."""
 
@@ -25,6 +34,9 @@ class Origin(BaseModel):
     shown: int = 0  # images that were asked to be kept
     arguments: dict[str, str | list[str] | dict[str, str]] = {}  # of `audit`, for the roles and the reading
     in_python: bool = False  # whether the table or the embeddings came from no file
+    lacking: Sentence = ""  # the first rows that are not usable, in words
+    notes: tuple[Sentence, ...] = ()  # what else the reading changed, in Markdown
+    embeddings_hash: Plain = ""
 
     def __hash__(self) -> int:
         return hash(self.model_dump_json())

@@ -115,10 +115,11 @@ def _lost(address: str) -> LeaklabError:
 
 
 def needs(spec: Spec, has_gpu: bool) -> dict[str, int]:
-    """A run waits for a GPU wherever the cluster has one, unless it is set to the CPU."""
+    """A run waits for a GPU wherever the cluster has one, unless it is set to the CPU or has no use for one."""
     if spec.device == "cuda" and not has_gpu:
         raise LeaklabError(f'No worker offers a GPU; start one with --resources "{GPU}=1", or set device=auto.')
-    return {GPU: 1} if has_gpu and spec.device != "cpu" else {}
+    wanted = spec.device == "cuda" or (spec.device != "cpu" and spec.can_use_gpu)
+    return {GPU: 1} if has_gpu and wanted else {}
 
 
 def _submit(client: "Client", spec: Spec, resources: dict[str, int]) -> "Future[Outcome]":

@@ -110,6 +110,10 @@ class UnlearnSpec(Spec):
         return self.rows
 
     @property
+    def can_use_gpu(self) -> bool:
+        return self.model != "forest"
+
+    @property
     def usual_methods(self) -> tuple[str, ...]:
         model = MODELS[self.model]
         return model.column_methods if self.forget == "columns" else model.methods

@@ -4,7 +4,7 @@ The page, the presenter's view, the lessons, the overview, the terminal and the 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
@@ -13,7 +13,8 @@ from ..results import Result
 from . import provenance
 from .chart import Chart
 from .html import Html
-from .words import counted, listed, literal
+from .reading_notes import reading_notes
+from .words import counted, literal
 
 Choices = Mapping[str, Any]  # The keys are those of the controls, which are also their names in the URL.
 Figure = tuple[str, Chart | Html]  # The first is the figure's title.
@@ -127,20 +128,4 @@ class Scene(ABC):
 
     def notes(self) -> list[str]:
         """Say what was chosen, sampled or left out on the way from a user's file to the result."""
-        origin, notes = self.result.provenance.origin, []
-        if origin is None:
-            return []
-        if origin.chosen:
-            notes.append(f"No secret column was named, so Leaklab chose {_names(origin.arguments['sensitive'])}.")
-        if origin.used < origin.usable:
-            sampled = f"which were sampled at random from {origin.usable:,}"
-            notes.append(f"The study needs {origin.used:,} {self.unit}, {sampled}.")
-        if lacking := origin.rows - origin.usable:
-            notes.append(f"Left out for lacking the target or a secret number: {counted(lacking, 'row')}.")
-        if origin.ignored:
-            notes.append(f"Ignored: {_names(origin.ignored)}.")
-        return notes
-
-
-def _names(columns: Sequence[str] | Mapping[str, str]) -> str:
-    return listed([literal(name) for name in columns])
+        return reading_notes(self.result.provenance.origin, self.unit)

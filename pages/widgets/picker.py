@@ -1,14 +1,11 @@
 """This module decides which result a page shows. The choice is the URL's `result`."""
 
-from collections import Counter
-from functools import lru_cache
-
 import streamlit as st
 
+from core.reports import naming
 from core.results.store import Entry, first_whole, usual_first
 from core.spec import options
 from core.studies import STUDIES
-from core.views import provenance
 
 from .access import read_only, visible_store
 
@@ -80,20 +77,7 @@ def _facet(name: str, label: str, shown: Entry, entries: list[Entry]) -> None:
 
 def _labels(entries: list[Entry]) -> dict[str, str]:
     whose = "the host's" if read_only() else "yours"
-    labels = {entry.key: _label(entry) if entry.bundled else f"{_label(entry)} · {whose}" for entry in entries}
-    uses = Counter(labels.values())
-    return {key: f"{label} · {key[-6:]}" if uses[label] > 1 else label for key, label in labels.items()}
-
-
-def describe_fully(entry: Entry) -> str:
-    """Describe a result with what its page has menus for, and with an audit's secret columns."""
-    study = STUDIES[entry.spec.study]
-    facets = (study.titles[getattr(entry.spec, name)].lower() for name in study.menus)
-    secret = entry.provenance.origin.arguments.get("sensitive") if entry.provenance.origin else None
-    return " · ".join([_label(entry), *facets, *([", ".join(secret)] if secret else [])])
-
-
-@lru_cache(maxsize=20_000)
-def _label(entry: Entry) -> str:
-    """Label a result in plain text, since the label may hold a file's name."""
-    return " · ".join([provenance.title(entry), *STUDIES[entry.spec.study].describe(entry.spec, entry.bundled)])
+    labels = {
+        entry.key: naming.label(entry) if entry.bundled else f"{naming.label(entry)} · {whose}" for entry in entries
+    }
+    return naming.told_apart(labels, entries)

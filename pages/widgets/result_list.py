@@ -7,6 +7,7 @@ import streamlit as st
 
 from core import LeaklabError, Result
 from core.reports import comparison
+from core.reports.naming import Run
 from core.results.store import Entry, Store, usual_first
 from core.runs import keeping
 from core.studies import STUDIES, scene_of
@@ -16,7 +17,6 @@ from core.views.words import counted, duration
 from . import controls
 from .failure import failure
 from .job_list import open_result
-from .picker import describe_fully
 from .saving import downloads
 
 A_PAGE = 8
@@ -53,7 +53,7 @@ def lines(entries: Sequence[Entry]) -> None:
 def _line(entry: Entry) -> None:
     made, key, study = entry.provenance, entry.key, STUDIES[entry.spec.study]
     about = tag("small", "", f"{study.title} · {made.created[:10]} · took {duration(made.seconds)} · {key}")
-    st.html(tag("div", "ll-run", tag("b", "", describe_fully(entry)), about))
+    st.html(tag("div", "ll-run", tag("b", "", Run.of(entry).full_label), about))
     if st.button("Open", key=f"open-{key}"):
         open_result(entry.spec.study, key)
     menu = st.popover("Save", key=f"save-{key}", on_change="rerun")
@@ -66,7 +66,7 @@ def _line(entry: Entry) -> None:
 
 
 def _confirm(entry: Entry) -> None:
-    st.text(describe_fully(entry))
+    st.text(Run.of(entry).full_label)
     upload = "The data that was uploaded for it goes too. " if entry.spec.is_own else ""
     st.markdown(f"{upload}This cannot be undone.")
     if st.button("Delete for good", type="primary"):
@@ -95,7 +95,7 @@ def compare(store: Store) -> None:
     pair = []
     for index, (side, column) in enumerate(zip("AB", st.columns(2, border=True), strict=True)):
         with column:
-            names = {key: f"{describe_fully(entry)} · {key[-6:]}" for key, entry in entries.items()}
+            names = {key: f"{Run.of(entry).full_label} · {key[-6:]}" for key, entry in entries.items()}
             key = st.selectbox(f"Result {side}", list(entries), index, names.__getitem__, key=f"{study}-{side}")
             if result := _loaded(entries[key]):
                 st.markdown(scene_of(result).summary().finding[0])
