@@ -28,6 +28,7 @@ lint: .venv/installed-dev
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.own_data
 	$(BIN)/python -m benchmarks.load
+	$(BIN)/python -m benchmarks.slider
 	$(BIN)/python -m benchmarks.first_chart
 	$(BIN)/python -m benchmarks.quick_runs
 	$(BIN)/python -m benchmarks.split_study

@@ -1,28 +1,20 @@
 """This benchmark times the way from launch to the first chart, beside a page with one slider and one chart.
 
-An argument names another script to compare with. Needs the `dev` extra and Chromium.
+It needs the `dev` extra and Chromium.
 """
 
 import shutil
 import statistics
-import sys
-import tempfile
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
 from core.studies import STUDIES
 
-from .server import LEAKLAB, serving
+from .server import LEAKLAB, reference_command, serving
 
 LAUNCHES = 3
-PLAIN = """
-import plotly.graph_objects as go
-import streamlit as st
-st.plotly_chart(go.Figure(go.Scatter(x=[0, 1], y=[0, st.slider("Plain", 0, 50)])))
-"""
 
 
 def first_chart(browser: Browser, command: Sequence[str], port_option: str, path: str) -> float:
@@ -34,11 +26,9 @@ def first_chart(browser: Browser, command: Sequence[str], port_option: str, path
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        plain = Path(sys.argv[1] if sys.argv[1:] else Path(folder) / "plain.py")
-        (Path(folder) / "plain.py").write_text(PLAIN)
+    with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-        launches = {"plain page": ([sys.executable, "-m", "streamlit", "run", str(plain)], "--server.port", "")}
+        launches = {"Reference": (reference_command(), "--server.port", "")}
         launches |= {study.title: (list(LEAKLAB), "--port", study.path) for study in STUDIES.values()}
         laps = [[first_chart(browser, *launch) for launch in launches.values()] for _ in range(LAUNCHES)]
     medians = [statistics.median(each) for each in zip(*laps, strict=True)]

@@ -60,12 +60,11 @@ def crowd(server: Server, count: int, moves: int, pause: float) -> Crowd:
             visitor.rerun()
             if visitor.errors:
                 return [], visitor.errors
-            first = len(visitor.sentences)
             for _ in range(moves):
                 visitor.wait(pauses.uniform(0, 2 * pause))
                 seconds.append(visitor.move())
                 peak = max(peak, sum(process.memory_info().rss for process in processes))
-            return seconds, visitor.errors + [f"{path} did not move"] * (len(visitor.sentences) == first)
+            return seconds, visitor.errors + ([] if len(visitor.positions) > 1 else [f"{path} did not move"])
 
     with ThreadPoolExecutor(count) as pool:
         visits = list(pool.map(visit, range(count), cycle(study.path for study in STUDIES.values())))
@@ -74,11 +73,13 @@ def crowd(server: Server, count: int, moves: int, pause: float) -> Crowd:
 
 
 def fill_store(count: int) -> None:
-    """Store copies of a bundled result of each study, under other seeds and without their weights."""
+    """Store copies of a bundled result of each study, under other keys and without their weights or large pictures."""
     usual = [usual_first(open_store([BUNDLED]).find(study))[0].load() for study in STUDIES]
-    for seed, result in enumerate(islice(cycle(usual), count), start=1):
-        spec = result.spec.model_copy(update={"seed": seed})
-        open_store().save(replace(result, key=f"{result.study}-{seed:016x}", spec=spec, weights={}))
+    for number, result in enumerate(islice(cycle(usual), count)):
+        images = {name: png for name, png in result.images.items() if name.endswith("-32")}
+        older = result.provenance.model_copy(update={"created": "2000"})  # The pages then show what they did before.
+        copy = replace(result, key=f"{result.study}-{number:016x}", provenance=older, images=images, weights={})
+        open_store().save(copy)
 
 
 def time_crowds() -> None:
@@ -113,7 +114,7 @@ def time_stores(folder: str) -> None:
         print(f"{'ms':32}{'none':>11}{f'{RESULTS:,} results':>15}{'ratio':>7}")
         for study in STUDIES.values():
             visitors = [Visitor(stack.enter_context(open_socket(each.address)), study.path) for each in servers]
-            for name, act in (("whole page", Visitor.rerun), ("slider", Visitor.move)):
+            for name, act in (("whole page", Visitor.rerun), ("release", Visitor.move)):
                 laps = [[_after_a_breath(act, visitor) for visitor in visitors] for _ in range(2 * MOVES)]
                 none, full = (1000 * statistics.median(each) for each in zip(*laps, strict=True))
                 print(f"{f'{study.title}, {name}':32}{none:11.1f}{full:15.1f}{full / none:7.2f}")

@@ -10,6 +10,7 @@ TERMS = {
     "Support rows": "The private rows that the model keeps as its examples. The attacker never sees them.",
     "Query|queries": "A row that the attacker sends to the model, to see its embedding.",
     "Encoder": "The model that turns a row into its embedding.",
+    "Decoder|decoders": "The attacker's own model, which learns to turn an embedding back into a secret.",
     "Cascade Probing": "The paper's attack. It reads the easiest secret, fills it in, and goes on to the next.",
     "Joint Probing": "An attack that reads all of the secrets at once.",
     "DirectOpt|WGAN|TabSyn|UIFV": "Four attacks that the paper compares with its own. Three search for a row with a "

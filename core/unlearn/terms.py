@@ -16,6 +16,7 @@ TERMS = {
     "Shadow models": "Models that the attacker trains itself, to learn how a person's presence changes the answers.",
     "Planted people|canaries": "Odd, made-up people whom we add to the training data, because they are easy to find.",
     "Fine-tuning": "A method that goes on training, with only those who stayed.",
+    "Gradient|gradients": "The direction in which training would change the model next.",
     "Gradient ascent": "A method that runs training backwards on those who withdrew.",
     "Gradient difference": "Gradient ascent on those who withdrew, together with training on those who stayed.",
     "KL minimisation": "Gradient ascent that keeps the answers for everyone else near what they were.",

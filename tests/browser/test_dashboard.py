@@ -6,45 +6,54 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from .conftest import settle, start_run
+from .conftest import drag_to_the_end, on_show, settle, start_run
 
 PAGES = [
-    ("privacy-cliff", "k=2", "Known attributes (K)", "age and education", "k=3"),
-    ("cut-layer", "cut=3", "Cut layer", "At cut 3", "cut=4"),
-    ("noise-frontier", "sigma=0.5", "Noise (sigma)", "sigma 0.5", "sigma=1"),
-    ("unlearning", "rate=10%25", "Unlearning rate", "(10%)", "rate=20%25"),
+    ("privacy-cliff", "k=2", "Known attributes (K)", "2", "k=5"),
+    ("cut-layer", "cut=1", "Cut layer", "1", "cut=4"),
+    ("noise-frontier", "sigma=0.5", "Noise (sigma)", "0.5", "sigma=8"),
+    ("unlearning", "rate=10%25", "Unlearning rate", "10%", "rate=50%25"),
 ]
 
 
-def slider_mark(page):
-    """Where the chart visibly marks the slider: a band on a line chart, and a ring on the frontier."""
-    return page.evaluate(
-        """() => [...document.querySelectorAll('.st-key-main .shapelayer path')]
-            .filter(part => getComputedStyle(part).visibility == 'visible')
-            .map(part => part.getAttribute('d')).join('|')"""
-    )
-
-
-@pytest.mark.parametrize(("path", "setting", "label", "sentence", "moved"), PAGES)
-def test_a_deep_link_opens_and_its_slider_changes_the_sentence_and_the_chart(
-    server, page, path, setting, label, sentence, moved
+@pytest.mark.parametrize(("path", "setting", "label", "position", "last"), PAGES)
+def test_a_dragged_slider_answers_before_release_and_the_address_follows_after(
+    server, page, path, setting, label, position, last
 ):
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", sent.append))
     page.goto(f"{server}/{path}?{setting}")
-    answer, chart = page.locator(".st-key-answer"), page.locator(".st-key-main")
-    expect(answer).to_contain_text(sentence)
     settle(page)
-    for box in (chart.bounding_box(), page.locator(".ll-scene").bounding_box()):
-        assert box["y"] + box["height"] <= 768
-    before = slider_mark(page)
-    page.get_by_role("group", name=label, exact=True).get_by_role("slider").press("ArrowRight")
-    expect(answer).not_to_contain_text(sentence)
-    expect(page).to_have_url(re.compile(re.escape(moved)))
-    for _ in range(300):
-        if slider_mark(page) not in ("", before):
-            break
-        page.wait_for_timeout(100)
-    assert slider_mark(page) not in ("", before)
-    assert slider_mark(page).count("|") == before.count("|") <= 2  # one mark, beside at most two baselines
+    slider = page.get_by_role("group", name=label, exact=True).get_by_role("slider")
+    expect(slider).to_have_attribute("aria-valuetext", position)
+    box = page.locator(".ll-explorer").bounding_box()
+    assert box["y"] + box["height"] <= 768
+    before, messages = on_show(page), len(sent)
+    drag_to_the_end(page, label)
+    assert all(then != now for then, now in zip(before, on_show(page), strict=True))
+    assert (len(sent), page.url.endswith(setting)) == (messages, True)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile(re.escape(last)))
+    ended = on_show(page)[0]
+    slider.press("ArrowLeft")
+    assert on_show(page)[0] != ended
+    expect(page).not_to_have_url(re.compile(re.escape(last)))
+    settle(page)
+    expect(slider).to_be_focused()
+
+
+def test_quick_key_presses_are_not_undone_by_the_server_and_the_tabs_follow(server, page):
+    page.goto(f"{server}/cut-layer?tab=Label+leak&cut=1")
+    settle(page)
+    slider = page.get_by_role("slider", name="Cut layer")
+    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
+        slider.press(key)
+    expect(page.get_by_text("classes, at cut 3")).to_be_visible()
+    expect(slider).to_have_attribute("aria-valuetext", "3")
+    page.get_by_role("button", name="PSNR").click()
+    expect(page.locator(".ll-definition")).to_contain_text("pixel by pixel")
+    page.get_by_role("button", name="Glossary").click()
+    expect(page.get_by_role("dialog", name="Glossary")).to_contain_text("The server's reply")
 
 
 def test_the_overview_links_to_a_study(server, page):
@@ -80,7 +89,7 @@ def temporary(tmp_path, monkeypatch):
     return tmp_path / "tmp"
 
 
-def test_an_own_photo_comes_back_and_touches_no_disk(page, temporary, server, home):
+def test_an_own_photo_comes_back_on_both_pages_and_touches_no_disk(page, temporary, server, home):
     content = io.BytesIO()
     Image.fromarray(np.random.default_rng(0).integers(256, size=(900, 900, 3), dtype=np.uint8)).save(content, "PNG")
     assert content.tell() > 2e6  # past the size at which the web server would spool it to a file
@@ -88,8 +97,19 @@ def test_an_own_photo_comes_back_and_touches_no_disk(page, temporary, server, ho
     settle(page)
     upload, before = page.locator("input[type=file]"), temporary.stat().st_mtime_ns
     upload.set_input_files({"name": "me.png", "mimeType": "image/png", "buffer": content.getvalue()})
-    expect(page.get_by_alt_text(re.compile(r"^Cut \d: .* dB"))).to_have_count(8)
+    expect(page.get_by_alt_text(re.compile(r"^Your photo. Cut \d: .*dB"))).to_have_count(4)
+    page.get_by_role("tab", name="Label leak").click()
+    expect(page.get_by_text("A second setting, with")).to_be_visible()
+    for name, file in (("notes.png", b"no picture"), ("huge.png", bytes(30_000_001))):
+        upload.set_input_files({"name": name, "mimeType": "image/png", "buffer": file})
+        expect(
+            page.get_by_text("That file is not a whole" if name == "notes.png" else "limit of 30 MB")
+        ).to_be_visible()
+    expect(page.get_by_alt_text("Your photo, as rebuilt")).to_be_visible()
+    page.get_by_role("link", name="Noise frontier").click()
+    expect(page.get_by_role("slider", name="Noise (sigma)")).to_be_visible()
+    expect(page.get_by_alt_text("Your photo, as rebuilt")).to_be_visible()
     assert temporary.stat().st_mtime_ns == before
     assert not [path for path in home.rglob("*") if path.is_file()]
-    upload.set_input_files({"name": "notes.png", "mimeType": "image/png", "buffer": b"no picture"})
-    expect(page.get_by_role("alert")).to_contain_text("That file is not a whole")
+    page.get_by_role("button", name="Remove your photo").click()
+    expect(page.get_by_alt_text("Astronaut, as rebuilt")).to_be_visible()

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from base64 import b64encode
 from html.parser import HTMLParser
@@ -14,7 +13,7 @@ from core.reports.report import report
 from core.studies import STUDIES, holds_records, open_store
 from pages.widgets.picker import available
 
-from ..pages.app import opened, text
+from ..pages.app import charts, html, opened, text
 from ..sizes import IMAGES
 from .people import BRIEF, BRIEF_UNLEARNING, MARKER, ODD_NAMES, marked_people, pictures, unzipped, zipped
 
@@ -124,8 +123,8 @@ def test_names_stay_text_on_pages(computed, name):
         labels = [option for each in (*app.select_slider, *app.get("button_group")) for option in each.options]
         for markdown in (*(each.value for each in (*app.markdown, *app.caption, *app.metric)), *map(str, labels)):
             assert not re.search(r"<script|!\[", re.sub(r"`[^`]*`", "", markdown)), markdown
-        assert not any(Markup(each.proto.body).scripts for each in app.get("html"))
-        assert "<script" not in str([json.loads(chart.proto.spec) for chart in app.get("plotly_chart")])
+        assert not any(Markup(each).scripts for each in html(app))
+        assert "<script" not in str(charts(app))
     assert IMAGE in text(apps[0])
 
 

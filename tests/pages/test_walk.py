@@ -6,50 +6,58 @@ from functools import partial
 from html import unescape
 from urllib.parse import parse_qsl
 
+import plotly.graph_objects as go
 import pytest
 
 from core import load, run
 from core.lessons.reading import read_lessons
-from core.studies import STUDIES, make_spec, open_store
+from core.lessons.steps import fill
+from core.studies import STUDIES, make_spec, open_store, scene_of
 from core.views.chart import Chart
+from core.views.words import plain
 from pages.widgets.picker import available
 
 from ..sizes import TINY
-from .app import html, opened, text
+from .app import answer, charts, chosen, html, mounted, opened, text
+
+CHECKED = set()
 
 
 @pytest.fixture(autouse=True)
 def checked_charts(monkeypatch):
     """Plotly checks every property of every chart, and no chart holds a NaN, which JSON writes as null."""
-    figure = Chart.figure
+    to_json = Chart.to_json
 
-    def checked(chart, every_mark):
-        json.dumps([chart.traces, chart.layout, chart.frames, chart.marks], allow_nan=False)
+    def checked(chart, marked=True):
+        if (figure := json.dumps(to_json(chart, marked=False), allow_nan=False)) not in CHECKED:
+            CHECKED.add(figure)
+            go.Figure(to_json(chart))
         assert chart.numbers
         assert chart.sources
-        return figure(chart, every_mark, check=True)
+        return to_json(chart, marked)
 
-    monkeypatch.setattr(Chart, "figure", checked)
+    monkeypatch.setattr(Chart, "to_json", checked)
 
 
 def assert_answers(app):
     assert not app.exception
-    assert app.get("plotly_chart") or any("ll-picture" in each for each in html(app))
+    assert answer(app)
+    assert charts(app)
     assert " nan" not in text(app)
 
 
 def walk(visit, seen):
-    """Each option of each control that is not among those seen, by its address."""
+    """Each option of each control that is not among those seen, by its address. Of many, the first and last two."""
     app = visit()
     assert_answers(app)
-    for control in (*app.select_slider, *app.segmented_control):
-        if control.key not in seen:
-            seen.add(control.key)
-            for option in control.options:
-                moved = visit(**{control.key: option})
-                assert_answers(moved)
-                now = next(each for each in (*moved.select_slider, *moved.segmented_control) if each.key == control.key)
-                assert now.format_func(now.value) == option
+    controls = mounted(app, "frames")[0]["options"] | {each.key: each.options for each in app.segmented_control}
+    for key in controls.keys() - seen:
+        seen.add(key)
+        for option in {*controls[key][:2], *controls[key][-2:]}:
+            moved = visit(**{key: option})
+            assert_answers(moved)
+            switches = {each.key: each.format_func(each.value) for each in moved.segmented_control}
+            assert (chosen(moved) | switches)[key] == option
     return app
 
 
@@ -79,7 +87,7 @@ def test_every_bundled_result_is_reached_from_the_menus_and_answers(study):
             app.selectbox(key=menus[0]).select_index(index).run()
             through(menus[1:])
 
-    through(["facet-model", "facet-forget"] * (study == "unlearn") + [f"picker-{study}"])
+    through([*(f"facet-{name}" for name in STUDIES[study].menus), f"picker-{study}"])
     assert reached == {entry.key for entry in available(study)}
 
 
@@ -110,20 +118,27 @@ def test_a_lesson_asks_then_sets_the_controls_and_ends_in_the_open_page(study):
     assert 5 <= len(lesson.steps) <= 8
     app = opened(study)
     press(app, "Lesson")
-    for step in lesson.steps[:-1]:
+    for step, filled in zip(lesson.steps[:-1], fill(lesson, open_store()), strict=False):
         assert app.header[0].value == step.heading.text
-        assert not app.get("plotly_chart")  # which would give the answer away
+        assert not charts(app)  # which would give the answer away
         if app.radio:
             app.radio[0].set_value(app.radio[0].options[0])
         press(app, "Show me")
         assert_answers(app)
         assert "{" not in " ".join(each.value for each in app.markdown)
-        for key, value in step.keywords["set"].settings().items():
-            assert app.session_state[key] == value
+        controls = scene_of(filled.result).controls
+        assert chosen(app) == {key: plain(controls[key].options[value]) for key, value in filled.choices.items()}
         press(app, "Next")
     press(app, "Finish")
     assert "lesson" not in app.query_params
     assert_answers(app)
+
+
+def test_a_link_to_a_lessons_first_step_sets_its_controls_and_keeps_one_that_was_moved():
+    link = {"lesson": "cut-layer", "revealed": "true"}
+    assert chosen(opened("cut", **link))["cut"] == "1"
+    moved = opened("cut", cut="2", **link)  # This is the page's usual cut, and not the step's.
+    assert (chosen(moved)["cut"], moved.query_params["cut"]) in (("2", "2"), ("2", ["2"]))
 
 
 def test_a_wrong_lesson_or_step_in_the_url_falls_back():

@@ -1,20 +1,52 @@
 """Wording and verdicts follow the numbers: each test plants them."""
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image, ImageFilter
 
-from core import Row
-from core.split.cut import text
+from core import Row, load
+from core.data.photos import bundled_photo, to_png
 from core.split.noise import frontier
+from core.split.photos import compare, journey
+from core.studies import scene_of
 
 from ..planting import planted
 
 
-@pytest.mark.parametrize(("psnr", "words"), [(45, "almost perfectly"), (20, "recognisably"), (12, "no better than")])
-def test_the_words_for_an_image_follow_its_psnr(tiny, psnr, words):
-    result = planted(planted(tiny("cut"), "psnr", 12), "psnr", psnr, attack="inversion")
-    assert words in text.image_answer(result, 1, "strong")
+@pytest.mark.parametrize(
+    ("alter", "word"),
+    [
+        (lambda photo: photo, "almost perfectly"),
+        (lambda photo: photo.filter(ImageFilter.GaussianBlur(0.6)), "clearly"),
+        (lambda photo: photo.filter(ImageFilter.GaussianBlur(2)), "roughly"),
+        (lambda photo: Image.effect_noise(photo.size, 50).convert("RGB"), ""),
+        (lambda photo: Image.new("RGB", photo.size, "grey"), ""),
+    ],
+)
+def test_the_word_for_a_reconstruction_follows_that_picture(alter, word):
+    photo = bundled_photo("astronaut")
+    assert compare(to_png(np.array(photo)), to_png(np.array(alter(photo)))).word == word
+
+
+def test_a_blurred_rocket_is_not_called_recognisable_for_its_high_psnr():
+    rocket = journey(load("cut-5d4ba2ac69c4d957"), "rocket", 32, "strong", 4).likeness
+    assert (round(rocket.psnr, 1), rocket.word) == (20.6, "roughly")
+
+
+def test_labels_that_are_read_as_well_without_gradients_are_no_leak(tiny):
+    result = planted(tiny("cut"), "label_accuracy", 0.8, attack="probe")
+    for without, words in ((0.3, "read **80 in 100**"), (0.8, "no sign")):
+        scene = scene_of(planted(result, "label_accuracy", without, attack="no_gradient"))
+        assert words in scene.answer(scene.usual)
+
+
+def test_the_marks_count_the_answers_that_the_sentence_says_are_lost(tiny):
+    scene = scene_of(planted(planted(tiny("noise"), "accuracy", 0.7), "accuracy", 0.58, sigma=1))
+    assert "costs **12 right answers in a hundred**" in scene.answer(scene.usual)
+    marks = scene.picture(scene.usual)[-1]
+    assert [marks.count(f'<i class="ll-tone-{tone}"') for tone in ("good", "leak", "empty")] == [58, 12, 30]
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1), st.integers(0, 10))

@@ -37,7 +37,8 @@ def plain_answer(likeness: Likeness, labels: Row, baseline: Row) -> str:
     opening = f"The server never gets the photo, {rebuilds(likeness, 'it')}."
     if not labels.exceeds(baseline):
         return f"{opening} We found no sign that its replies give away its own secret labels."
-    return f"{opening} Its replies let the device read **{in_hundred(labels.value)} in 100** of the server's secret labels."
+    share = f"**{in_hundred(labels.value)} in 100**"
+    return f"{opening} Its replies let the device read {share} of the server's secret labels."
 
 
 def label_line(result: Result, labels: Row, baseline: Row) -> str:
