@@ -95,7 +95,7 @@ def chart_data(chart: Chart, name: str, title: str, about: Sequence[str]) -> dic
 
 def plot_with_menu() -> Html:
     formats = (tag("button", "", label, data_save=name) for name, label in FORMATS.items())
-    return join([tag("div", "ll-plot", role="img"), _menu("Save", "ll-save", *formats)])
+    return join([tag("div", "ll-plot", role="img", aria_label="Chart"), _menu("Save", "ll-save", *formats)])
 
 
 def _menu(label: str, name: str, *content: Html) -> Html:

@@ -9,6 +9,7 @@ from core.studies import open_store
 from core.views.words import scored
 
 MANUAL = re.search(r"```markdown\n(.*?)```", (paths.ROOT / "docs" / "teaching.md").read_text("utf-8"), re.DOTALL)[1]
+RELEASED = paths.ROOT / "tests" / "fixtures" / "format-1" / "lessons"
 GOOD = """# Cuts
 Page: cut-layer
 Result: dataset=cifar10
@@ -104,3 +105,13 @@ def test_a_guess_is_not_called_wrong_where_the_intervals_overlap():
 def test_a_bundled_lesson_types_no_measured_number(path):
     prose = re.sub(r"\{.*?\}|^(Set|Result):.*", "", path.read_text("utf-8"), flags=re.MULTILINE)
     assert set(re.findall(r"\d+\.\d+", prose)) <= {"0.5"}  # chance
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*.md")), ids=lambda path: path.stem)
+def test_a_lesson_of_the_first_release_still_runs_with_its_controls(path):
+    filled, text = fill(read_lesson(path), open_store()), path.read_text("utf-8")
+    named = [
+        set(re.findall(r"(\w+)=", "".join(re.findall(r"^Set:.*", step, re.M)))) for step in text.split("\n## ")[1:]
+    ]
+    assert len(filled) == 6
+    assert all(controls <= step.choices.keys() for controls, step in zip(named, filled, strict=True))

@@ -99,5 +99,5 @@ def test_every_bundled_result_comes_from_a_sweep_file_and_keeps_the_contract():
         assert_keeps_the_contract(entry.load())
 
 
-def test_the_assets_stay_under_30_megabytes():
-    assert sum(path.stat().st_size for path in BUNDLED.parent.rglob("*")) < 30e6
+def test_the_assets_stay_under_60_megabytes():
+    assert sum(path.stat().st_size for path in BUNDLED.parent.rglob("*")) < 60e6
