@@ -66,7 +66,9 @@ def start_run(page, address):
 
 
 def serious_faults(page, **options):
-    violations = Axe().run(page, **options).response["violations"]
+    violations = (
+        Axe().run(page, options={"resultTypes": ["violations"], "preload": False}, **options).response["violations"]
+    )
     return {
         each["id"]: [(node["html"][:99], node["failureSummary"]) for node in each["nodes"][:2]]
         for each in violations

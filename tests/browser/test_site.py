@@ -41,7 +41,7 @@ def test_every_page_works_from_disk_and_axe_finds_nothing_serious(browser, site,
         page.goto(f"{site}/cut-layer.html")
         page.get_by_role("button", name="Cat").click()
         expect(page.get_by_alt_text("Cat, as rebuilt")).to_be_visible()
-        assert not [problem for problem in problems if "axe" not in str(problem).lower()]
+        assert not problems
 
 
 def test_a_columns_name_stays_text_in_the_site_and_on_the_page(page, server, tmp_path):
