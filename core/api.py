@@ -1,6 +1,6 @@
 """This module offers `audit` to Python. It imports pandas only when called, so that importing `core` stays quick."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,18 +19,21 @@ if TYPE_CHECKING:
 
 def audit(
     data: "pd.DataFrame | str | PathLike[str]",
-    target: str | None = None,
+    target: Hashable = None,
     *,
-    sensitive: str | Sequence[str] = (),
-    known: str | Sequence[str] = (),
+    sensitive: Hashable | Iterable[Hashable] = (),
+    known: Hashable | Iterable[Hashable] = (),
     embeddings: Any = None,
     study: str | None = None,
     defences: bool = False,
-    kinds: Mapping[str, str] | None = None,
+    kinds: Mapping[Any, str] | None = None,
     encoding: str = "utf-8",
     sheet: str | None = None,
     decimal: str | None = None,
     dates: str | None = None,
+    id: Hashable = None,
+    missing: str | float | Iterable[str | float] | None = None,
+    classes: str | None = None,
     progress: Report | None = None,
     **settings: Any,
 ) -> Result:
@@ -39,17 +42,26 @@ def audit(
     `data` is a DataFrame, a table's file, or a folder or zip of images. `target` is the column that the model predicts,
     `sensitive` are those that must stay secret (up to three are chosen if none is given), and `known` are those that
     the attacker knows. `embeddings` is an array, a DataFrame or a file with one row for each of the table's, or a
-    function from a DataFrame of rows to their embeddings. Any other keyword is a setting of the study.
+    function from a DataFrame of rows to their embeddings. `id` is the column that says whose row it is, and
+    `missing` are the spellings of a missing cell. Any other keyword is a setting of the study.
     """
     from .data.own.sheet import Reading
 
     source, given = (Path(each) if isinstance(each, str | PathLike) else each for each in (data, embeddings))
-    secret, told = ([names] if isinstance(names, str) else list(names) for names in (sensitive, known))
-    question = Question(study or usual_study(source, target), target, secret, told, given, defences, settings)
-    return answer(source, question, Reading(encoding, sheet, decimal, dates, kinds or {}), progress)
+    study = study or usual_study(source, target)
+    question = Question(study, target, _listed(sensitive), _listed(known), given, defences, settings)
+    spellings = None if missing is None else [str(each) for each in _listed(missing)]
+    reading = Reading(encoding, sheet, decimal, dates, kinds or {}, spellings, id, classes)
+    return answer(source, question, reading, progress)
 
 
-def usual_study(source: object, target: str | None) -> str:
+def _listed(given: Any) -> list[Any]:
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def usual_study(source: object, target: Hashable) -> str:
     images = isinstance(source, Path) and (source.is_dir() or source.suffix.lower() == ".zip") and target is None
     return studies_taking("images" if images else "table")[0].name
 

@@ -1,6 +1,6 @@
 """This module defines what a user asks of their own data, and what a study declares so that it can answer."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar
 
@@ -22,12 +22,17 @@ class Question:
     """A question holds the columns' roles and the settings that a user gave."""
 
     study: str
-    target: str | None = None
-    sensitive: Sequence[str] = ()
-    known: Sequence[str] = ()
+    target: Hashable = None
+    sensitive: Sequence[Hashable] = ()
+    known: Sequence[Hashable] = ()
     embeddings: Any = None  # This is a file, an array, a DataFrame or a function.
     defences: bool = False
     settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> list[Hashable]:
+        """Return the columns that have a role."""
+        return [name for name in (self.target, *self.sensitive, *self.known) if name is not None]
 
     def spec(self, kind: type[S], usual: Mapping[str, Any], implied: Sequence[str] = ()) -> S:
         """Make a spec from the study's usual settings and the user's. Those that are `implied` cannot be given."""

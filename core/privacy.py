@@ -3,9 +3,12 @@
 import math
 
 from scipy.optimize import brentq
-from scipy.special import log_ndtr
+from scipy.special import erfcx, ndtr
+
+from .errors import LeaklabError
 
 DELTA = 1e-5
+FAR = 38  # Beyond this many deviations, a normal tail is 0 in floating point.
 
 
 def gaussian_epsilon(sensitivity: float, sigma: float, delta: float = DELTA) -> float:
@@ -14,10 +17,14 @@ def gaussian_epsilon(sensitivity: float, sigma: float, delta: float = DELTA) -> 
     The textbook formula sqrt(2 ln(1.25 / delta)) * sensitivity / sigma holds only up to epsilon 1; this holds for all.
     """
     mu = sensitivity / sigma
+    if not math.isfinite(mu * mu):
+        raise LeaklabError(f"Noise of {sigma:g} is too faint for its epsilon to be a number; choose a larger one.")
 
-    def excess(epsilon: float) -> float:
-        return math.exp(log_ndtr(mu / 2 - epsilon / mu)) - math.exp(epsilon + log_ndtr(-mu / 2 - epsilon / mu)) - delta
+    def excess(tail: float) -> float:
+        """With epsilon = mu * (mu / 2 + tail), e^epsilon cancels against the normal density, and cannot overflow."""
+        return ndtr(-tail) - math.exp(-(tail**2) / 2) * erfcx((mu + tail) / math.sqrt(2)) / 2 - delta
 
-    if excess(0) <= 0:
+    least = max(-mu / 2, -FAR)
+    if excess(least) <= 0:
         return 0.0
-    return float(brentq(excess, 0, mu * (mu / 2 + 10)))
+    return mu * (mu / 2 + float(brentq(excess, least, FAR, xtol=1e-14)))

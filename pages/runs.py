@@ -4,7 +4,7 @@ from core import LeaklabError
 from core.data.own.limits import File
 from core.runs import keeping
 from core.studies import open_store
-from pages.widgets import controls, job_list, result_list
+from pages.widgets import controls, job_list, result_list, upload_list
 from pages.widgets.access import stop_unless_owner
 from pages.widgets.failure import failure
 
@@ -17,7 +17,8 @@ def take_files() -> None:
     outcomes = st.session_state["imported"] = {}
     for upload in st.session_state["import"]:
         try:
-            outcomes[keeping.import_result(File(upload.name, upload.getvalue())).key] = None
+            result, remark = keeping.take_in(File(upload.name, upload.getvalue()))
+            outcomes[result.key] = remark
         except LeaklabError as error:
             outcomes[upload.name] = error
 
@@ -29,8 +30,11 @@ def importing() -> None:
     right.markdown("On the other machine, choose **Save** and then **Export** beside the result, or run:")
     right.code("leaklab export KEY -o result.zip", language=None)
     outcomes = st.session_state.get("imported", {}) if st.session_state["import"] else {}
-    for error in filter(None, outcomes.values()):
-        failure("This file was not imported.", error)
+    for outcome in filter(None, outcomes.values()):
+        if isinstance(outcome, LeaklabError):
+            failure("This file was not imported.", outcome)
+        else:
+            st.text(outcome)
     result_list.lines([entry for entry in store.find() if entry.key in outcomes])
 
 
@@ -46,5 +50,6 @@ controls.tabs(
         "Results": lambda: result_list.browse(store),
         "Compare two": lambda: result_list.compare(store),
         "Import": importing,
+        "Kept data": upload_list.uploads,
     }
 )

@@ -1,9 +1,8 @@
 import streamlit as st
 
 from core import LeaklabError
-from pages.widgets import audit_form, audit_job, upload
+from pages.widgets import audit_form, audit_job, reading_form, upload
 from pages.widgets.access import stop_unless_owner
-from pages.widgets.failure import failure
 
 STEPS = {
     "2. Check the columns": ("view_column", "See how each was read, and correct its kind. An untidy file is fine."),
@@ -26,13 +25,14 @@ st.container(key="lead").markdown(
 )
 with st.card("1. Choose a file", icon=":material/upload_file:"):
     file, reading = upload.choose_file()
+offer = None
 if file:
     try:
-        offer = audit_form.for_images(file) if upload.holds_images(file) else audit_form.for_table(file, reading)
+        offer = (audit_form.for_images if upload.holds_images(file) else audit_form.for_table)(file, reading)
     except LeaklabError as error:
-        failure("This cannot be audited yet.", error)
+        reading_form.refusal(error)
     else:
         audit_job.start_button(offer)
 elif "audit" not in st.session_state:
     steps_ahead()
-audit_job.outcome()
+audit_job.outcome(offer)

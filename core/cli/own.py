@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -9,10 +10,10 @@ import typer
 
 from .. import api
 from ..auditing import Question
+from ..data.own.remarks import as_text
 from ..errors import LeaklabError
 from ..settings import parse_settings
 from ..studies import scene_of, studies_taking, study_named
-from ..views.words import plain
 from . import terminal
 from .options import AsJson, Device, Preset, Settings, check_output, given
 from .results import write_report
@@ -28,6 +29,12 @@ Encoding = Annotated[str, typer.Option(metavar="NAME", help="The text's encoding
 SheetName = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
 Decimal = Annotated[str | None, typer.Option(metavar="MARK", help="The decimal mark, where the file leaves it open.")]
 Dates = Annotated[str | None, typer.Option(metavar="ORDER", help="dmy or mdy, where the file leaves it open.")]
+Missing = Annotated[
+    list[str] | None,
+    typer.Option(metavar="TEXT", help='A spelling of missing, in place of the usual ones; "" for none.'),
+]
+Id = Annotated[str | None, typer.Option("--id", metavar="COL", help="The column that says whose row it is.")]
+MISSING_HINT = '--missing TEXT names the spellings of missing, and --missing "" keeps every one as a value.'
 
 
 @app.command()
@@ -38,6 +45,8 @@ def inspect(
     sheet: SheetName = None,
     decimal: Decimal = None,
     dates: Dates = None,
+    missing: Missing = None,
+    id_column: Id = None,
     as_json: AsJson = False,
 ) -> None:
     """Show how a table is read: each column's kind and missing cells.
@@ -47,14 +56,26 @@ def inspect(
     from ..data.own.limits import read_file
     from ..data.own.sheet import Reading, read_sheet
 
-    found = read_sheet(read_file(table), Reading(encoding, sheet, decimal, dates, _kinds(kinds)))
-    if not as_json:
+    found = read_sheet(read_file(table), Reading(encoding, sheet, decimal, dates, _kinds(kinds), missing, id_column))
+    if as_json:
+        print(json.dumps({"rows": found.rows, "columns": [each.summary() for each in found.fields]}))
+        _tell(f"{each.name}: {each.remark}" for each in found.fields if each.remark)
+    else:
         terminal.print_sheet(found.rows, [(*each.summary().values(), each.remark) for each in found.fields])
-        return
-    print(json.dumps({"rows": found.rows, "columns": [each.summary() for each in found.fields]}))
-    for each in found.fields:
-        if each.remark:
-            print(each.doubt or f"{each.name}: {each.note}", file=sys.stderr)
+    _tell([*found.notes, *(str(each.doubt) for each in found.fields if each.doubt)])
+    _hint(missing, (each.remark for each in found.fields))
+
+
+def _tell(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(note, file=sys.stderr)
+
+
+def _hint(missing: list[str] | None, notes: Iterable[str]) -> None:
+    from ..data.own.fields import COUNTS_AS_MISSING
+
+    if missing is None and any(COUNTS_AS_MISSING in note for note in notes):
+        _tell([MISSING_HINT])
 
 
 @app.command()
@@ -66,7 +87,7 @@ def audit(
     ] = None,
     known: Annotated[Columns, typer.Option(metavar="COL", help="A column that the attacker knows.")] = None,
     embeddings: Annotated[
-        Path | None, typer.Option(metavar="FILE", help=".npy or Parquet, a row for each of the table's.")
+        Path | None, typer.Option(metavar="FILE", help=".npy, Parquet or CSV, a row for each of the table's.")
     ] = None,
     study: Annotated[str | None, typer.Option(metavar="NAME", help=STUDY_HELP)] = None,
     defences: Annotated[bool, typer.Option("--defences", help="Also try defences, and measure their cost.")] = False,
@@ -82,6 +103,11 @@ def audit(
     sheet: SheetName = None,
     decimal: Decimal = None,
     dates: Dates = None,
+    missing: Missing = None,
+    id_column: Id = None,
+    classes: Annotated[
+        str | None, typer.Option(metavar="LEVEL", help="outer or inner, where images lie in folders within folders.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Find out what your own data gives away. It stays on this machine, and no copy of it is kept.
@@ -102,10 +128,11 @@ def audit(
     if report:
         check_output(report, ".html", ".htm")
     question = Question(study, target, sensitive or (), known or (), embeddings, defences, chosen)
+    reading = Reading(encoding, sheet, decimal, dates, _kinds(kinds), missing, id_column, classes)
     with terminal.progress_bar() as progress:
-        result = api.answer(data, question, Reading(encoding, sheet, decimal, dates, _kinds(kinds)), progress)
-    for note in scene_of(result).notes():
-        print(plain(note), file=sys.stderr)
+        result = api.answer(data, question, reading, progress)
+    _tell(map(as_text, notes := scene_of(result).notes()))
+    _hint(missing, notes)
     terminal.print_json([result]) if as_json else terminal.print_finding(result)
     if report:
         write_report([result], report)
@@ -114,7 +141,7 @@ def audit(
         raise typer.Exit(TOO_MUCH)
 
 
-def _kinds(pairs: Columns) -> dict[str, str]:
+def _kinds(pairs: Columns) -> dict[Hashable, str]:
     for pair in (pair for pair in pairs or () if "=" not in pair):
         raise LeaklabError(f"--kind needs a column and a kind, as in {pair}=categorical.")
     return {name: kind.strip() for name, _, kind in (pair.rpartition("=") for pair in pairs or ())}

@@ -49,7 +49,7 @@ def ask(form: Form, _sheet: Sheet) -> Question:
     secret = form.columns("Must stay secret", f"Leaklab chooses up to {CHOSEN}", "The attack tries to read these back.")
     known = form.columns("The attacker knows", "Nothing", "What an outsider could look up, such as age.")
     about = "Without them, a small model of Leaklab's embeds the rows."
-    embeddings = form.file("Your own embeddings", ".npy or Parquet, a row for each of the table's", about)
+    embeddings = form.file("Your own embeddings", ".npy, Parquet or CSV, a row for each of the table's", about)
     defences, records = form.defences(), form.records(PEOPLE)
     return Question(CliffSpec.study, None, secret, known, embeddings, defences, {"records": records})
 

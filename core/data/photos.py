@@ -1,10 +1,14 @@
 """This module holds photos to send through a split network: the bundled ones, and any that a user brings."""
 
 import io
+import re
+import struct
+import sys
 import warnings
+from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageFile, ImageOps
 
 from .. import paths
 from ..errors import LeaklabError
@@ -13,6 +17,7 @@ SIZES = (32, 128)
 MOST_PIXELS = 64_000_000
 MOST_MEGABYTES = 30
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
+OTHER_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}  # of bytes, in Pillow's letters
 PHOTOS = {
     "astronaut": "Astronaut",
     "chelsea": "Cat",
@@ -23,35 +28,86 @@ PHOTOS = {
     "hubble_deep_field": "Galaxies",
 }
 
+Photo = Image.Image | np.ndarray  # It is in RGB or, if it has more than 8 bits, its values as they are stored.
+Span = tuple[float, float]
+
 
 def bundled_photo(name: str) -> Image.Image:
     return read_photo((paths.ASSETS / "photos" / f"{name}.png").read_bytes())
 
 
 def read_photo(content: bytes, least: int | None = None) -> Image.Image:
-    """Return the picture as a viewer shows it: upright, in RGB, and on white where it is transparent.
+    """Return the picture as a viewer shows it: upright, in RGB, and on white where it is transparent."""
+    photo = open_photo(content, least)
+    return viewable(photo, scale([extent(photo)])) if isinstance(photo, np.ndarray) else photo
 
-    Given the `least` side that is needed, a JPEG is decoded at a fraction of its size.
-    """
+
+def open_photo(content: bytes, least: int | None = None) -> Photo:
+    """Given the `least` side that is needed, a JPEG is decoded at a fraction of its size."""
     too_large = LeaklabError(
         f"That picture has more than {MOST_PIXELS // 10**6} million pixels; choose a smaller copy."
     )
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            opened = Image.open(io.BytesIO(content), formats=FORMATS)
+        opened = _opened(content)
         if opened.width * opened.height > MOST_PIXELS:
             raise too_large
         if least:
             opened.draft(None, (least, least))
-        photo = ImageOps.exif_transpose(opened)
-        if photo.mode.startswith("I;16"):  # Pillow would clip these at 255, not scale them
-            photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
-        photo = photo.convert("RGBA")
+        low_bytes, photo = _low_bytes(opened, content), ImageOps.exif_transpose(opened)
+        if low_bytes:
+            return np.asarray(photo).astype(np.uint16) << 8 | np.asarray(low_bytes)
+        return np.asarray(photo) if photo.mode.startswith(("I", "F")) else _on_white(photo)
     except Image.DecompressionBombError as error:
         raise too_large from error
-    except (OSError, ValueError, SyntaxError) as error:
+    except (OSError, ValueError, SyntaxError, TypeError, RuntimeError, struct.error) as error:
         raise LeaklabError("That file is not a whole JPEG, PNG, WebP, GIF, BMP, TIFF or AVIF picture.") from error
-    return Image.alpha_composite(Image.new("RGBA", photo.size, "white"), photo).convert("RGB")
+
+
+def _opened(content: bytes) -> ImageFile.ImageFile:
+    with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+        return Image.open(io.BytesIO(content), formats=FORMATS)
+
+
+def _low_bytes(opened: ImageFile.ImageFile, content: bytes) -> Image.Image | None:
+    """Of 16-bit colour, Pillow keeps the high bytes. Told that the bytes stand in the other order, it keeps the low."""
+    arguments = [tile.args if isinstance(tile.args, tuple) else (tile.args,) for tile in opened.tile]
+    if not arguments or not (deep := re.fullmatch(r"(RGBA?;16)([BLN])", str(arguments[0][0]))):
+        return None
+    swapped, again = deep[1] + OTHER_ORDER[deep[2]], _opened(content)
+    again.tile = [tile._replace(args=(swapped, *each[1:])) for tile, each in zip(again.tile, arguments, strict=True)]
+    return ImageOps.exif_transpose(again)
+
+
+def extent(values: np.ndarray) -> Span:
+    """Return the least and the greatest value, where 0 counts as one of them."""
+    colours = np.atleast_3d(values)[..., :3]
+    finite = colours[np.isfinite(colours)]
+    return finite.min(initial=0).item(), finite.max(initial=0).item()
+
+
+def scale(extents: Sequence[Span]) -> Span:
+    """Return the values that stand for black and for white, by the depth that the pictures really have."""
+    low, high = min(low for low, _ in extents), max(high for _, high in extents)
+    if low < 0:
+        return low, high
+    if isinstance(high, float) and high < 2:  # Floats run from 0 to 1, and a filter may overshoot.
+        return 0, max(high, 1)
+    return 0, 2 ** max(int(high).bit_length(), 1) - 1
+
+
+def viewable(photo: Photo, span: Span) -> Image.Image:
+    if not isinstance(photo, np.ndarray):
+        return photo
+    low, high = span
+    steps = high - low if photo.dtype.kind == "f" else high - low + 1
+    levels = np.nan_to_num((photo.astype(np.float32) - low) * np.float32(256 / steps)).clip(0, 255).astype(np.uint8)
+    if photo.shape[2:] == (4,):
+        levels[..., 3] = photo[..., 3] >> 8
+    return _on_white(Image.fromarray(levels))
+
+
+def _on_white(photo: Image.Image) -> Image.Image:
+    return Image.alpha_composite(Image.new("RGBA", photo.size, "white"), photo.convert("RGBA")).convert("RGB")
 
 
 def square(photo: Image.Image, size: int) -> np.ndarray:

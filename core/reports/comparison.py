@@ -7,21 +7,23 @@ from ..studies import STUDIES
 from ..views.html import Cell, Html, table, tag
 from ..views.provenance import title
 from ..views.words import setting_text
+from .naming import Run
 
 BASELINES = ("guess", "known_only", "mean_image")
 Place = tuple[str, tuple[tuple[str, object], ...]]
 
 
 def settings_that_differ(first: Result, second: Result) -> Html | None:
-    ours, theirs = first.spec.identity(), second.spec.identity()
-
-    def text(result: Result, name: str) -> str:
-        return title(result) if name == "dataset" else setting_text(getattr(result.spec, name))
-
-    lines = [
-        (tag("code", "", name), text(first, name), text(second, name)) for name in ours if ours[name] != theirs[name]
-    ]
+    """List the settings, and of a user's own data also the files, the roles and the options for reading."""
+    ours, theirs = _inputs(first), _inputs(second)
+    names = [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
+    lines = [(tag("code", "", name), ours.get(name, "none"), theirs.get(name, "none")) for name in names]
     return table(("Setting", "A", "B"), lines) if lines else None
+
+
+def _inputs(result: Result) -> dict[str, str]:
+    run, settings = Run.of(result), {name: setting_text(value) for name, value in result.spec.identity().items()}
+    return settings | {"dataset": title(result)} | run.arguments | run.hashes
 
 
 def _by_place(result: Result, metric: str) -> dict[Place, Row]:

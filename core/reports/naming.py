@@ -59,14 +59,14 @@ class Run:
         return {name: setting_text(value) for name, value in values if not isinstance(value, str) or value in named}
 
     @property
-    def contents(self) -> dict[str, str]:
+    def hashes(self) -> dict[str, str]:
         """Return short hashes of a user's inputs, which tell apart two files of one name."""
         if not self.spec.is_own:
             return {}
         hashes = {
-            "embeddings with hash": self.origin.embeddings_hash if self.origin else "",
-            "data with hash": self.spec.dataset.removeprefix(OWN),
-            "model with hash": self.model_hash,
+            "embeddings hash": self.origin.embeddings_hash if self.origin else "",
+            "data hash": self.spec.dataset.removeprefix(OWN),
+            "model hash": self.model_hash,
         }
         return {name: digest[:SHORT] for name, digest in hashes.items() if digest}
 
@@ -103,8 +103,8 @@ def _differences(runs: Sequence[Run]) -> dict[str, list[str]]:
     """Name the first fact in which the runs differ, and go on among those that it leaves alike."""
     if len(runs) == 1:
         return {runs[0].key: []}
-    facts = [run.arguments | run.settings | run.contents for run in runs]
-    names = [name for part in ("arguments", "settings", "contents") for run in runs for name in getattr(run, part)]
+    facts = [run.arguments | run.settings | run.hashes for run in runs]
+    names = [name for part in ("arguments", "settings", "hashes") for run in runs for name in getattr(run, part)]
     name = next((name for name in names if len({each.get(name) for each in facts}) > 1), None)
     if name is None:
         return {run.key: [run.key[-SHORT:]] for run in runs}

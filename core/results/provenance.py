@@ -35,6 +35,7 @@ class Origin(BaseModel):
     arguments: dict[str, str | list[str] | dict[str, str]] = {}  # of `audit`, for the roles and the reading
     in_python: bool = False  # whether the table or the embeddings came from no file
     lacking: Sentence = ""  # the first rows that are not usable, in words
+    matching: tuple[Sentence, ...] = ()  # how a file of embeddings met the rows, in Markdown
     notes: tuple[Sentence, ...] = ()  # what else the reading changed, in Markdown
     embeddings_hash: Plain = ""
 

@@ -3,6 +3,7 @@
 Every mistake in the input is found before anything runs.
 """
 
+import logging
 from pathlib import Path
 
 import pandas as pd
@@ -15,15 +16,23 @@ from ..errors import LeaklabError
 from ..studies import study_named
 from ..work import Progress
 
+log = logging.getLogger(__name__)
+
 
 def prepare_audit(source: Path | pd.DataFrame, question: Question, reading: Reading, progress: Progress) -> AuditJob:
     audit = study_named(question.study).audit
     if audit is None:
         raise LeaklabError(f"The study {question.study} takes no data of your own.")
     if audit.takes == "images":
-        if not isinstance(source, Path) or question.target or question.sensitive or question.known:
+        if not isinstance(source, Path) or question.columns:
             raise LeaklabError(f"The study {question.study} takes a folder or a zip of images, and no columns.")
-        return audit.prepare(open_image_folder(source), question, progress)
+        folder = open_image_folder(source, reading.classes)
+        if folder.skipped:
+            log.warning("%s", folder.skipped)
+        return audit.prepare(folder, question, progress)
+    if not isinstance(source, Path | pd.DataFrame):
+        raise LeaklabError(f"The data must be a pandas DataFrame or a file's path, and not a {type(source).__name__}.")
     progress.named("Reading the table")
-    sheet = read_sheet(read_file(source) if isinstance(source, Path) else source, reading)
+    wanted = None if callable(question.embeddings) else question.columns
+    sheet = read_sheet(read_file(source) if isinstance(source, Path) else source, reading, wanted)
     return audit.prepare(sheet, question, progress)

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 GPU = "GPU"  # the worker resource
 PATIENCE = 10  # seconds for the scheduler to answer
+ABSENCE = 30  # seconds for a worker to come back, once the last has left
+POLL = 0.2  # seconds
 Outcome = bytes | str  # a packed result, or why there is none
 _one_run = threading.Lock()  # torch's generators belong to the process, so two runs in one would change each other
 
@@ -74,17 +76,38 @@ def _unpack(key: str, outcome: Outcome) -> Result:
 
 
 def _outcomes(address: str, wanted: dict[str, Spec], report: Report, deadline: float) -> Iterator[tuple[str, Outcome]]:
-    from distributed import as_completed
-
     with _connect(address) as client:
-        has_gpu = any(GPU in worker["resources"] for worker in _workers(client, address, report, deadline))
-        resources = {key: needs(spec, has_gpu) for key, spec in wanted.items()}
+        while not (workers := _workers(client, address, deadline)):
+            report(0, "Waiting for a worker")
+            time.sleep(POLL)
+        resources = {key: needs(spec, _has_gpu(workers)) for key, spec in wanted.items()}
         report(0, f"Sending {len(wanted)} runs to the cluster")
-        keys = {_submit(client, spec, resources[key]): key for key, spec in wanted.items()}
-        left = None if deadline == math.inf else max(deadline - time.monotonic(), 0)
-        for future in as_completed(list(keys), loop=client.loop, timeout=left):
-            yield keys.pop(future), _outcome(future, address)
+        pending = {key: _submit(client, spec, resources[key]) for key, spec in wanted.items()}
+        while pending:
+            key = _next_done(client, address, pending, resources, deadline)
+            future = pending.pop(key)
+            yield key, _outcome(future, address)
             future.release()
+
+
+def _next_done(
+    client: "Client",
+    address: str,
+    pending: dict[str, "Future[Outcome]"],
+    resources: dict[str, dict[str, int]],
+    deadline: float,
+) -> str:
+    """Wait for a run to end. Dask itself would wait for ever once no worker is left that can take one."""
+    served = time.monotonic()
+    while not (done := next((key for key, future in pending.items() if future.done()), None)):
+        workers = _workers(client, address, deadline)
+        if _has_gpu(workers) or (workers and not all(resources[key] for key in pending)):
+            served = time.monotonic()
+        elif time.monotonic() - served > ABSENCE:
+            last = "The last worker with a GPU" if workers else "The last worker"
+            raise LeaklabError(f"{last} has left the cluster; start another, and the same command resumes.")
+        time.sleep(POLL)
+    return done
 
 
 def _connect(address: str) -> "Client":
@@ -98,16 +121,16 @@ def _connect(address: str) -> "Client":
         raise LeaklabError(f"No Dask scheduler answers at {address}; start one with `dask scheduler`.") from error
 
 
-def _workers(client: "Client", address: str, report: Report, deadline: float) -> list[dict[str, Any]]:
-    """Wait for the first worker, and return all that there are."""
-    while time.monotonic() < deadline:
-        if client.status != "running":
-            raise _lost(address)
-        if workers := client.scheduler_info(-1)["workers"]:
-            return list(workers.values())
-        report(0, "Waiting for a worker")
-        time.sleep(0.2)
-    raise TimeoutError
+def _workers(client: "Client", address: str, deadline: float) -> list[dict[str, Any]]:
+    if time.monotonic() > deadline:
+        raise TimeoutError
+    if client.status != "running":
+        raise _lost(address)
+    return list(client.scheduler_info(-1)["workers"].values())
+
+
+def _has_gpu(workers: list[dict[str, Any]]) -> bool:
+    return any(GPU in worker["resources"] for worker in workers)
 
 
 def _lost(address: str) -> LeaklabError:

@@ -13,14 +13,14 @@ from ..studies import STUDIES
 from ..version import __version__
 
 
-def _name(spec: Spec, *more: object) -> str:
-    text = json.dumps([spec.study, spec.revision, spec.hashed(), *more], sort_keys=True)
+def _name(spec: Spec, revision: int, *more: object) -> str:
+    text = json.dumps([spec.study, revision, spec.hashed(), *more], sort_keys=True)
     return f"{spec.study}-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
 
 
 def spec_name(spec: Spec) -> str:
     """Return a name for the spec alone, which needs neither its data nor its model."""
-    return _name(spec)
+    return _name(spec, spec.revision)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,16 @@ class Identity:
         inputs = STUDIES[spec.study].inputs
         data_hash = spec.dataset.removeprefix(OWN) if spec.is_own else inputs.hash_data(spec, announce)
         model_hash = inputs.hash_model(spec, announce)
-        return cls(_name(spec, data_hash, model_hash), data_hash, model_hash)
+        return cls(_name(spec, spec.revision, data_hash, model_hash), data_hash, model_hash)
+
+    def after(self, spec: Spec, returned: str) -> Self:
+        """Return the identity of a run in which a user's functions returned what has that hash."""
+        key = _name(spec, spec.revision, self.data_hash, self.model_hash, returned)
+        return type(self)(key, self.data_hash, self.model_hash or returned)
+
+    def keys_so_far(self, spec: Spec) -> list[str]:
+        """Return the key that the run has had at each revision of its study."""
+        return [_name(spec, revision, self.data_hash, self.model_hash) for revision in range(1, spec.revision + 1)]
 
 
 def engine_fingerprint() -> str:

@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from filelock import FileLock, Timeout
 
@@ -17,12 +17,14 @@ from .. import paths
 from ..errors import LeaklabError
 from ..files import remove_partial, write_atomically, writing
 from ..processes import module_process
+from ..results import Origin
 from ..spec import Spec
-from ..studies import make_spec
+from ..studies import make_spec, study_named
 from .identity import spec_name
 
 # On Windows, what start_new_session does elsewhere.
 DETACHED = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0) | getattr(subprocess, "CREATE_NO_WINDOW", 0)
+PATIENCE = 30  # seconds for a cancelled worker to end
 log = logging.getLogger(__name__)
 
 
@@ -45,8 +47,24 @@ class Job:
 
     @cached_property
     def spec(self) -> Spec:
-        request = json.loads((self.folder / "spec.json").read_bytes())
-        return make_spec(request["study"], request["spec"])
+        """A job that an earlier release stored lacks the settings added since, and its preset must not fill them in."""
+        request = self._request()
+        kind = study_named(request["study"]).spec
+        return make_spec(kind.study, kind.as_stored(request["spec"], kind.revision))
+
+    @property
+    def origin(self) -> Origin | None:
+        """Return what the data was called, and how it was read, when the job was last asked for.
+
+        Jobs that share an upload may differ in that. One that release 0.1.0 stored has only the upload's word.
+        """
+        if origin := self._request().get("origin"):
+            return Origin.model_validate(origin)
+        if not self.spec.is_own:
+            return None
+        from ..data.own.uploads import kept_origin  # which imports pandas
+
+        return kept_origin(self.spec.dataset)
 
     @property
     def log(self) -> Path:
@@ -60,17 +78,21 @@ class Job:
         """The worker holds this lock for as long as it lives. The system frees it however the worker ends."""
         return FileLock(self.folder / "alive.lock")
 
-    def start(self, spec: Spec) -> None:
-        """Start the worker, unless it is at work already."""
+    def start(self, spec: Spec, origin: Origin | None = None) -> None:
+        """Start the worker, unless it is at work already. One that is about to end is waited for."""
         with writing(self.folder), self._gate():
-            if self._alive():
+            leaving = self.cancel_asked or self._published().state != "running"
+            if self._alive(PATIENCE if leaving else 0):
+                if leaving:
+                    raise LeaklabError("The earlier start of this run has not ended yet; try again in a moment.")
+                if origin:
+                    self._ask(spec, origin)
                 return
             (self.folder / "cancel").unlink(missing_ok=True)
             for name in ("status.json", "spec.json"):
                 remove_partial(self.folder / name)
             self.publish(Status("running", message="Starting"))
-            request = {"study": spec.study, "spec": spec.model_dump(mode="json")}
-            write_atomically(self.folder / "spec.json", json.dumps(request).encode())
+            self._ask(spec, origin)
             (self.folder / "listed").touch()
             self._spawn()
 
@@ -103,6 +125,13 @@ class Job:
         if self.folder.exists() and self.status().state != "running":
             shutil.rmtree(self.folder, ignore_errors=True)
 
+    def _ask(self, spec: Spec, origin: Origin | None) -> None:
+        request = {"study": spec.study, "spec": spec.model_dump(mode="json"), "origin": origin and origin.model_dump()}
+        write_atomically(self.folder / "spec.json", json.dumps(request).encode(), private=spec.is_own)
+
+    def _request(self) -> dict[str, Any]:
+        return dict(json.loads((self.folder / "spec.json").read_bytes()))
+
     def _published(self) -> Status:
         path = self.folder / "status.json"
         try:
@@ -116,9 +145,9 @@ class Job:
         """Without it, two probes of the other lock would take each other for a worker."""
         return FileLock(self.folder / "gate.lock")
 
-    def _alive(self) -> bool:
+    def _alive(self, patience: float = 0) -> bool:
         try:
-            with self.alive_lock().acquire(blocking=False):
+            with self.alive_lock().acquire(timeout=patience):
                 return False
         except Timeout:
             return True
@@ -139,10 +168,20 @@ class Job:
         threading.Thread(target=worker.wait, daemon=True).start()  # or the ended worker would stay a zombie
 
 
-def submit(spec: Spec) -> Job:
+def submit(spec: Spec, origin: Origin | None = None) -> Job:
+    """Start a job. It takes the place of one that has the same spec, from an earlier revision of the study."""
     job = Job.of(spec)
-    job.start(spec)
+    job.start(spec, origin)
+    for earlier in list_jobs(spec.study):
+        if earlier != job and earlier.spec == spec:
+            earlier.remove()
     return job
+
+
+def jobs_of(spec: Spec) -> list[Job]:
+    """Return the spec's jobs, listed or not. A folder's name depends on the revision, so each one's spec is read."""
+    found = (Job(folder) for folder in (paths.home() / "jobs").glob(f"{spec.study}-*"))
+    return [job for job in found if job == Job.of(spec) or (_readable(job) and job.spec.identity() == spec.identity())]
 
 
 def list_jobs(study: str = "*") -> list[Job]:
@@ -150,13 +189,9 @@ def list_jobs(study: str = "*") -> list[Job]:
     return list(filter(_readable, listed))
 
 
-def running() -> list[Job]:
-    return [job for job in list_jobs() if job.status().state == "running"]
-
-
 def _readable(job: Job) -> bool:
     try:
         return bool(job.spec)
-    except (OSError, ValueError, KeyError, LeaklabError):
+    except (OSError, ValueError, TypeError, KeyError, LeaklabError):
         log.warning("Skipped %s: it is damaged; start that run again.", job.folder / "spec.json")
         return False

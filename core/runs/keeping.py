@@ -1,20 +1,24 @@
 """This module moves a result to another machine, and deletes it with everything that it left behind."""
 
 import io
+import logging
 import shutil
 import zipfile
+from contextlib import suppress
 
 from ..data.own.limits import File, check_size
 from ..errors import LeaklabError
-from ..files import remove_partial, writing
+from ..files import writing
 from ..results import Result, archive
 from ..results.store import header_of, read_header
 from ..spec import Spec
-from ..studies import SCHEMAS, open_store, without_records
-from . import jobs
+from ..studies import SCHEMAS, holds_records, open_store, without_records
+from . import jobs, kept
+from .identity import Identity
 from .runner import checkpoint_folder
 
 MOST_MEGABYTES = 500  # of an imported result, unpacked
+log = logging.getLogger(__name__)
 
 
 def export_result(result: Result, records: bool = False) -> bytes:
@@ -35,12 +39,24 @@ def unpack_result(file: File) -> Result:
 
 
 def import_result(file: File) -> Result:
-    """A result that is here already stays as it is, since an export may hold less."""
-    result, store = unpack_result(file), open_store()
-    if stored := store.get(result.key):
-        return stored
-    store.save(result)
+    result, outcome = take_in(file)
+    if outcome:
+        log.warning("%s", outcome)
     return result
+
+
+def take_in(file: File) -> tuple[Result, str]:
+    """Import a result, and say what became of it if it was here already. Of two copies, the fuller one stays."""
+    result, store = unpack_result(file), open_store()
+    stored = store.get(result.key)
+    if stored and (_is_full(stored) or not _is_full(result)):
+        return stored, f"{file.name} holds nothing more than the result that is here already, which stays as it is."
+    store.save(result)
+    return result, f"{file.name} added its records to the result that was here without them." if stored else ""
+
+
+def _is_full(result: Result) -> bool:
+    return holds_records(result) or (result.spec.is_own and bool(result.weights))
 
 
 def delete_result(key: str) -> None:
@@ -53,17 +69,26 @@ def delete_result(key: str) -> None:
         with writing(entry.path):
             entry.path.unlink()
     shutil.rmtree(checkpoint_folder(key), ignore_errors=True)
-    delete_job(yours[0].spec)
+    spec, current = yours[0].spec, yours[0].provenance.revision == yours[0].spec.revision
+    for job in jobs.jobs_of(spec):  # A job of another revision is for another result.
+        if (made := job.status().key) == key or (made is None and (job == jobs.Job.of(spec)) == current):
+            job.remove()
+    _release(spec)
 
 
-def delete_job(spec: Spec) -> None:
-    """Delete a job's folder and, unless another job still needs it, the uploaded data with its checkpoints."""
-    jobs.Job.of(spec).remove()
-    if spec.is_own and not any(job.spec.dataset == spec.dataset for job in jobs.running()):
-        from ..data.own.uploads import upload_path  # which imports pandas
-        from .identity import Identity
+def delete_job(job: jobs.Job) -> None:
+    """Delete a job that has ended and, if nothing else needs it, the data that was uploaded for it."""
+    spec = job.spec
+    job.remove()
+    _release(spec)
 
-        shutil.rmtree(checkpoint_folder(Identity.of(spec).key), ignore_errors=True)
-        with writing(upload_path(spec.dataset)):
-            upload_path(spec.dataset).unlink(missing_ok=True)
-        remove_partial(upload_path(spec.dataset))
+
+def _release(spec: Spec) -> None:
+    """Remove what a run of a user's data has left, since checkpoints too may hold records."""
+    if not spec.is_own:
+        return
+    if all(job.status().key for job in jobs.jobs_of(spec)):
+        with suppress(LeaklabError):  # Without its model, the run has no key.
+            for key in Identity.of(spec).keys_so_far(spec):
+                shutil.rmtree(checkpoint_folder(key), ignore_errors=True)
+    kept.release(spec.dataset)

@@ -1,6 +1,7 @@
 """This is the one path from a spec to its result, which the command line, sweeps, jobs and Python all take."""
 
 import shutil
+from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -12,11 +13,12 @@ from filelock import FileLock, Timeout
 from .. import paths
 from ..errors import OUT_OF_MEMORY, LeaklabError
 from ..files import remove_partial, writing
-from ..results import Provenance, Result
+from ..results import Origin, Provenance, Result
 from ..results.store import Store
 from ..spec import Spec
 from ..studies import STUDIES, open_store
 from ..work import Checkpoints, Progress, Report
+from .functions import Returns
 from .identity import Identity, code_version, engine_fingerprint
 
 if TYPE_CHECKING:
@@ -34,25 +36,54 @@ def run(
     """Return the spec's result: the stored one or, if there is none or `again` is set, one computed and stored now.
 
     `progress` is called with the share done and a message. It may raise to stop the run, which then resumes from its
-    checkpoints the next time. `own` is a user's data that is in memory; otherwise its uploaded copy is read.
+    checkpoints the next time. `own` is a user's data that is in memory; otherwise its uploaded copy is read. If
+    it holds a function of theirs, the result is always computed.
     """
+    if own and own.has_function:
+        returns = Returns()
+        return run_anew(spec, returns, progress, store=store, own=own.wrapped(returns.watch))
     store, whole = store or open_store(), Progress(progress) if progress else Progress()
+    origin = own.origin if own else None
     whole.named("Reading the data")
     identity = Identity.of(spec, whole.named)
     if not again and (stored := store.get(identity.key)):
-        if own and stored.provenance.origin != own.origin:  # the same data, under another name or spelling
-            stored = replace(stored, provenance=stored.provenance.model_copy(update={"origin": own.origin}))
-            store.save(stored)
-        return stored
+        return with_origin(stored, origin, store)
     folder = checkpoint_folder(identity.key)
     with _lock(folder, whole):
         if not again and (stored := store.get(identity.key)):
-            return stored
-        result = _compute(spec, own, identity, Checkpoints(folder), whole)
+            return with_origin(stored, origin, store)
+        result = _compute(spec, own, lambda: identity, Checkpoints(folder), whole)
         remove_partial(store.path(identity.key))
         store.save(result)
         shutil.rmtree(folder, ignore_errors=True)
     return result
+
+
+def run_anew(
+    spec: Spec,
+    returns: Returns,
+    progress: Report | None = None,
+    *,
+    store: Store | None = None,
+    own: "OwnData | None" = None,
+) -> Result:
+    """Compute a run that calls a user's functions, and store it under what `returns` saw them return."""
+    whole = (Progress(progress) if progress else Progress()).named("Reading the data")
+    identity = Identity.of(spec, whole.named)
+    result = _compute(spec, own, lambda: identity.after(spec, returns.digest), Checkpoints(), whole)
+    (store or open_store()).save(result)
+    return result
+
+
+def with_origin(result: Result, origin: Origin | None, store: Store) -> Result:
+    """The same data may come again under another name or spelling. Its result then keeps no trace of the earlier."""
+    if origin and result.provenance.origin != origin:
+        store.save(result := named_as(result, origin))
+    return result
+
+
+def named_as(result: Result, origin: Origin) -> Result:
+    return replace(result, provenance=result.provenance.model_copy(update={"origin": origin}))
 
 
 def checkpoint_folder(key: str) -> Path:
@@ -69,7 +100,7 @@ def _lock(folder: Path, progress: Progress) -> AbstractContextManager[object]:
 
 
 def _compute(
-    spec: Spec, own: "OwnData | None", identity: Identity, checkpoints: Checkpoints, progress: Progress
+    spec: Spec, own: "OwnData | None", identify: Callable[[], Identity], checkpoints: Checkpoints, progress: Progress
 ) -> Result:
     study = STUDIES[spec.study]
     if spec.is_own:
@@ -92,6 +123,7 @@ def _compute(
         if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):  # as MPS says it
             raise
         raise LeaklabError(OUT_OF_MEMORY) from error
+    identity = identify()
     provenance = Provenance(
         revision=spec.revision,
         code_version=version,

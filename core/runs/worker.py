@@ -11,8 +11,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from ..errors import LeaklabError
+from ..studies import open_store
 from .jobs import Job, Status
-from .runner import run
+from .runner import run, with_origin
 
 BEAT = 0.25  # seconds between looks at the cancel file
 
@@ -33,7 +34,8 @@ class Worker:
     def _run(self) -> Status:
         try:
             with FileLock(self.job.folder.parent / "slot.lock"):  # one run at a time has the machine
-                return Status("done", 1, key=run(self.job.spec, self._report).key)
+                result = run(self.job.spec, self._report)
+                return Status("done", 1, key=with_origin(result, self.job.origin, open_store()).key)
         except LeaklabError as error:
             return Status("failed", message=str(error))
         except Exception as error:

@@ -25,9 +25,18 @@ def prepare(
         raise LeaklabError("The setting 'records' must be a whole number from 0 to 100.")
     spec = replace(question, settings=settings).spec(kind, defences if question.defences else {})
     reading = progress.named("Reading the images")
-    images = draw_images(folder, spec.train_images, spec.test_images, spec.seed, shown, reading)
+    images, notes = draw_images(folder, spec.train_images, spec.test_images, spec.seed, shown, reading)
     count, used = len(folder.pictures), len(images.y_train) + len(images.y_test)
-    origin = Origin(name=folder.name, rows=count, usable=count, used=used, classes=folder.classes, shown=shown)
+    origin = Origin(
+        name=folder.name,
+        rows=count,
+        usable=count,
+        used=used,
+        classes=folder.classes,
+        shown=shown,
+        arguments={"classes": folder.level} if folder.level else {},
+        notes=tuple(notes),
+    )
     return AuditJob.of(_with_passes(spec, len(images.y_train), settings), OwnData(images, origin))
 
 

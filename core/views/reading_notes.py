@@ -20,7 +20,7 @@ def reading_notes(origin: Origin | None, unit: str) -> list[str]:
         notes.append(f"Left out for lacking the target or a secret number: {counted(lacking, 'row')}{rows}.")
     if origin.ignored:
         notes.append(f"Ignored: {_names(origin.ignored)}.")
-    return [*notes, *origin.notes]
+    return [*notes, *origin.matching, *origin.notes]
 
 
 def _names(columns: Iterable[str]) -> str:

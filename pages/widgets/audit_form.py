@@ -13,14 +13,18 @@ import streamlit as st
 from core.auditing import OwnAudit
 from core.data.own import pictures
 from core.data.own.limits import MOST_ROLES, File
-from core.data.own.sheet import Reading
+from core.data.own.remarks import quoted
+from core.data.own.sheet import Reading, Sheet
+from core.results import Origin
 from core.studies import studies_taking
 from core.views.words import listed, literal
 from core.work import Progress
 
 from . import upload
 from .audit_job import Offer
-from .upload import key
+from .form_state import kept, kept_file, key
+
+NAMED_CLASSES = 6
 
 
 @dataclass(frozen=True)
@@ -30,23 +34,23 @@ class PageForm:
     names: Sequence[str] = ()
 
     def menu(self, label: str, options: Mapping[str, str]) -> str:
-        return st.selectbox(label, list(options), format_func=options.__getitem__, key=key(label))
+        return st.selectbox(label, list(options), format_func=options.__getitem__, **kept(label))
 
     def columns(self, label: str, placeholder: str, about: str) -> list[str]:
         look: dict[str, Any] = {"placeholder": placeholder, "help": about, "select_all": False}
-        return st.multiselect(label, self.names, key=key(label), max_selections=MOST_ROLES, **look)
+        return st.multiselect(label, self.names, **kept(label), max_selections=MOST_ROLES, **look)
 
     def file(self, title: str, label: str, about: str) -> File | None:
-        given = st.expander(title).file_uploader(label, key=key(title), help=about)
-        return File(given.name, given.getvalue()) if given else None
+        with st.expander(title, expanded=bool(st.session_state.get(key(title)))):
+            return kept_file(label, key(title), help=about)
 
     def defences(self) -> bool:
         about = "And measure what each costs. It takes a few times as long."
-        return st.checkbox("Try defences too", key=key("defences"), help=about)
+        return st.checkbox("Try defences too", **kept("defences"), help=about)
 
     def records(self, count: int) -> int:
         about = "To watch them come back on the study's page. A report leaves them out unless you ask."
-        return count if st.checkbox("Keep a few records", key=key("records"), help=about) else 0
+        return count if st.checkbox("Keep a few records", **kept("records"), help=about) else 0
 
 
 def for_table(file: File, reading: Reading) -> Offer:
@@ -55,34 +59,51 @@ def for_table(file: File, reading: Reading) -> Offer:
     about = f"{sheet.rows:,} rows. Double-click a kind to correct it."
     with left.card("2. Check the columns", icon=":material/view_column:", caption=about, height="stretch"):
         upload.check_columns(file, sheet)
+        _choose_id(sheet)
     with right.card("3. Say what matters", icon=":material/shield_person:", height="stretch"):
         audit, names = _choose_audit("table"), [each.name for each in sheet.fields if each.kind != "ignored"]
         about = "What your model is for, such as whether a loan is repaid."
-        target = st.selectbox("The model predicts", names, None, key=key("target"), help=about, placeholder="A column")
+        target = st.selectbox("The model predicts", names, None, **kept("target"), help=about, placeholder="A column")
         question = audit.ask(PageForm(names), sheet)
     if target is None:
         return Offer(None, "Choose the column that the model predicts.")
     job = audit.prepare(sheet, replace(question, target=target), Progress())
-    origin, secret = job.data.origin, job.data.origin.arguments.get("sensitive", [])
+    return Offer(lambda progress: job, _plan(job.data.origin), (job.spec, job.data.origin))
+
+
+def _choose_id(sheet: Sheet) -> None:
+    """The table is read with this choice, at the start of the next rerun."""
+    about = "A column that says whose row it is. Embeddings that have it too are matched to the rows by it."
+    names = [each.name for each in sheet.fields]
+    st.selectbox("Each person's id", names, None, help=about, placeholder="None: one row a person", **kept("id"))
+
+
+def _plan(origin: Origin) -> str:
     share = "all" if origin.used == origin.rows else f"{origin.used:,} of"
-    plan = f"It uses {share} {origin.rows:,} rows" + (", drawn at random" if origin.used < origin.usable else "")
-    chosen = f" Leaklab chose {listed([literal(name) for name in secret])} as secret." if origin.chosen else ""
-    return Offer(lambda progress: job, f"{plan}.{chosen}")
+    plan = f"It uses {share} {origin.rows:,} rows" + (", drawn at random." if origin.used < origin.usable else ".")
+    secret = listed([literal(name) for name in origin.arguments.get("sensitive", [])])
+    chosen = [f"Leaklab chose {secret} as secret."] if origin.chosen else []
+    return " ".join([plan, *chosen, *origin.matching])
 
 
-def for_images(file: File) -> Offer:
-    folder = pictures.open_image_folder(file)
-    about = f"{len(folder.pictures):,} images in {folder.classes} classes."
+def for_images(file: File, reading: Reading) -> Offer:
+    folder = pictures.open_image_folder(file, reading.classes)
+    names = [quoted(name) for name in folder.class_names[:NAMED_CLASSES]]
+    names += [f"{folder.classes - len(names)} more"] if folder.classes > len(names) else []
+    about = f"{len(folder.pictures):,} images in {folder.classes} classes: {listed(names)}."
     with st.card("2. Say what matters", icon=":material/shield_person:", caption=about):
+        if folder.skipped:
+            st.text(folder.skipped)
         audit = _choose_audit("images")
         question = audit.ask(PageForm(), folder)
-    return Offer(partial(audit.prepare, folder, question), "Each image is cut to a square of 32 pixels.")
+    about = "Each image is cut to a square of 32 pixels."
+    return Offer(partial(audit.prepare, folder, question), about, (question, reading))
 
 
 def _choose_audit(kind: str) -> OwnAudit:
     studies = {study.name: study for study in studies_taking(kind)}
     audits = {name: study.audit for name, study in studies.items() if study.audit}
     look: dict[str, Any] = {"default": next(iter(audits)), "format_func": lambda name: audits[name].label}
-    name = st.segmented_control("What to test", list(audits), required=True, key=key("study"), **look)
+    name = st.segmented_control("What to test", list(audits), required=True, **kept("study"), **look)
     st.caption(studies[name].question)
     return audits[name]

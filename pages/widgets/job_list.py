@@ -5,17 +5,21 @@ from collections.abc import Callable
 import streamlit as st
 
 from core import LeaklabError, Spec
-from core.data.catalogue import describe
+from core.reports.naming import Run, full_labels
+from core.results import Origin
 from core.runs import jobs, keeping
 from core.studies import STUDIES
-from core.views.words import literal
+from core.views.html import tag
 
 from .picker import show
 
 POLL = 0.5  # seconds
+RESUMES = "Running it again resumes from its last checkpoint."
 ENDINGS = {
-    "cancelled": "Cancelled. Running it again resumes from its last checkpoint.",
-    "interrupted": "Stopped before it finished. Running it again resumes from its last checkpoint.",
+    "done": ":green-badge[:material/check_circle: Finished]",
+    "failed": ":red-badge[:material/error: Failed]",
+    "cancelled": ":gray-badge[:material/cancel: Cancelled]",
+    "interrupted": ":orange-badge[:material/warning: Interrupted]",
 }
 
 
@@ -24,9 +28,9 @@ def watched() -> set[str]:
     return st.session_state.setdefault("watched", set())
 
 
-def start(spec: Spec) -> None:
+def start(spec: Spec, origin: Origin | None = None) -> None:
     try:
-        watched().add(jobs.submit(spec).folder.name)
+        watched().add(jobs.submit(spec, origin).folder.name)
     except LeaklabError as error:
         st.toast(f"`{error}`", icon=":material/error:", duration="long")
 
@@ -38,7 +42,9 @@ def follow(study: str, on_result: Callable[[jobs.Job, str], None] | None = None)
     """
 
     def lines() -> None:
-        for job in jobs.list_jobs(study):
+        listed = jobs.list_jobs(study)
+        labels = full_labels([Run(job.folder.name, job.spec, job.origin) for job in listed])
+        for job in listed:
             status, name = job.status(), job.folder.name
             if status.state == "running":
                 watched().add(name)
@@ -47,7 +53,7 @@ def follow(study: str, on_result: Callable[[jobs.Job, str], None] | None = None)
                 if status.key and on_result:
                     on_result(job, status.key)
                 st.rerun()  # the whole page, which also stops the polling
-            _line(job, status)
+            _line(job, status, labels[name])
 
     running = any(job.status().state == "running" for job in jobs.list_jobs(study))
     st.fragment(lines, run_every=POLL if running else None)()
@@ -57,7 +63,8 @@ def state(status: jobs.Status) -> None:
     if status.state == "running":
         st.progress(min(status.done, 1.0), f"{status.done:.0%} · {status.message}")
     else:
-        st.text("Finished." if status.key else ENDINGS.get(status.state, status.message), width="stretch")
+        st.markdown(ENDINGS[status.state], width="content")
+        st.text({"done": "", "failed": status.message}.get(status.state, RESUMES), width="stretch")
 
 
 def open_result(study: str, key: str) -> None:
@@ -65,16 +72,10 @@ def open_result(study: str, key: str) -> None:
     st.switch_page(STUDIES[study].file, query_params={"result": key})
 
 
-def _data(spec: Spec) -> str:
-    from core.data.own.uploads import kept_origin  # which imports pandas
-
-    return literal(describe(spec.dataset, kept_origin(spec.dataset)).title)
-
-
-def _line(job: jobs.Job, status: jobs.Status) -> None:
+def _line(job: jobs.Job, status: jobs.Status, label: str) -> None:
     spec, name = job.spec, job.folder.name
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{STUDIES[spec.study].title}:** {_data(spec)}, {spec.preset} run", width="content")
+    with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"job-{name}"):
+        st.html(tag("div", "ll-run", tag("b", "", label), tag("small", "", STUDIES[spec.study].title)), width=380)
         state(status)
         if status.state == "running":
             st.button("Cancel", key=f"cancel-{name}", on_click=job.cancel)
@@ -85,10 +86,10 @@ def _line(job: jobs.Job, status: jobs.Status) -> None:
             st.button("Dismiss", key=f"dismiss-{name}", on_click=job.dismiss)
         else:
             if st.button("Run again", key=f"again-{name}"):
-                start(spec)
+                start(spec, job.origin)
                 st.rerun()
             if spec.is_own:
-                about = "With the data that was uploaded for it."
-                st.button("Delete", key=f"dismiss-{name}", help=about, on_click=keeping.delete_job, args=(spec,))
+                about = "The data that was uploaded for it goes too, unless another job or result is of it."
+                st.button("Delete", key=f"dismiss-{name}", help=about, on_click=keeping.delete_job, args=(job,))
             else:
                 st.button("Dismiss", key=f"dismiss-{name}", on_click=job.dismiss)

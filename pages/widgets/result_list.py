@@ -1,13 +1,12 @@
 """This module draws stored results on the Runs page: listed, or two of them side by side."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 import streamlit as st
 
 from core import LeaklabError, Result
 from core.reports import comparison
-from core.reports.naming import Run
+from core.reports.naming import Run, full_labels
 from core.results.store import Entry, Store, usual_first
 from core.runs import keeping
 from core.studies import STUDIES, scene_of
@@ -41,19 +40,20 @@ def browse(store: Store) -> None:
     starts, listing = range(0, len(entries), A_PAGE), st.container()
     page = st.pagination(len(starts), key=f"page-{bundled}-{study}") if len(starts) > 1 else 1
     with listing:
-        lines(list(islice(entries, starts[page - 1], starts[page - 1] + A_PAGE)))
+        lines(entries, slice(starts[page - 1], starts[page - 1] + A_PAGE))
 
 
-def lines(entries: Sequence[Entry]) -> None:
-    for entry in entries:
+def lines(entries: Sequence[Entry], shown: slice = slice(None)) -> None:
+    labels = full_labels([Run.of(entry) for entry in entries])
+    for entry in entries[shown]:
         with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"result-{entry.key}"):
-            _line(entry)
+            _line(entry, labels[entry.key])
 
 
-def _line(entry: Entry) -> None:
+def _line(entry: Entry, label: str) -> None:
     made, key, study = entry.provenance, entry.key, STUDIES[entry.spec.study]
     about = tag("small", "", f"{study.title} · {made.created[:10]} · took {duration(made.seconds)} · {key}")
-    st.html(tag("div", "ll-run", tag("b", "", Run.of(entry).full_label), about))
+    st.html(tag("div", "ll-run", tag("b", "", label), about))
     if st.button("Open", key=f"open-{key}"):
         open_result(entry.spec.study, key)
     menu = st.popover("Save", key=f"save-{key}", on_change="rerun")
@@ -62,13 +62,13 @@ def _line(entry: Entry) -> None:
             if result := _loaded(entry):
                 downloads(result)
     if not entry.bundled and st.button("Delete", key=f"delete-{key}", type="tertiary", icon=":material/delete:"):
-        st.dialog("Delete this result?")(_confirm)(entry)
+        st.dialog("Delete this result?")(_confirm)(entry, label)
 
 
-def _confirm(entry: Entry) -> None:
-    st.text(Run.of(entry).full_label)
-    upload = "The data that was uploaded for it goes too. " if entry.spec.is_own else ""
-    st.markdown(f"{upload}This cannot be undone.")
+def _confirm(entry: Entry, label: str) -> None:
+    st.text(label)
+    upload = "Any data that was uploaded for it goes too, unless another job or result is of it. "
+    st.markdown(f"{upload if entry.spec.is_own else ''}This cannot be undone.")
     if st.button("Delete for good", type="primary"):
         try:
             keeping.delete_result(entry.key)
@@ -92,10 +92,9 @@ def compare(store: Store) -> None:
     if len(entries) < 2:
         st.markdown("This study has fewer than two results. *Run it yourself*, on its page, makes another.")
         return
-    pair = []
+    pair, names = [], full_labels([Run.of(entry) for entry in entries.values()])
     for index, (side, column) in enumerate(zip("AB", st.columns(2, border=True), strict=True)):
         with column:
-            names = {key: f"{Run.of(entry).full_label} · {key[-6:]}" for key, entry in entries.items()}
             key = st.selectbox(f"Result {side}", list(entries), index, names.__getitem__, key=f"{study}-{side}")
             if result := _loaded(entries[key]):
                 st.markdown(scene_of(result).summary().finding[0])

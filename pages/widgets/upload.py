@@ -1,4 +1,4 @@
-"""These widgets choose a user's file and check how it was read. None of them is bound to the URL."""
+"""These widgets choose a user's file and check how it was read."""
 
 from dataclasses import replace
 from functools import partial
@@ -7,40 +7,46 @@ import streamlit as st
 
 from core import LeaklabError
 from core.data.catalogue import table_path
+from core.data.own.kinds import KINDS
 from core.data.own.limits import FEWEST_IMAGES, MOST_MEGABYTES, MOST_ROWS, File, read_file
-from core.data.own.sheet import KINDS, Reading, Sheet, read_sheet
+from core.data.own.remarks import quoted
+from core.data.own.sheet import Reading, Sheet, read_sheet
 from core.studies import studies_taking
 from core.views.words import listed
 
-from . import audit_job
+from . import audit_job, form_state, reading_form
 from .failure import failure
+from .form_state import key
 
-ENCODINGS = ("utf-8", "cp1252", "utf-16")
-DECIMALS = {None: "As the file shows", ".": "A point: 1.5", ",": "A comma: 1,5"}
-DATES = {None: "As the file shows", "dmy": "Day first: 31/12", "mdy": "Month first: 12/31"}
 SAMPLE = "german"
+SHOWN_NOTES = 4  # With more, they are folded away.
 
 
 def choose_file() -> tuple[File | None, Reading]:
     left, right = st.columns([7, 5], gap="medium")
-    given = left.file_uploader("Your file", key="file", on_change=_begin, label_visibility="collapsed")
-    with left.container(horizontal=True, vertical_alignment="center"):
-        with st.popover("How to read it", icon=":material/tune:", type="tertiary"):
-            reading = _reading()
-        if not given:
-            st.button("Try a sample table", icon=":material/table:", type="tertiary", on_click=_begin, args=(True,))
     right.caption(
-        f"**A table,** for {_audits('table')}: CSV, TSV, Excel, Parquet or gzipped text, with one row a person "
-        f"and up to {MOST_ROWS:,} rows.\n\n**Images,** for {_audits('images')}: a zip of {FEWEST_IMAGES} or more, "
+        f"**A table,** for {_audits('table')}: CSV, TSV, Excel, Parquet or gzipped text, with up to {MOST_ROWS:,} "
+        f"rows.\n\n**Images,** for {_audits('images')}: a zip of {FEWEST_IMAGES} or more, "
         f"with one subfolder a class. Past {MOST_MEGABYTES} MB, use `leaklab audit FOLDER`."
     )
-    if given:
-        return File(given.name, given.getvalue()), reading
-    if st.session_state.get("sample"):
-        left.caption("The sample is German Credit, 1,000 loan applicants, by Hans Hofmann (1994, CC BY 4.0).")
-        return read_file(table_path(SAMPLE)), reading
-    st.session_state.pop("sheet", None)
-    return None, reading
+    with left:
+        given = form_state.kept_file("Your file", "file", _begin, label_visibility="collapsed")
+        file = given or (read_file(table_path(SAMPLE)) if st.session_state.get("sample") else None)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            reading = _reading(file) if file else Reading()
+            if not given:
+                st.button("Try a sample table", icon=":material/table:", type="tertiary", on_click=_begin, args=(True,))
+        if file and not given:
+            st.caption("The sample is German Credit, 1,000 loan applicants, by Hans Hofmann (1994, CC BY 4.0).")
+    return file, reading
+
+
+def _reading(file: File) -> Reading:
+    with st.popover("How to read it", icon=":material/tune:", type="tertiary"):
+        reading = reading_form.for_images() if holds_images(file) else reading_form.for_table()
+    if words := reading_form.in_effect(reading):
+        st.caption(words, width="content")
+    return reading
 
 
 def _audits(kind: str) -> str:
@@ -48,26 +54,9 @@ def _audits(kind: str) -> str:
 
 
 def _begin(sample: bool = False) -> None:
-    st.session_state.update(sample=sample, kinds={}, files=st.session_state.get("files", 0) + 1)
+    form_state.begin()
     audit_job.forget()
-
-
-def key(name: str) -> str:
-    """Return the key for a widget that starts afresh with each file."""
-    return f"{name}-{st.session_state['files']}"
-
-
-def _reading() -> Reading:
-    about = "Older versions of Excel save CSV files in cp1252. You may type any other."
-    encoding = st.selectbox("Encoding", ENCODINGS, accept_new_options=True, help=about, on_change=_read_anew)
-    sheet = st.text_input("Sheet", placeholder="The one with a table", on_change=_read_anew)
-    decimal = st.selectbox("Decimal mark", list(DECIMALS), format_func=DECIMALS.__getitem__)
-    dates = st.selectbox("Dates", list(DATES), format_func=DATES.__getitem__)
-    return Reading(encoding or ENCODINGS[0], sheet or None, decimal, dates, st.session_state.get("kinds", {}))
-
-
-def _read_anew() -> None:
-    st.session_state["kinds"] = {}  # the columns may have other names now
+    st.session_state["sample"] = sample
 
 
 def holds_images(file: File) -> bool:
@@ -76,16 +65,16 @@ def holds_images(file: File) -> bool:
 
 def sheet_of(file: File, reading: Reading) -> Sheet:
     """Read the table, and keep it for this visitor alone, since Streamlit's cache would be the whole server's."""
-    wanted = (key("sheet"), reading)
-    if st.session_state.get("sheet", (None,))[0] != wanted:
+    sheet: Sheet | None = st.session_state.get(key("table"))
+    if sheet is None or sheet.reading != reading:
         with st.spinner("Reading the table"):
-            st.session_state["sheet"] = wanted, read_sheet(file, reading)
-    return st.session_state["sheet"][1]
+            sheet = st.session_state[key("table")] = read_sheet(file, reading)
+    return sheet
 
 
 def check_columns(file: File, sheet: Sheet) -> None:
-    columns = [each.summary() | {"note": each.remark} for each in sheet.fields]
-    editor = key(f"kinds-{st.session_state.get('edits', 0)}")
+    columns = [each.summary() | {"note": each.doubt.cause if each.doubt else each.why_ignored} for each in sheet.fields]
+    editor = f"kinds-{st.session_state['files']}-{st.session_state.get('edits', 0)}"
     st.data_editor(
         columns,
         column_config={
@@ -101,6 +90,15 @@ def check_columns(file: File, sheet: Sheet) -> None:
     )
     if refused := st.session_state.pop("refused-kind", None):
         failure("That kind does not fit.", refused)
+    _notes(sheet)
+
+
+def _notes(sheet: Sheet) -> None:
+    """List the rows that were left out, and the cells that were changed."""
+    notes = [*sheet.notes, *(f"{quoted(each.name)}: {' '.join(each.notes)}" for each in sheet.fields if each.notes)]
+    if notes:
+        with st.expander("What the reading changed", len(notes) <= SHOWN_NOTES, icon=":material/edit_note:"):
+            st.caption("\n".join(f"- {note}" for note in notes))
 
 
 def _correct(file: File, sheet: Sheet, editor: str) -> None:
@@ -108,7 +106,7 @@ def _correct(file: File, sheet: Sheet, editor: str) -> None:
     kinds = {**sheet.reading.kinds, **{sheet.fields[int(row)].name: edit["kind"] for row, edit in edits}}
     st.session_state["edits"] = st.session_state.get("edits", 0) + 1  # a new editor, which shows what was read
     try:
-        reading = replace(sheet.reading, kinds=kinds)
-        st.session_state.update(sheet=((key("sheet"), reading), read_sheet(file, reading)), kinds=kinds)
+        st.session_state[key("table")] = read_sheet(file, replace(sheet.reading, kinds=kinds))
+        st.session_state[key("kinds")] = kinds
     except LeaklabError as error:
         st.session_state["refused-kind"] = error

@@ -2,10 +2,17 @@
 
 import io
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from PIL import Image
+
+from core.auditing import Question
+from core.data.own.sheet import Reading
+from core.runs.audits import prepare_audit
+from core.views.reading_notes import reading_notes
+from core.work import Progress
 
 MARKER = "Zq7marker"
 ODD_NAMES = ("<script>alert(1)</script>", "![x](y)", "=1+1")
@@ -60,3 +67,30 @@ def zipped(files):
 def unzipped(content):
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         return b"".join(name.encode() + archive.read(name) for name in archive.namelist())
+
+
+def holding(values):
+    """Embeddings from which these values can be read perfectly."""
+    random, hot = np.random.default_rng(1), pd.get_dummies(pd.Series(values)).to_numpy("f4")
+    return np.hstack([hot + 0.05 * random.normal(size=hot.shape), random.normal(size=(len(hot), 5))]).astype("f4")
+
+
+def waves(count=210):
+    """Grey pictures from 0 to 1, whose stripes run across in one class and down in the other."""
+    return [0.5 + 0.45 * np.sin(np.mgrid[:40, :40][i % 2] * (0.1 + i / 800) + i) for i in range(count)]
+
+
+def saved(pixels, kind="PNG"):
+    content = io.BytesIO()
+    Image.fromarray(pixels).save(content, kind)
+    return content.getvalue()
+
+
+def prepared(source, study="cliff", target="left", *, reading=None, **question):
+    """What a study is given. Nothing is computed."""
+    source, target = Path(source) if isinstance(source, str) else source, None if study in ("cut", "noise") else target
+    return prepare_audit(source, Question(study, target, **question), Reading(**reading or {}), Progress())
+
+
+def notes_of(job):
+    return " ".join(reading_notes(job.data.origin, "rows"))

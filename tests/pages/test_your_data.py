@@ -34,7 +34,7 @@ def can_start(app):
 def started(monkeypatch):
     """The specs that were submitted. No worker starts."""
     specs = []
-    monkeypatch.setattr(jobs, "submit", lambda spec: specs.append(spec) or jobs.Job.of(spec))
+    monkeypatch.setattr(jobs, "submit", lambda spec, origin: specs.append(spec) or jobs.Job.of(spec))
     return specs
 
 

@@ -1,54 +1,164 @@
-"""This module holds embeddings that a user's encoder made, or the encoder itself as a function."""
+"""This module reads embeddings from the files and containers that encoders return them in."""
 
+import csv
+import hashlib
 import io
-from collections.abc import Callable
+import re
+import tokenize
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...errors import LeaklabError
-from ..tables import Column
-from .formats import read_parquet
+from .formats import PARQUET, find_separator, first_lines, read_parquet, unzipped
+from .kinds import LIKE_AN_ID, is_identifier
 from .limits import MOST_WIDTH, File, check_size
-from .roles import BLANK, RARE
+from .remarks import quoted
 
-Encoder = Callable[[pd.DataFrame], Any]
+NPY = b"\x93NUMPY"
+BRACKETED = re.compile(r"\s*[\[({][-+\d.eE,\s]+[\])}]\s*")  # a vector, as a CSV file holds it
 
 
-def read_embeddings(source: File | np.ndarray | pd.DataFrame, rows: int) -> np.ndarray:
-    """Return embeddings (rows, width). A frame has a column for each number, or one column of lists."""
+@dataclass(frozen=True)
+class Embeddings:
+    name: str
+    vectors: np.ndarray  # (rows, width), float32
+    labels: pd.DataFrame | None = None  # Of a frame, this is its index with the columns that are no dimensions.
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.vectors.data).hexdigest()[:24]
+
+
+def read_embeddings(source: Any, id_column: str | None = None) -> Embeddings:
+    """Read a file, an array, a tensor or a frame. A frame has a column for each number, or one column of vectors."""
     name = source.name if isinstance(source, File) else "The array of embeddings"
     if isinstance(source, File):
-        check_size(name, len(source.content))
-        source = read_parquet(source, table=False) if source.content.startswith(b"PAR1") else _npy(source)
-    if isinstance(source, pd.DataFrame) and len(source):
-        lists = [label for label in source if isinstance(source[label].iloc[0], list | np.ndarray)]
-        source = source[lists[0]].tolist() if len(lists) == 1 else source
-    return _checked(name, source, rows)
+        source = _read_file(source, id_column)
+    elif hasattr(source, "to_pandas"):  # as Arrow, Polars and Hugging Face tables have
+        source = source.to_pandas()
+    if isinstance(source, pd.Series):
+        source = source.to_frame("embedding")
+    if not isinstance(source, pd.DataFrame):
+        return Embeddings(name, as_vectors(name, source))
+    used = _dimensions(name, source, id_column)
+    labels = source.loc[:, ~used]
+    names = ", ".join(quoted(label) for label in labels.columns[:10])
+    notes = [f"Left out of the embeddings, as no dimension: {names}."] if names else []
+    return Embeddings(name, as_vectors(name, source.loc[:, used]), labels, notes)
 
 
-def _npy(file: File) -> np.ndarray:
+def same_name(first: object, second: object) -> bool:
+    return str(first).casefold().split() == str(second).casefold().split()
+
+
+def _read_file(file: File, id_column: str | None) -> np.ndarray | pd.DataFrame:
+    check_size(file.name, len(file.content))
+    file = unzipped(file)
+    if file.content.startswith(PARQUET):
+        return read_parquet(file, table=False)
     try:
-        return np.lib.format.read_array(io.BytesIO(file.content), allow_pickle=False)
-    except (ValueError, EOFError, MemoryError) as error:
-        raise LeaklabError(
-            f"{file.name} is not a whole .npy or Parquet file of numbers; a pickle is never loaded, so save an array "
-            "of floats with numpy.save."
-        ) from error
+        if file.content.startswith(NPY):
+            return np.lib.format.read_array(io.BytesIO(file.content), allow_pickle=False)
+        if b"\0" not in file.content:
+            return _read_text(file.content, id_column)
+    except (ValueError, TypeError, EOFError, MemoryError, OverflowError, SyntaxError, tokenize.TokenError, IndexError):
+        pass
+    raise LeaklabError(
+        f"{file.name} is not a whole .npy, Parquet or UTF-8 CSV file of numbers; a pickle is never loaded, so save an "
+        "array of floats with numpy.save."
+    )
 
 
-def _checked(name: str, given: Any, rows: int) -> np.ndarray:
+def _read_text(content: bytes, id_column: str | None) -> pd.DataFrame:
+    """A first column without a name is the index, as pandas writes it."""
+    lines = [line for line in first_lines(content) if line.strip()]
+    separator = find_separator(lines)[0]
+    first, second = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))[:2]
+    named = _is_header(first, second)
+    frame = pd.read_csv(
+        io.BytesIO(content),
+        sep=separator,
+        header=0 if named else None,
+        index_col=0 if named and not first[0] else False,
+        dtype={title: str for title in first if id_column and same_name(title, id_column)},
+        keep_default_na=False,
+        na_values={title if named else place: ["", "nan", "NaN"] for place, title in enumerate(first) if title},
+        decimal="," if separator != "," and any(re.fullmatch(r"-?\d+,\d+", cell) for cell in second) else ".",
+        skipinitialspace=True,
+        low_memory=False,
+    )
+    return frame.dropna(axis=1, how="all")  # as after a separator at the end of each line
+
+
+def _is_header(first: list[str], second: list[str]) -> bool:
+    """A header has a word above a number, or counts the columns."""
+
+    def is_number(cell: str) -> bool:
+        return bool(BRACKETED.fullmatch(cell) or re.fullmatch(r"[-+]?([\d.,]+([eE][-+]?\d+)?|nan|inf)", cell.strip()))
+
+    numbers = [cell for cell in first if is_number(cell)]
+    counting = any(numbers == [str(start + count) for count in range(len(numbers))] for start in (0, 1))
+    return counting or any(
+        is_number(below) and not is_number(above) for above, below in zip(first, second, strict=False)
+    )
+
+
+def _dimensions(name: str, frame: pd.DataFrame, id_column: str | None) -> np.ndarray:
+    """Tell which columns make up the embedding. An id is none of them, whether it is text or a number."""
+    columns = [frame.iloc[:, place] for place in range(frame.shape[1])]
+    vectors = np.array([_holds_vectors(column) for column in columns], bool)
+    if vectors.sum() > 1:
+        raise LeaklabError(f"{name} has {vectors.sum()} columns of vectors; keep the one to be audited.")
+    if vectors.any():
+        return vectors
+    whole = [column for column in columns if column.dtype.kind in "iu"]
+    lone = whole[0] if len(whole) == 1 and sum(column.dtype.kind == "f" for column in columns) > 3 else None
+    named = [id_column is not None and same_name(column.name, id_column) for column in columns]
+    return ~np.array([is_id or _is_label(each, each is lone) for each, is_id in zip(columns, named, strict=True)], bool)
+
+
+def _holds_vectors(column: pd.Series) -> bool:
+    cell = None if column.dtype.kind in "biuf" else next(iter(column.dropna()), None)
+    if isinstance(cell, str):
+        return bool(BRACKETED.fullmatch(cell))
+    return pd.api.types.is_list_like(cell) and not isinstance(next(iter(cell), None), str)  # type: ignore[arg-type]
+
+
+def _is_label(column: pd.Series, lone_integers: bool) -> bool:
+    """A column of numbers with a word among them is a damaged dimension, and no label."""
+    like_an_id = bool(LIKE_AN_ID.search(str(column.name)))
+    if column.dtype.kind in "mM":
+        return True
+    numbers = column if column.dtype.kind in "biuf" else pd.to_numeric(column.astype(str), errors="coerce")
+    values = numbers.to_numpy(float, na_value=np.nan)
+    values = values[np.isfinite(values)]
+    if (values != values.round()).any() or column.dtype.kind == "b":
+        return False
+    if column.dtype.kind not in "iuf":
+        return like_an_id or len(values) < len(column) / 2 or column.astype(str).is_unique
+    return (like_an_id and column.nunique() > 10) or is_identifier("", values) or (lone_integers and column.is_unique)
+
+
+def as_vectors(name: str, given: Any) -> np.ndarray:
+    """Return (rows, width) in float32. An axis of one, before the rows or after them, is dropped."""
     try:
         with np.errstate(over="ignore"):
-            array = np.asarray(given.detach().cpu() if hasattr(given, "detach") else given, dtype=np.float32)
-    except (TypeError, ValueError):  # whose message would quote a cell
+            array = _as_array(given)
+            if array.dtype.kind in "cmMV":
+                raise TypeError
+            array = array.astype(np.float32, order="C", copy=False)
+    except (TypeError, ValueError, OverflowError):  # whose message would quote a cell
         raise LeaklabError(f"{name} must hold numbers only, and equally many for each row.") from None
+    shape = array.shape
+    while array.ndim > 2 and 1 in array.shape[:2]:
+        array = array.squeeze(array.shape.index(1))
     array = array[:, None] if array.ndim == 1 else array
     if array.ndim != 2 or not array.shape[1]:
-        raise LeaklabError(f"{name} has the shape {array.shape}; give one row of numbers for each row of the table.")
-    if len(array) != rows:
-        raise LeaklabError(f"{name} has {len(array):,} rows, but the table has {rows:,}; give one embedding a row.")
+        raise LeaklabError(f"{name} has the shape {shape}; give one row of numbers for each row of the table.")
     if array.shape[1] > MOST_WIDTH:
         raise LeaklabError(f"{name} is wider than the limit of {MOST_WIDTH:,} numbers a row.")
     if not (finite := np.isfinite(array).all(axis=1)).all():
@@ -56,42 +166,17 @@ def _checked(name: str, given: Any, rows: int) -> np.ndarray:
     return array
 
 
-def as_query(
-    encoder: Encoder, columns: tuple[Column, ...], given: pd.DataFrame | None
-) -> Callable[[np.ndarray], np.ndarray]:
-    """Return the encoder as the attacks call it.
-
-    It gets the user's own labels, values and types, as far as `given` shows.
-    """
-    labels = {" ".join(str(label).split()): label for label in (given.columns if given is not None else ())}
-
-    def query(rows: np.ndarray) -> np.ndarray:
-        frame = pd.DataFrame()
-        for column, cells in zip(columns, rows.T, strict=True):
-            label = labels.get(column.name, column.name)
-            frame[label] = _restored(column, cells, given[label] if given is not None and label in given else None)
-        try:
-            return _checked("The encoder's answer", encoder(frame), len(rows))
-        except KeyError as error:
-            error.add_note("An encoder gets neither the target nor ignored columns; pass its embeddings as an array.")
-            raise
-
-    return query
-
-
-def _restored(column: Column, cells: np.ndarray, original: pd.Series | None) -> pd.Series:
-    masked = np.isnan(cells)
-    if column.dated:
-        return pd.Series(pd.to_datetime(cells, unit="D")).dt.round("s")
-    if not column.categories:
-        return pd.Series(cells.astype(np.int64) if column.whole and not masked.any() else cells)
-    spelled = {} if original is None else {_spelling(value): value for value in original.dropna().unique()}
-    values = [None if name in (BLANK, RARE) else spelled.get(name, name) for name in column.categories]
-    restored = pd.Series([None if np.isnan(cell) else values[int(cell)] for cell in cells])
-    typed = original is not None and isinstance(original.dtype, pd.CategoricalDtype)
-    return restored.astype(original.dtype) if typed and original is not None else restored
-
-
-def _spelling(value: Any) -> str:
-    """Return the name that a cell has as a category."""
-    return f"{value:.15g}" if pd.api.types.is_float(value) else str(value).strip()
+def _as_array(given: Any) -> np.ndarray:
+    if hasattr(given, "detach"):  # NumPy lacks some of torch's floats.
+        return np.asarray(given.detach().cpu().to_dense().float())
+    if hasattr(given, "toarray"):  # a sparse matrix
+        return np.asarray(given.toarray())
+    if isinstance(given, pd.DataFrame):
+        given = given.iloc[:, 0] if given.shape[1] == 1 else given.to_numpy(np.float32, na_value=np.nan)
+    if isinstance(given, str) and BRACKETED.fullmatch(given):
+        return np.array(given.strip()[1:-1].replace(",", " ").split(), float)
+    if isinstance(given, pd.Series) or getattr(given, "dtype", None) == np.dtype(object):
+        given = given.tolist()
+    if isinstance(given, list | tuple) and given and not isinstance(given[0], int | float):
+        return np.stack([_as_array(each) for each in given])
+    return np.asarray(given)

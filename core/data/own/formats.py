@@ -4,47 +4,57 @@ import csv
 import gzip
 import io
 import re
-import warnings
-import zipfile
 import zlib
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
-from xml.etree.ElementTree import ParseError
 
+import numpy as np
 import pandas as pd
 
-from ...errors import LeaklabError, unknown
+from ...errors import LeaklabError
 from . import limits
 from .limits import File
+from .remarks import Unclear, rows_named
+from .workbook import read_workbook
 
 SEPARATORS = (",", ";", "\t", "|")
 SAMPLE = 200  # lines from which the separator is told
-SHEET_ROWS = 20  # a sheet with fewer is taken for notes
+ENCODINGS = ("utf-8", "cp1252", "utf-16")
+PARQUET, ZIP, OLD_OFFICE, GZIP = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"  # Such a file starts so.
 
 
 @dataclass(frozen=True)
 class Grid:
     cells: pd.DataFrame
-    named: bool = False  # whether the frame's labels are the columns' names; otherwise a row holds them
+    index: pd.Index | None = None  # A DataFrame or Parquet has one, and also types and names of its own.
     decimal: str | None = "."  # the mark to assume where nothing in the file tells
+    notes: Mapping[int, str] = field(default_factory=dict)  # by their columns' places
+    part: str = ""  # These words come before the file's name, where the grid is not all of it.
+
+    @property
+    def typed(self) -> bool:
+        return self.index is not None
 
 
 def read_grid(file: File, encoding: str, sheet: str | None) -> Grid:
     limits.check_size(file.name, len(file.content))
-    if file.content.startswith(b"PAR1"):
+    if file.content.startswith(PARQUET):
         return from_frame(read_parquet(file), file.name)
-    if file.content.startswith(b"PK\x03\x04"):
-        return _workbook(file, sheet)
-    if file.content.startswith(b"\xd0\xcf\x11\xe0"):
+    if file.content.startswith(ZIP):
+        cells, notes = read_workbook(file, sheet)
+        return Grid(cells, notes=notes, part="The sheet in ")
+    if file.content.startswith(OLD_OFFICE):
         raise LeaklabError(f"{file.name} is an old or a password-protected workbook; save it as plain .xlsx or CSV.")
-    return _text(_gunzip(file) if file.content.startswith(b"\x1f\x8b") else file, encoding)
+    return _text(unzipped(file), encoding)
 
 
 def from_frame(frame: pd.DataFrame, name: str) -> Grid:
+    """An index with a name is also a column."""
     limits.check_shape(name, *frame.shape)
-    return Grid(frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True), named=True)
+    unnamed = all(level is None for level in frame.index.names)
+    return Grid(frame.reset_index(drop=unnamed, allow_duplicates=True), frame.index)
 
 
 def read_parquet(file: File, table: bool = True) -> pd.DataFrame:
@@ -57,12 +67,16 @@ def read_parquet(file: File, table: bool = True) -> pd.DataFrame:
             limits.check_shape(file.name, about.num_rows, about.num_columns)
         unpacked = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
         limits.check_size(f"{file.name}, unpacked,", unpacked)
-        return parquet.read().to_pandas()
-    except (pyarrow.ArrowException, OSError) as error:
+        content = parquet.read()
+        content.validate(full=True)
+        return content.to_pandas(integer_object_nulls=True)  # As floats, large integers would lose digits.
+    except (pyarrow.ArrowException, OSError, ValueError, LookupError, TypeError, SyntaxError) as error:
         raise LeaklabError(f"{file.name} is not a whole Parquet file; save it again.") from error
 
 
-def _gunzip(file: File) -> File:
+def unzipped(file: File) -> File:
+    if not file.content.startswith(GZIP):
+        return file
     try:
         content = gzip.GzipFile(fileobj=io.BytesIO(file.content)).read(limits.MOST_MEGABYTES * 10**6 + 1)
     except (OSError, EOFError, zlib.error) as error:
@@ -72,45 +86,57 @@ def _gunzip(file: File) -> File:
 
 
 def _text(file: File, encoding: str) -> Grid:
-    wrong_encoding = LeaklabError(
-        f"{file.name} is not text in the encoding {encoding}; set 'encoding' (--encoding) to the one that it was "
-        "saved in, such as cp1252 or utf-16."
-    )
+    content = _as_utf8(file, encoding)
+    lines = first_lines(content)
+    if not "".join(lines).strip():
+        raise LeaklabError(f"{file.name} is empty.")
+    separator, width = find_separator(lines)
+    if width < 2:
+        raise LeaklabError(f"{file.name} has one column only; separate its columns with commas, semicolons or tabs.")
+    limits.check_shape(file.name, 0, width)
+    most = min(limits.MOST_ROWS, limits.MOST_CELLS // width) + limits.SPARE_ROWS + 1  # No more is ever read.
+    options = {"dtype": str, "na_filter": False, "skip_blank_lines": False, "skipinitialspace": True}
     try:
-        lines = list(islice(io.TextIOWrapper(io.BytesIO(file.content), encoding, newline=""), SAMPLE))
-        if any("\0" in line for line in lines):
-            raise wrong_encoding
-        if not "".join(lines).strip("\ufeff \t\r\n"):
-            raise LeaklabError(f"{file.name} is empty.")
-        separator, width = _separator(file.name, lines)
-        limits.check_shape(file.name, file.content.count(b"\n"), width)
-        cells = pd.read_csv(
-            io.BytesIO(file.content),
-            sep=separator,
-            names=range(width),
-            dtype=str,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            encoding=encoding,
-        )
-    except UnicodeError as error:
-        raise wrong_encoding from error
-    except LookupError as error:
-        raise LeaklabError(f"There is no encoding {encoding!r}; try utf-8, cp1252 or utf-16.") from error
-    except (pd.errors.ParserError, csv.Error) as error:
+        cells = pd.read_csv(io.BytesIO(content), sep=separator, names=range(width), nrows=most, **options)
+    except pd.errors.ParserError as error:
         if line := re.search(r"fields in line (\d+)", str(error)):
             raise too_many_cells(file.name, int(line[1])) from error
         raise LeaklabError(f"{file.name} opens a quotation that it never closes; close or remove it.") from error
-    return Grid(cells, decimal="." if separator == "," else None)
+    limits.check_shape(file.name, len(cells) - limits.SPARE_ROWS, width)
+    notes = _swallowed(cells, separator) if content.count(b"\n") > len(cells) else {}
+    return Grid(cells, decimal="." if separator == "," else None, notes=notes)
+
+
+def _as_utf8(file: File, encoding: str) -> bytes:
+    remedy = "set 'encoding' (--encoding) to the one that it was saved in, such as cp1252 or utf-16"
+    others = [each for each in ENCODINGS if each != encoding]
+    wrong = Unclear(f"{file.name} is not text in the encoding {encoding}", remedy, "encoding", others)
+    try:
+        before, zero, _ = file.content.decode(encoding, "surrogateescape").partition("\0")
+        if zero and "\n" in before:
+            line = before.count("\n") + 1
+            raise LeaklabError(f"{file.name} holds binary data, first in line {line}; save it without that column.")
+        if zero:
+            raise wrong
+        return before.removeprefix("\ufeff").encode()
+    except UnicodeError as error:
+        raise wrong from error
+    except LookupError as error:
+        cause = f"There is no encoding {encoding!r}"
+        raise Unclear(cause, "try utf-8, cp1252 or utf-16", "encoding", ENCODINGS) from error
+
+
+def first_lines(content: bytes) -> list[str]:
+    return list(islice(io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace", newline=""), SAMPLE))
 
 
 def too_many_cells(name: str, row: int) -> LeaklabError:
     return LeaklabError(f"Row {row} of {name} has more cells than the header; quote any cell that holds a separator.")
 
 
-def _separator(name: str, lines: list[str]) -> tuple[str, int]:
+def find_separator(lines: list[str]) -> tuple[str, int]:
     """Return the one that cuts the most lines alike, and the most cells that it cuts any into."""
+    csv.field_size_limit(max(csv.field_size_limit(), sum(map(len, lines))))
     for candidates in (SEPARATORS, (" ",)):
         fits = []
         for separator in candidates:
@@ -120,46 +146,13 @@ def _separator(name: str, lines: list[str]) -> tuple[str, int]:
                 fits.append((alike, usual, separator, max(widths)))
         if fits:
             return max(fits)[2:]
-    raise LeaklabError(f"{name} has one column only; separate its columns with commas, semicolons, tabs or bars.")
+    return SEPARATORS[0], 1
 
 
-def _workbook(file: File, sheet: str | None) -> Grid:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
-            unpacked = sum(entry.file_size for entry in archive.infolist())
-        limits.check_size(f"{file.name}, unpacked,", unpacked, limits.MOST_SHEET_MEGABYTES)
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no cells
-            book = openpyxl.load_workbook(io.BytesIO(file.content), read_only=True, data_only=True)
-            rows = []
-            for row in _rows(_choose_sheet(file.name, book.worksheets, sheet)):
-                rows.append(row)
-                limits.check_shape(f"The sheet in {file.name}", len(rows), len(row))
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, OSError, ParseError) as error:
-        raise LeaklabError(f"{file.name} is not a whole Excel workbook; save it as .xlsx or CSV.") from error
-    width = max(map(len, rows), default=0)
-    limits.check_shape(f"The sheet in {file.name}", len(rows), width)
-    return Grid(pd.DataFrame([[*row, *[None] * (width - len(row))] for row in rows], dtype=object))
-
-
-def _rows(sheet: Any) -> Any:
-    """Yield the rows without the empty cells at their ends, which formatting alone leaves."""
-    sheet.reset_dimensions()  # some programs state a wrong size
-    for row in sheet.iter_rows(values_only=True):
-        yield row[: max((place + 1 for place, cell in enumerate(row) if cell is not None), default=0)]
-
-
-def _choose_sheet(name: str, sheets: list[Any], wanted: str | None) -> Any:
-    titles = {sheet.title: sheet for sheet in sheets}
-    if wanted:
-        if wanted not in titles:
-            raise unknown("sheet", wanted, titles)
-        return titles[wanted]
-    visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
-    rows = [len(list(islice((row for row in _rows(sheet) if len(row) > 1), SHEET_ROWS))) for sheet in visible]
-    fullest = [sheet for sheet, count in zip(visible, rows, strict=True) if count == max(rows)]
-    if len(fullest) > 1 and max(rows):
-        names = ", ".join(repr(sheet.title) for sheet in fullest)
-        raise LeaklabError(f"{name} has several sheets with a table ({names}); choose one in 'sheet' (--sheet).")
-    return fullest[0]
+def _swallowed(cells: pd.DataFrame, separator: str) -> dict[int, str]:
+    """Between two stray quotation marks, whole rows become one cell."""
+    notes, row = {}, f"\n(?:[^\n{separator}]*[{separator}]){{{cells.shape[1] - 1}}}"
+    for place, (_, column) in enumerate(cells.items()):
+        if len(lines := np.flatnonzero(column.str.contains(row, na=False)) + 1):
+            notes[place] = f"A quoted cell seems to hold whole rows, in {rows_named(lines)}; look for a stray quote."
+    return notes

@@ -1,15 +1,16 @@
 """This module finds the table in a grid: its header, and the rows and columns that hold something."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from ...errors import LeaklabError
+from .cells import Cells
 from .formats import Grid, too_many_cells
+from .limits import check_shape
+from .remarks import rows_named
 from .spellings import NOT_A_NUMBER
 
 HEAD = 100  # rows among which the header is sought
@@ -18,64 +19,60 @@ TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Cells:
-    """This class holds one column as its distinct values, so that each is parsed once."""
-
-    codes: np.ndarray  # (rows,) positions in `distinct`
-    distinct: pd.Series  # numbers or times where the source had such a type, and otherwise stripped text
-
-    @classmethod
-    def of(cls, column: pd.Series) -> Self:
-        if pd.api.types.is_float_dtype(column) or pd.api.types.is_integer_dtype(column):
-            column = column.astype(float)
-        elif not pd.api.types.is_datetime64_any_dtype(column):
-            column = column.astype("string[pyarrow]").fillna("").str.strip()
-        codes, distinct = pd.factorize(column, use_na_sentinel=False)
-        return cls(codes, pd.Series(distinct))
-
-    @property
-    def is_text(self) -> bool:
-        return isinstance(self.distinct.dtype, pd.StringDtype)
-
-    @cached_property
-    def filled(self) -> np.ndarray:
-        return (self.distinct != "" if self.is_text else self.distinct.notna()).to_numpy(bool)[self.codes]
-
-    def text(self, row: int) -> str:
-        return str(self.distinct.iloc[self.codes[row]])
-
-    def only(self, rows: np.ndarray) -> "Cells":
-        codes, used = pd.factorize(self.codes[rows])
-        return Cells(codes, self.distinct.iloc[used].reset_index(drop=True))
+class RawColumn:
+    name: str  # It is on one line, and differs from every other whatever the case.
+    label: Hashable  # as the source has it
+    place: int  # in the grid
+    cells: Cells
 
 
 @dataclass(frozen=True)
 class Body:
-    columns: dict[str, Cells]
+    columns: list[RawColumn]
     lines: np.ndarray  # (rows,) where each row stands in the file, counted from 1
+    notes: list[str]  # These say which rows were left out.
 
 
 def find_body(grid: Grid, name: str) -> Body:
-    columns = [Cells.of(grid.cells.iloc[:, place]) for place in range(grid.cells.shape[1])]
+    """A typed grid is all table, and keeps every row."""
+    read = Cells.typed if grid.typed else Cells.written
+    columns = [read(grid.cells.iloc[:, place]) for place in range(grid.cells.shape[1])]
     if not any(cells.filled.any() for cells in columns):
         raise LeaklabError(f"{name} is empty.")
+    labels, rows, left_out = list(grid.cells.columns), np.arange(len(grid.cells)), dict[str, np.ndarray]()
+    if not grid.typed:
+        labels, rows, left_out = _find_rows(name, columns, grid.part)
+        columns = [cells.only(rows) for cells in columns]
+    places = [place for place, cells in enumerate(columns) if str(labels[place]) or cells.filled.any()]
+    titles = [str(labels[place]) for place in places]
+    if not grid.typed and _is_data([(labels[place], columns[place]) for place in places]):
+        raise LeaklabError(f"The first row of {name} looks like data; add a header row that names the columns.")
+    named = zip(_names(titles), places, strict=True)
+    notes = [f"Left out as {what}: {rows_named(each + 1)}." for what, each in left_out.items() if len(each)]
+    return Body([RawColumn(each, labels[place], place, columns[place]) for each, place in named], rows + 1, notes)
+
+
+def _find_rows(name: str, columns: list[Cells], part: str) -> tuple[list[str], np.ndarray, dict[str, np.ndarray]]:
+    """Return the header's cells, the rows of data, and the other rows by what they were taken for."""
     filled = np.column_stack([cells.filled for cells in columns])
-    rows = np.flatnonzero(filled.any(axis=1))
-    titles = [str(label) for label in grid.cells.columns]
-    if not grid.named:
-        header, rows = _split_header(filled, rows)
-        titles = [cells.text(header) for cells in columns]
-        repeated = np.all([cells.codes[rows] == cells.codes[header] for cells in columns], axis=0)  # files were joined
-        rows = _without_footer(columns, filled, rows[~repeated])
-        rows = rows[1:] if len(rows) > 1 and _are_units(columns, rows) else rows
-        _check_overflow(name, titles, filled, rows)
+    used = np.flatnonzero(filled.any(axis=1))
+    header, below = _split_header(filled, used)
+    repeated = np.all([cells.codes[below] == cells.codes[header] for cells in columns], axis=0)  # files were joined
+    body = _without_footer(columns, filled, below[~repeated])
+    rows = body[1:] if len(body) > 1 and _are_units(columns, body) else body
+    check_shape(part + name, len(rows) + int(repeated.sum()), len(columns))
     if not len(rows):
         raise LeaklabError(f"{name} has a header and no rows.")
-    kept = [(title, cells.only(rows)) for title, cells in zip(titles, columns, strict=True)]
-    kept = [(title, cells) for title, cells in kept if title or cells.filled.any()]
-    if not grid.named and _is_data(kept):
-        raise LeaklabError(f"The first row of {name} looks like data; add a header row that names the columns.")
-    return Body(dict(zip(_names([title for title, _ in kept]), (cells for _, cells in kept), strict=True)), rows + 1)
+    titles = [cells.text(header) for cells in columns]
+    _check_overflow(name, titles, filled, rows)
+    left_out = {
+        "a title": used[used < header],
+        "units": body[: len(body) - len(rows)],
+        "a repeated header": below[repeated],
+        "empty": header + np.flatnonzero(~filled[header : rows[-1]].any(axis=1)),
+        "totals or notes": below[~repeated][len(body) :],
+    }
+    return titles, rows, left_out
 
 
 def _split_header(filled: np.ndarray, rows: np.ndarray) -> tuple[int, np.ndarray]:

@@ -8,8 +8,10 @@ from ...errors import LeaklabError
 MOST_MEGABYTES = 200  # of a table or of embeddings, packed and unpacked
 MOST_SHEET_MEGABYTES = 100  # of a workbook, unpacked
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 2_000_000, 500, 30_000_000
+SPARE_ROWS = 1000  # A file may have this many more, for its title, header, totals and empty rows.
 MOST_USED_COLUMNS = 100
 MOST_CATEGORIES = 50  # the rarer ones become one
+MOST_LETTERS = 32_767  # in a cell, as in Excel
 MOST_ROLES = 10  # secret columns, and known ones
 MOST_WIDTH = 4096  # of an embedding
 MOST_ZIP_MEGABYTES, MOST_ZIP_ENTRIES = 4000, 200_000  # unpacked

@@ -6,6 +6,7 @@ A zip is read in place, and never unpacked.
 import io
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -16,12 +17,14 @@ import numpy as np
 from ...errors import LeaklabError
 from ...work import Progress
 from ..images import SIZE, ImageSet
-from ..photos import MOST_MEGABYTES, read_photo, square
+from ..photos import MOST_MEGABYTES, Photo, Span, extent, open_photo, scale, square, viewable
+from .folders import NEARLY_ALL, find_classes
 from .limits import FEWEST_IMAGES, MOST_CLASSES, MOST_ZIP_ENTRIES, MOST_ZIP_MEGABYTES, File, check_size
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif"}
-SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
+LITTER = {"thumbs.db", "desktop.ini"}
 TEST_SHARE = 0.25
+LEAST_CONTRAST = 16  # of 255
 
 
 @dataclass(frozen=True)
@@ -38,24 +41,37 @@ class ImageFolder:
     name: str
     pictures: list[Picture]
     labels: np.ndarray
+    class_names: list[str]
+    others: list[str]  # the paths of the files that are no images
+    level: str | None = None  # of the folders that hold the classes, if the user has said
 
     @property
     def classes(self) -> int:
-        return int(self.labels.max()) + 1
+        return len(self.class_names)
+
+    @property
+    def skipped(self) -> str:
+        """Name a file that is no image. Only its owner is told, since a file's name may be a person's."""
+        more = f", like {len(self.others) - 1:,} more" if len(self.others) > 1 else ""
+        return f"Skipped {self.others[0]}{more}: it is in none of the formats of images." if self.others else ""
 
 
-def open_image_folder(source: File | Path) -> ImageFolder:
+def open_image_folder(source: File | Path, level: str | None = None) -> ImageFolder:
     name = source.name if isinstance(source, File) else source.resolve().name
     listed = _in_folder(source) if isinstance(source, Path) and source.is_dir() else _in_zip(source)
-    pictures = sorted(filter(_is_picture, listed), key=lambda picture: picture.parts)
+    files = sorted(filter(_is_visible, listed), key=lambda file: file.parts)
+    pictures = [file for file in files if _is_picture(file)]
+    others = ["/".join(file.parts) for file in files if not _is_picture(file)]
     if len(pictures) < FEWEST_IMAGES:
-        raise LeaklabError(f"{name} has too few images: {len(pictures)}, and {FEWEST_IMAGES} are needed.")
-    if max(picture.size for picture in pictures) > MOST_MEGABYTES * 10**6:
-        raise LeaklabError(f"{name} holds an image past the limit of {MOST_MEGABYTES} MB; make it smaller.")
-    classes, labels = np.unique(_classes(name, [picture.parts for picture in pictures]), return_inverse=True)
-    if len(classes) > MOST_CLASSES:
-        raise LeaklabError(f"{name} has {len(classes):,} subfolders, and the limit is {MOST_CLASSES} classes.")
-    return ImageFolder(name, pictures, labels.astype(np.int64))
+        beside = f" (beside {len(others):,} in other formats, such as {others[0]})" if others else ""
+        raise LeaklabError(f"{name} has too few images: {len(pictures)}{beside}, and {FEWEST_IMAGES} are needed.")
+    if (largest := max(pictures, key=lambda picture: picture.size)).size > MOST_MEGABYTES * 10**6:
+        path = "/".join(largest.parts)
+        raise LeaklabError(f"{path} in {name} is past the limit of {MOST_MEGABYTES} MB an image; make it smaller.")
+    classes, labels = np.unique(find_classes(name, [each.parts for each in pictures], level), return_inverse=True)
+    if not 2 <= len(classes) <= MOST_CLASSES:
+        raise LeaklabError(f"{name} must have 2 to {MOST_CLASSES} classes, and its subfolders make {len(classes):,}.")
+    return ImageFolder(name, pictures, labels.astype(np.int64), classes.tolist(), others, level)
 
 
 def _in_folder(folder: Path) -> list[Picture]:
@@ -66,7 +82,7 @@ def _in_folder(folder: Path) -> list[Picture]:
 def _in_zip(source: File | Path) -> list[Picture]:
     try:
         archive = zipfile.ZipFile(io.BytesIO(source.content) if isinstance(source, File) else source)
-    except zipfile.BadZipFile as error:
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise LeaklabError(f"{source.name} is not a whole zip file; give a folder of images, or its zip.") from error
     except OSError as error:
         raise LeaklabError(f"{source} cannot be read: {error.strerror}.") from error
@@ -84,34 +100,65 @@ def _in_zip(source: File | Path) -> list[Picture]:
     ]
 
 
-def _is_picture(file: Picture) -> bool:
+def _is_visible(file: Picture) -> bool:
     hidden = any(part.startswith((".", "__MACOSX")) for part in file.parts)
-    return not hidden and PurePosixPath(*file.parts).suffix.lower() in SUFFIXES
+    return bool(file.parts) and not hidden and file.parts[-1].lower() not in LITTER
 
 
-def _classes(name: str, paths: list[tuple[str, ...]]) -> list[str]:
-    """Return the first folder in which the paths differ, past a division into training and test images."""
-    for depth in range(min(map(len, paths)) - 1):
-        folders = [parts[depth].strip().casefold() for parts in paths]
-        if len(set(folders)) > 1 and not set(folders) <= SPLITS:
-            return folders
-    raise LeaklabError(f"{name} needs two or more subfolders, one for each class, and no image outside them.")
+def _is_picture(file: Picture) -> bool:
+    return PurePosixPath(file.parts[-1]).suffix.lower() in SUFFIXES
 
 
-def draw_images(folder: ImageFolder, train: int, test: int, seed: int, shown: int, progress: Progress) -> ImageSet:
-    """Draw at most that many images at random, and open only those."""
+def draw_images(
+    folder: ImageFolder, train: int, test: int, seed: int, shown: int, progress: Progress
+) -> tuple[ImageSet, list[str]]:
+    """Draw at most that many images at random, and open only those. Notes on the reading come with them."""
     order = np.random.default_rng(seed).permutation(len(folder.pictures))
     tested = min(test, round(TEST_SHARE * len(order)))
     order = order[: tested + train]
-    x = np.stack([_pixels(folder.name, folder.pictures[index]) for index, _ in progress.each(order.tolist())])
+    x, notes = _pixels(folder.name, [folder.pictures[index] for index in order], progress)
+    _check_contrast(folder.name, x)
+    if folder.others:
+        notes.append(f"Files that are no images were left out: {len(folder.others):,}.")
     y, group = folder.labels[order], tuple(range(folder.classes // 2, folder.classes))
-    return ImageSet(x[tested:], y[tested:], x[:tested], y[:tested], group, False, folder.classes, shown)
+    return ImageSet(x[tested:], y[tested:], x[:tested], y[:tested], group, False, folder.classes, shown), notes
 
 
-def _pixels(name: str, picture: Picture) -> np.ndarray:
+def _pixels(name: str, pictures: list[Picture], progress: Progress) -> tuple[np.ndarray, list[str]]:
+    """Images of more than 8 bits share one scale, so that a dark one stays dark. They are read twice for that."""
+    x, notes = np.empty((len(pictures), SIZE, SIZE, 3), np.uint8), []
+    deep: dict[str, dict[int, Span]] = defaultdict(dict)  # Whole numbers and floats have a scale each.
+    for (place, picture), _ in progress.each(list(enumerate(pictures))):
+        photo = _opened(name, picture)
+        if isinstance(photo, np.ndarray):
+            deep["f" if photo.dtype.kind == "f" else "i"][place] = extent(photo)
+        else:
+            x[place] = square(photo, SIZE)
+    for extents in deep.values():
+        low, high = span = scale(list(extents.values()))
+        notes.append(f"Images of more than 8 bits were scaled so that {low:g} is black and {high:g} is white.")
+        for place in extents:
+            x[place] = square(viewable(_opened(name, pictures[place]), span), SIZE)
+    return x, notes
+
+
+def _opened(name: str, picture: Picture) -> Photo:
     try:
-        return square(read_photo(picture.read(), least=8 * SIZE), SIZE)
-    except (LeaklabError, OSError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        return open_photo(picture.read(), least=8 * SIZE)
+    except (LeaklabError, OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise LeaklabError(
-            f"{'/'.join(picture.parts)} in {name} is damaged, locked or of more than 64 million pixels; remove it."
+            f"{'/'.join(picture.parts)} in {name} is damaged, locked, of more than 64 million pixels or of a kind that "
+            "cannot be read, such as a colour TIFF of floats; convert or remove it."
         ) from error
+
+
+def _check_contrast(name: str, x: np.ndarray) -> None:
+    """Any decoder rebuilds blank images perfectly, which would read as a total leak."""
+    darkest, brightest = x.min(axis=(1, 2)).astype(int), x.max(axis=(1, 2)).astype(int)
+    colour = np.median(darkest, axis=0)
+    blank = np.maximum(brightest - colour, colour - darkest).max(axis=1) < LEAST_CONTRAST
+    if blank.mean() > NEARLY_ALL:
+        raise LeaklabError(
+            f"The images in {name} read as blank, since {blank.sum():,} of the {len(x):,} used show one and the same "
+            "colour; save them with their values spread from black to white."
+        )

@@ -1,18 +1,23 @@
 """This module turns a sheet, and the roles that a user gives its columns, into the table that a study runs on."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ...errors import LeaklabError
 from ..tables import FEWEST_ROWS, Column, Table
+from .fields import COUNTS_AS_MISSING, Field
+from .kinds import CONSTANT, FREE_TEXT, IDENTIFIER
 from .limits import MOST_CATEGORIES, MOST_ROLES
-from .sheet import CONSTANT, Field, Sheet
+from .remarks import Unclear, as_text, clauses
+from .sheet import Sheet
 
 CHOSEN = 3  # secret columns, where the user names none
 FEWEST_OF_A_CLASS = 10
+LARGEST = float(np.finfo(np.float32).max)  # The models compute in float32.
 BLANK, RARE = "(missing)", "(a rarer value)"
 PERSONAL = re.compile(
     r"diagnos|disease|health|condition|disab|smok|race|ethnic|relig|politic|sex|gender|marital|relation|income|salary",
@@ -35,40 +40,51 @@ class ColumnRoles:
         return [each for each in self.sheet.fields if each.kind != "ignored" and each is not self.target]
 
 
-def assign_roles(sheet: Sheet, target: str | None, secret: Sequence[str] | None, known: Sequence[str]) -> ColumnRoles:
+def assign_roles(
+    sheet: Sheet, target: Hashable, secret: Sequence[Hashable] | None, known: Sequence[Hashable]
+) -> ColumnRoles:
     """With `secret` empty, up to three columns are chosen. None is for a study that has no secret columns."""
     if target is None:
         raise LeaklabError("Name the column that the model predicts as the target (--target).")
     predicted = sheet.field(target)
-    roles: dict[str, str] = {}
+    roles: dict[str, tuple[str, Field]] = {}
     for role, names in (("the target", [target]), ("secret", secret or ()), ("known", known)):
-        for name in dict.fromkeys(sheet.field(each).name for each in names):
-            if name in roles:
-                raise LeaklabError(f"The column {name!r} cannot be both {roles[name]} and {role}; choose one.")
-            roles[name] = role
-            _check_role(sheet.field(name), role)
-    hidden, told = (tuple(sheet.field(name) for name in roles if roles[name] == role) for role in ("secret", "known"))
+        for column in map(sheet.field, names):
+            if (held := roles.setdefault(column.name, (role, column))[0]) != role:
+                raise LeaklabError(f"The column {column.name!r} cannot be both {held} and {role}; choose one.")
+            _check_role(column, role)
+    hidden, told = (tuple(column for held, column in roles.values() if held == role) for role in ("secret", "known"))
     if max(len(hidden), len(told)) > MOST_ROLES:
         raise LeaklabError(f"At most {MOST_ROLES} columns can be secret, and as many known; name fewer.")
     if chosen := secret is not None and not hidden:
         hidden = tuple(usual_secrets(sheet, list(roles)))
     result = ColumnRoles(sheet, predicted, hidden, told, chosen)
     if not result.features or (secret is not None and not hidden):
-        raise LeaklabError(f"{sheet.name} has no column left to audit; `leaklab inspect` says which are ignored.")
+        raise LeaklabError(f"{sheet.name} has no column left to audit, since the others are ignored; set their kinds.")
     for each in (predicted, *result.features):
-        if each.doubt:
-            raise LeaklabError(each.doubt)
+        _check_use(each)
     return result
 
 
 def _check_role(column: Field, role: str) -> None:
-    if column.note == CONSTANT:
-        raise LeaklabError(f"The column {column.name!r} is constant, so it cannot be {role}; choose one that varies.")
-    if column.kind == "ignored":
-        why = column.note[0].lower() + column.note[1:-1]
-        raise LeaklabError(
-            f"The column {column.name!r} is ignored ({why}), so it cannot be {role}; choose another, or set its kind."
-        )
+    if column.kind != "ignored":
+        return
+    name, spelled = f"The column {column.name!r}", [note for note in column.notes if COUNTS_AS_MISSING in note]
+    if spelled and column.why_ignored == CONSTANT:
+        cause = f"{name} is constant once {as_text(spelled[0].rpartition(':')[0])}, so it cannot be {role}"
+        raise Unclear(cause, "set 'missing' (--missing) to \"\" if that is a value", "missing", [""])
+    if column.why_ignored == CONSTANT and not column.notes:
+        raise LeaklabError(f"{name} is constant, so it cannot be {role}; choose one that varies.")
+    why = clauses(column.remark.split(". "))
+    advice = "choose another, or set its kind" if column.why_ignored in (IDENTIFIER, FREE_TEXT) else "choose another"
+    raise LeaklabError(f"{name} is ignored ({why}), so it cannot be {role}; {advice}.")
+
+
+def _check_use(column: Field) -> None:
+    if column.doubt:
+        raise column.doubt.with_traceback(None)
+    if (np.abs(column.values) > LARGEST).any():
+        raise LeaklabError(f"The column {column.name!r} holds a number past {LARGEST:.0e}; rescale or ignore it.")
 
 
 def usual_secrets(sheet: Sheet, taken: Sequence[str]) -> list[Field]:
@@ -83,8 +99,8 @@ def usual_secrets(sheet: Sheet, taken: Sequence[str]) -> list[Field]:
     return sorted(free, key=rank)[:CHOSEN]
 
 
-def draw_rows(roles: ColumnRoles, most: int, seed: int) -> tuple[np.ndarray, int]:
-    """Return the rows to use, in the file's order, and how many could have been.
+def draw_rows(roles: ColumnRoles, most: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows to use, in the file's order, and those that could have been.
 
     A missing secret number has no score.
     """
@@ -94,7 +110,7 @@ def draw_rows(roles: ColumnRoles, most: int, seed: int) -> tuple[np.ndarray, int
         names = " and ".join(repr(each.name) for each in needed)
         which = f" with a value for {names}" if len(usable) < roles.sheet.rows else ""
         raise LeaklabError(f"{roles.sheet.name} has too few rows{which}: {len(usable)}, and {FEWEST_ROWS} are needed.")
-    return np.sort(np.random.default_rng(seed).permutation(usable)[: max(most, FEWEST_ROWS)]), len(usable)
+    return np.sort(np.random.default_rng(seed).permutation(usable)[: max(most, FEWEST_ROWS)]), usable
 
 
 def make_table(roles: ColumnRoles, rows: np.ndarray) -> Table:
@@ -102,7 +118,13 @@ def make_table(roles: ColumnRoles, rows: np.ndarray) -> Table:
     names = [column.name for column in columns]
     known, secret = (tuple(names.index(each.name) for each in part) for part in (roles.known, roles.secret))
     labels, outcome = _outcome(roles.target, rows)
-    return Table(columns, np.column_stack(values), labels, known, secret, outcome)
+    people = None if roles.sheet.ids is None else _people(roles.sheet.ids.values[rows])
+    return Table(columns, np.column_stack(values), labels, known, secret, outcome, people=people)
+
+
+def _people(ids: np.ndarray) -> np.ndarray:
+    """Count the people from 0, in the order of their first rows. A row without an id is a person of its own."""
+    return pd.factorize(np.where(np.isnan(ids), -1 - np.arange(len(ids)), ids))[0].astype(np.int64)
 
 
 def _filled(column: Field, rows: np.ndarray) -> tuple[Column, np.ndarray]:
@@ -145,7 +167,8 @@ def find_group(roles: ColumnRoles, rows: np.ndarray, name: str, value: str) -> t
         raise LeaklabError(f"The target {found.name!r} cannot mark a group, since one class would be left.")
     _check_role(found, "a group's")
     column, cells = _filled(found, rows)
-    for text in column.categories or (f"{cell:.12g}" for cell in np.unique(cells)):
-        if text.casefold() == value.strip().casefold():
+    texts = column.categories or [f"{cell:.12g}" for cell in np.unique(cells)]
+    for text in sorted(texts, key=lambda text: text != value):
+        if text.strip().casefold() == value.strip().casefold():
             return found.name, text
     raise LeaklabError(f"No row used has that 'group_value' in the column {found.name!r}; check its spelling.")

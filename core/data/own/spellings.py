@@ -1,6 +1,7 @@
 """This module defines the ways in which people write a number, a date, or that they have neither."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ NOT_A_NUMBER = MISSING | {"none", "unknown", "inf", "-inf"}  # the first two are
 SPACES = "\u00a0\u202f\u2009 "
 DECORATION = rf"[$€£¥₹{SPACES}]|^(?:USD|EUR|GBP|CHF)|(?:USD|EUR|GBP|CHF)$|^'"
 FIRST_GROUP = r"[1-9]\d{0,2}"
+OTHER_MARKS = str.maketrans("\u066b\u066c\u066a\uff0e\uff0c\uff0d\uff0f\uff1a\uff05", ".,%.,-/:%")  # Arabic, and wide
 LONGEST = 40  # letters of a number or a date
 
 CLOCK = r"(?:[T ,]+(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)? ?(?P<half>[AP]M)?)?"
@@ -20,6 +22,7 @@ ZONE = r" ?(?:Z|UTC|[-+]\d\d:?\d\d)?"  # left out of account: a time counts as i
 DATE = rf"^(?P<a>\d{{1,4}}|[A-Z]{{3,9}})[-/., ]+(?P<b>\d{{1,2}}|[A-Z]{{3,9}})[-/., ]+(?P<c>\d{{1,4}}){CLOCK}{ZONE}$"
 MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 CENTURY = 69  # POSIX: a two-digit year from this one up is in the 1900s
+SHORT_YEARS = "Two-digit years are read as 1969 to 2068, so 55 is 2055; write four digits if that is wrong."
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Readings:
     """This class holds the values under each of two conventions, with NaN where a text does not fit it."""
 
     by: dict[str, np.ndarray]
+    note: str = ""  # It names anything that was assumed under both.
 
     @property
     def fitting(self) -> list[str]:
@@ -38,6 +42,16 @@ class Readings:
     def ambiguous(self) -> bool:
         first, *others = (self.by[name] for name in self.fitting)
         return not all(np.array_equal(first, other, equal_nan=True) for other in others)
+
+
+def in_ascii_digits(texts: pd.Series) -> pd.Series:
+    """Write the digits of any script, and their marks, as those that the patterns here know."""
+    foreign = (texts.str.contains(r"[^\x00-\x7f]") & (texts.str.len() <= LONGEST)).to_numpy(bool)
+    if not foreign.any():
+        return texts
+    letters = set("".join(texts[foreign]))
+    table = {ord(letter): str(unicodedata.decimal(letter)) for letter in letters if letter.isdecimal()}
+    return texts.mask(foreign, texts[foreign].str.translate({**OTHER_MARKS, **table}))
 
 
 def read_numbers(texts: pd.Series) -> Readings:
@@ -54,7 +68,9 @@ def _with_mark(texts: pd.Series, mark: str, group: str) -> np.ndarray:
     whole = (
         rf"\d+|{FIRST_GROUP}(?:{thousands}\d{{3}})+|[1-9]\d?(?:{thousands}\d\d)+{thousands}\d{{3}}"  # or as in India
     )
-    fits = texts.str.fullmatch(rf"-?(?:(?:{whole})(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d{{1,2}})?").to_numpy(bool)
+    fits = texts.str.fullmatch(
+        rf"-?(?:(?:{whole})(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d{{1,2}}|[eE][-+]\d{{3}})?"
+    ).to_numpy(bool)
     values = np.full(len(texts), np.nan)
     values[fits] = texts[fits].str.replace(group, "").str.replace(mark, ".").astype("float64[pyarrow]")
     return values
@@ -85,7 +101,8 @@ def read_dates(texts: pd.Series) -> Readings:
         stamps = pd.to_datetime({"year": year, "month": month, "day": day}, errors="coerce")
         return np.where((year >= 1000) & (month <= 12) & (day <= 31), to_days(stamps), np.nan) + time
 
-    return Readings({"dmy": days(month_first), "mdy": days(~year_first & ~day_first)})
+    note = SHORT_YEARS if (short & ~year_first).any() else ""
+    return Readings({"dmy": days(month_first), "mdy": days(~year_first & ~day_first)}, note)
 
 
 def _count(part: pd.Series) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,16 @@ class OwnData:
     @property
     def kind(self) -> str:
         return "table" if isinstance(self.content, Table) else "images"
+
+    @property
+    def has_function(self) -> bool:
+        return isinstance(self.content, Table) and self.content.encoder is not None
+
+    def wrapped(self, wrap: Callable[[Any], Any]) -> "OwnData":
+        """Return the same data with the user's function wrapped, if it holds one."""
+        if not isinstance(self.content, Table) or self.content.encoder is None:
+            return self
+        return replace(self, content=replace(self.content, encoder=wrap(self.content.encoder)))
 
     @cached_property
     def name(self) -> str:
