@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy.integrate import quad
 from scipy.stats import norm
 
+from core import LeaklabError
 from core.privacy import gaussian_epsilon
 
 
@@ -28,3 +29,15 @@ def test_epsilon_meets_the_definition_of_differential_privacy_exactly(sigma):
 def test_epsilon_stays_finite_for_faint_noise_and_is_zero_for_overwhelming_noise():
     assert 512**2 / 2 < gaussian_epsilon(512, 1) < 512**2
     assert gaussian_epsilon(1, 1e6) == 0
+
+
+@pytest.mark.parametrize("sigma", [1e-6, 1e-9, 1e-12, 1e-100])
+def test_epsilon_of_the_faintest_noise_is_its_known_limit(sigma):
+    """The second term of the mechanism's delta vanishes, which leaves a normal tail."""
+    mu = 16 / sigma
+    assert gaussian_epsilon(16, sigma) == pytest.approx(mu * (mu / 2 + norm.isf(1e-5)), rel=1e-12)
+
+
+def test_an_epsilon_past_every_float_gets_a_sentence():
+    with pytest.raises(LeaklabError, match="too faint"):
+        gaussian_epsilon(16, 1e-200)

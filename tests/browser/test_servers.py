@@ -2,10 +2,11 @@
 
 import sys
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.server import serving
+from benchmarks.server import LEAKLAB, serving
 from core import paths
 
 from .conftest import settle
@@ -32,3 +33,13 @@ def test_our_settings_hold_and_no_statistics_are_sent(page, tmp_path, command, p
             page.goto(f"{server.address}/{path}")
             expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()
         expect(page.get_by_role("tab", name="Import") if owned else page.get_by_text("is read-only")).to_be_visible()
+
+
+def test_a_dashboard_on_a_named_host_is_read_only_and_listens_there_alone(page):
+    with serving([*LEAKLAB, "--host", "127.0.0.1"]) as server:
+        for path in ("your-data", "runs"):
+            page.goto(f"{server.address}/{path}")
+            expect(page.get_by_text("is read-only")).to_be_visible()
+            expect(page.locator("input[type=file]")).to_have_count(0)
+        (streamlit,) = psutil.Process(server.process.pid).children()
+        assert {each.laddr.ip for each in streamlit.net_connections() if each.status == "LISTEN"} == {"127.0.0.1"}

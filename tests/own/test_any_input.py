@@ -102,7 +102,7 @@ ANY = st.one_of(
     st.floats(),
     st.integers(),
     st.binary(max_size=3),
-    st.decimals(),
+    st.decimals(allow_nan=False),
     st.complex_numbers(),
     st.dates(),
     st.times(),

@@ -10,7 +10,9 @@ from html.parser import HTMLParser
 import pytest
 
 from core import LeaklabError, audit, load
+from core.data.own.limits import File
 from core.reports.report import report
+from core.runs import keeping
 from core.studies import STUDIES, holds_records, open_store
 from pages.widgets.picker import available
 
@@ -150,8 +152,18 @@ def test_a_result_moves_to_another_machine_and_is_deleted_there(leaklab, result,
         load(result.key)
 
 
-def test_importing_an_export_does_not_replace_the_fuller_result(leaklab, computed):
+def test_importing_an_export_does_not_replace_the_fuller_result(leaklab, computed, caplog):
     open_store().save(result := computed["records"])
     leaklab(f"export {result.key} -o moved.zip")
-    leaklab("import moved.zip")
+    assert leaklab("import moved.zip")[0] == 0
     assert load(result.key).details == result.details
+    assert "holds nothing more" in caplog.text
+
+
+def test_importing_a_result_with_records_adds_them_to_one_without(result, monkeypatch, folder):
+    bare, full = (File("moved.zip", keeping.export_result(result, records)) for records in (False, True))
+    monkeypatch.setenv("LEAKLAB_HOME", str(folder / "laptop"))
+    assert keeping.take_in(bare)[1] == ""
+    assert ("added its records" in keeping.take_in(full)[1]) == holds_records(result)
+    stored = load(result.key)
+    assert (stored.details, stored.images, stored.spec) == (result.details, result.images, result.spec)

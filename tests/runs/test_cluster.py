@@ -1,6 +1,7 @@
 """A real scheduler and workers on 127.0.0.1, each with a home folder of its own."""
 
 import json
+import math
 import os
 import re
 import socket
@@ -10,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -155,6 +157,35 @@ def test_a_run_set_to_cuda_needs_a_worker_with_a_gpu():
     assert cluster.needs(changed(device="auto"), has_gpu=False) == {}
     with pytest.raises(LeaklabError, match="No worker offers a GPU"):
         cluster.needs(changed(device="cuda"), has_gpu=False)
+
+
+def test_a_forest_leaves_the_gpu_to_others():
+    assert cluster.needs(changed(device="auto", model="forest"), has_gpu=True) == {}
+    assert cluster.needs(changed(device="auto"), has_gpu=True) == {"GPU": 1}
+
+
+def test_a_sweep_ends_when_its_last_worker_has_left(tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "ABSENCE", 0.5)
+    with ThreadPoolExecutor(1) as pool, scheduled(tmp_path) as (dask, _), dask.stalling("last", [SPEC]):
+        with dask.worker("last"):
+            results = pool.submit(list, cluster.sweep(dask.address, [SPEC], open_store(), quiet, DEADLINE))
+            wait_until(lambda: any(dask.client.processing().values()))
+        with pytest.raises(LeaklabError, match="The last worker has left"):
+            results.result()
+
+
+def test_workers_without_a_gpu_do_not_keep_a_run_waiting_that_needs_one(monkeypatch):
+    monkeypatch.setattr(cluster, "ABSENCE", 0)
+    client = Mock(status="running", scheduler_info=lambda _: {"workers": {"plain": {"resources": {}}}})
+    with pytest.raises(LeaklabError, match="The last worker with a GPU has left"):
+        cluster._next_done(client, "", {"key": Mock(done=lambda: False)}, {"key": {"GPU": 1}}, math.inf)
+
+
+def test_the_manuals_workers_have_no_nanny_to_slow_them(dask):
+    manual = (paths.ROOT / "docs" / "cluster.md").read_text(encoding="utf-8")
+    assert all("--no-nanny" in line for line in manual.splitlines() if re.search(r"dask worker \S+ --", line))
+    slowing = ("MALLOC_TRIM_THRESHOLD_", "OPENBLAS_NUM_THREADS")
+    assert dask.ask("steady", lambda: [os.environ.get(name) for name in slowing]) == list(map(os.environ.get, slowing))
 
 
 def test_a_run_stops_when_its_caller_is_gone(dask, tmp_path):

@@ -69,3 +69,9 @@ def test_a_failed_job_says_why(workers):
     status = ending(jobs.submit(NoiseSpec(clients=50, skew=100, train_images=100)))
     assert status.state == "failed"
     assert "'skew'" in status.message
+
+
+def test_a_start_straight_after_a_cancel_is_not_lost(workers):
+    jobs.submit(LONG).cancel()
+    job = jobs.submit(LONG)
+    assert (len(workers), workers[0].wait(30), job.cancel_asked, job.status().state) == (2, 0, False, "running")

@@ -36,7 +36,7 @@ class Cells:
         if found in ("datetime64", "datetime", "date", "period"):
             return cls._of(_days(column), "date")
         if found in ("timedelta64", "timedelta"):
-            return cls._of(pd.to_timedelta(column).dt.total_seconds().astype(float), "duration")
+            return cls._of(_seconds(column), "duration")
         if found in ("string", "boolean", "integer", "empty") and column.dtype != object:
             return cls._of(column.astype("string[pyarrow]"), "text")
         return cls._of_objects(column.astype(object), mixed=found.startswith("mixed"))
@@ -90,6 +90,12 @@ class Cells:
 def _is_vast(integers: pd.Series) -> bool:
     present = integers.dropna()
     return len(present) > 0 and max(int(present.max()), -int(present.min())) > EXACT
+
+
+def _seconds(column: pd.Series) -> pd.Series:
+    if column.dtype == object:  # Python's durations can be longer than pandas' can.
+        column = pd.Series(np.array(column.where(column.notna(), None).tolist(), "timedelta64[ms]"))
+    return column.dt.total_seconds().astype(float)
 
 
 def _days(column: pd.Series) -> pd.Series:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import LeaklabError
+from .cells import Cells
 from .formats import PARQUET, find_separator, first_lines, read_parquet, unzipped
 from .kinds import LIKE_AN_ID, is_identifier
 from .limits import MOST_WIDTH, File, check_size
@@ -130,17 +131,18 @@ def _holds_vectors(column: pd.Series) -> bool:
 
 def _is_label(column: pd.Series, lone_integers: bool) -> bool:
     """A column of numbers with a word among them is a damaged dimension, and no label."""
-    like_an_id = bool(LIKE_AN_ID.search(str(column.name)))
-    if column.dtype.kind in "mM":
-        return True
-    numbers = column if column.dtype.kind in "biuf" else pd.to_numeric(column.astype(str), errors="coerce")
-    values = numbers.to_numpy(float, na_value=np.nan)
-    values = values[np.isfinite(values)]
-    if (values != values.round()).any() or column.dtype.kind == "b":
+    if column.dtype.kind == "b" or (column.dtype.kind == "f" and (column.round() != column).any()):
         return False
-    if column.dtype.kind not in "iuf":
-        return like_an_id or len(values) < len(column) / 2 or column.astype(str).is_unique
-    return (like_an_id and column.nunique() > 10) or is_identifier("", values) or (lone_integers and column.is_unique)
+    cells, like_an_id = Cells.typed(column), bool(LIKE_AN_ID.search(str(column.name)))
+    if cells.type not in ("number", "text", "written"):
+        return True
+    values = pd.to_numeric(cells.distinct, errors="coerce").to_numpy(float, na_value=np.nan)[cells.codes]
+    values, unique = values[np.isfinite(values)], len(cells.distinct) == len(column)
+    if (values.round() != values).any():
+        return False
+    if cells.is_text:
+        return like_an_id or unique or len(values) < len(column) / 2
+    return (like_an_id and len(cells.distinct) > 10) or is_identifier("", values) or (lone_integers and unique)
 
 
 def as_vectors(name: str, given: Any) -> np.ndarray:

@@ -18,7 +18,11 @@ ANSWER = "The encoder's answer"
 
 @dataclass(frozen=True)
 class Encoder:
-    """A real row reaches the function as the user gave it. A made-up row has the same labels and types."""
+    """A real row reaches the function as the user gave it. A made-up row has the same labels and types.
+
+    The attacks know a row by its numbers, so of rows that differ only in a rare category or a filled gap, one stands
+    for all.
+    """
 
     function: Callable[[pd.DataFrame], Any]
     sheet: Sheet

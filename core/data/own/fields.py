@@ -114,7 +114,7 @@ class Draft:
                 return kind, readings  # with few values and a word among them, such as "5 or more", it is a scale
         return None
 
-    @property
+    @cached_property
     def _no_measure(self) -> np.ndarray:
         return self.among(NOT_A_NUMBER) if self.is_guessed else self.missing
 

@@ -121,7 +121,7 @@ def _as_utf8(file: File, encoding: str) -> bytes:
         return before.removeprefix("\ufeff").encode()
     except UnicodeError as error:
         raise wrong from error
-    except LookupError as error:
+    except (LookupError, ValueError) as error:
         cause = f"There is no encoding {encoding!r}"
         raise Unclear(cause, "try utf-8, cp1252 or utf-16", "encoding", ENCODINGS) from error
 

@@ -73,9 +73,11 @@ def _inferred(column: Field) -> Field:
         return ignored(column, CONSTANT if len(distinct) else EMPTY)
     if column.kind == "categorical":
         return _as_words(column, len(present))
-    if column.kind == "numeric" and column.raw.cells.type != "duration" and is_identifier(column.name, present):
+    if column.raw.cells.type == "duration" or column.kind == "date":
+        return column
+    if is_identifier(column.name, present):
         return ignored(column, IDENTIFIER)
-    return _of_kind(column, "categorical") if column.kind == "numeric" and len(distinct) == 2 else column
+    return _of_kind(column, "categorical") if len(distinct) == 2 else column
 
 
 def _as_words(column: Field, cells: int) -> Field:

@@ -96,7 +96,7 @@ def _in_zip(source: File | Path) -> list[Picture]:
     return [
         Picture(path.parts, entry.file_size, partial(archive.read, entry))
         for path, entry in zip(paths, entries, strict=True)
-        if not entry.is_dir()
+        if not entry.filename.endswith("/")
     ]
 
 

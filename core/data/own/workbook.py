@@ -15,6 +15,7 @@ from xml.etree.ElementTree import ParseError
 import pandas as pd
 
 from ...errors import LeaklabError
+from ...results import archive
 from . import limits
 from .limits import File
 from .remarks import Unclear, rows_named
@@ -22,8 +23,7 @@ from .remarks import Unclear, rows_named
 SHEET_ROWS = 20  # a sheet with fewer is taken for notes
 NO_VALUE = re.compile(rb"(?:</f>|<f [^<>]*/>)(?:<v ?/>|<v></v>)?</c>")  # a formula in a sheet's XML
 IN_SECONDS = "A duration counts as its number of seconds."
-DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, LookupError, ValueError, TypeError, OSError, EOFError)
-LOCKED = RuntimeError  # as zipfile reports a password, or a compression that it lacks
+DAMAGE = (*archive.DAMAGE, ParseError)
 
 
 def read_workbook(file: File, wanted: str | None) -> tuple[pd.DataFrame, dict[int, str]]:
@@ -34,9 +34,7 @@ def read_workbook(file: File, wanted: str | None) -> tuple[pd.DataFrame, dict[in
             sheet = _choose_sheet(file.name, _open(file, formulas=False).worksheets, wanted)
             rows = _checked_rows(f"The sheet in {file.name}", sheet)
             notes = _uncomputed(sheet, _open(file, formulas=True)[sheet.title]) if suspect else {}
-    except (*DAMAGE, LOCKED) as error:
-        if isinstance(error, LeaklabError):
-            raise
+    except DAMAGE as error:
         raise LeaklabError(f"{file.name} is not a whole Excel workbook; save it as .xlsx or CSV.") from error
     timed = {place: IN_SECONDS for row in rows for place, cell in enumerate(row) if isinstance(cell, timedelta)}
     if timed:
@@ -47,10 +45,10 @@ def read_workbook(file: File, wanted: str | None) -> tuple[pd.DataFrame, dict[in
 
 def _may_lack_values(file: File) -> bool:
     """Check the unpacked size, and look quickly for a formula that the workbook has no value for."""
-    with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
-        unpacked = sum(entry.file_size for entry in archive.infolist())
+    with zipfile.ZipFile(io.BytesIO(file.content)) as packed:
+        unpacked = sum(entry.file_size for entry in packed.infolist())
         limits.check_size(f"{file.name}, unpacked,", unpacked, limits.MOST_SHEET_MEGABYTES)
-        return any(NO_VALUE.search(archive.read(name)) for name in archive.namelist() if "worksheets/" in name)
+        return any(NO_VALUE.search(packed.read(name)) for name in packed.namelist() if "worksheets/" in name)
 
 
 def _open(file: File, formulas: bool) -> Any:
