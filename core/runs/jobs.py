@@ -58,10 +58,10 @@ class Job:
 
         Jobs that share an upload may differ in that. One that release 0.1.0 stored has only the upload's word.
         """
-        if origin := self._request().get("origin"):
-            return Origin.model_validate(origin)
         if not self.spec.is_own:
             return None
+        with suppress(OSError, ValueError):
+            return Origin.model_validate(self._request().get("origin"))
         from ..data.own.uploads import kept_origin  # which imports pandas
 
         return kept_origin(self.spec.dataset)

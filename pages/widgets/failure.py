@@ -1,7 +1,11 @@
 """This module shows a message that may quote a user's file, and so must not be read as Markdown."""
 
+from collections.abc import Callable
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+
+from core import LeaklabError
 
 
 def failure(what: str, reason: object) -> DeltaGenerator:
@@ -10,3 +14,11 @@ def failure(what: str, reason: object) -> DeltaGenerator:
     box.markdown(f":red[:material/error:] **{what}**")
     box.text(str(reason))
     return box
+
+
+def attempt(action: Callable[[], object]) -> None:
+    """Do what a button asks for. If that is refused, a toast says why, since it outlasts the rerun."""
+    try:
+        action()
+    except LeaklabError as error:
+        st.toast(f"`{error}`", icon=":material/error:", duration="long")

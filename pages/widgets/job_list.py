@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core import LeaklabError, Spec
+from core import Spec
 from core.reports.naming import Run, full_labels
 from core.results import Origin
 from core.runs import jobs, keeping
 from core.studies import STUDIES
 from core.views.html import tag
 
+from .failure import attempt
 from .picker import show
 
 POLL = 0.5  # seconds
@@ -29,10 +30,7 @@ def watched() -> set[str]:
 
 
 def start(spec: Spec, origin: Origin | None = None) -> None:
-    try:
-        watched().add(jobs.submit(spec, origin).folder.name)
-    except LeaklabError as error:
-        st.toast(f"`{error}`", icon=":material/error:", duration="long")
+    attempt(lambda: watched().add(jobs.submit(spec, origin).folder.name))
 
 
 def follow(study: str, on_result: Callable[[jobs.Job, str], None] | None = None) -> None:
@@ -90,6 +88,8 @@ def _line(job: jobs.Job, status: jobs.Status, label: str) -> None:
                 st.rerun()
             if spec.is_own:
                 about = "The data that was uploaded for it goes too, unless another job or result is of it."
-                st.button("Delete", key=f"dismiss-{name}", help=about, on_click=keeping.delete_job, args=(job,))
+                if st.button("Delete", key=f"dismiss-{name}", help=about):
+                    attempt(lambda: keeping.delete_job(job))
+                    st.rerun()  # the whole page, which may list the upload
             else:
                 st.button("Dismiss", key=f"dismiss-{name}", on_click=job.dismiss)

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from core import LeaklabError
 from core.data.catalogue import describe
 from core.runs import kept
 from core.views.html import tag
 from core.views.words import byte_count
+
+from .failure import attempt
 
 
 def uploads() -> None:
@@ -32,16 +33,9 @@ def _line(upload: kept.Upload) -> None:
         "Delete the copy",
         key=f"delete-{upload.dataset}",
         help="An unfinished job needs it. Delete that job first." if upload.jobs else None,
-        on_click=_delete,
-        args=(upload,),
+        on_click=attempt,
+        args=(upload.delete,),
         type="tertiary",
         icon=":material/delete:",
         disabled=upload.jobs > 0,
     )
-
-
-def _delete(upload: kept.Upload) -> None:
-    try:
-        upload.delete()
-    except LeaklabError as error:
-        st.toast(f"`{error}`", icon=":material/error:", duration="long")

@@ -120,7 +120,9 @@ READINGS = st.builds(
 
 
 @many
-@given(cells=ONE_TYPE | st.lists(ANY, max_size=4), reading=READINGS, dtype=st.sampled_from(["object", "category", "arrow"]))
+@given(
+    cells=ONE_TYPE | st.lists(ANY, max_size=4), reading=READINGS, dtype=st.sampled_from(["object", "category", "arrow"])
+)
 def test_any_frame_is_a_table_and_embeddings_or_gets_a_sentence(cells, reading, dtype):
     column = pd.Series(cells, dtype=object)
     with suppress(Exception):  # Not every list of cells can have every type.

@@ -28,7 +28,9 @@ def drawn(*values):
 
 
 def as_file(frame, kind="csv", **options):
-    return File(f"staff.{kind}", frame.to_parquet() if kind == "parquet" else frame.to_csv(index=False, **options).encode())
+    return File(
+        f"staff.{kind}", frame.to_parquet() if kind == "parquet" else frame.to_csv(index=False, **options).encode()
+    )
 
 
 def secret_of(values, kind="csv", **reading):
@@ -205,7 +207,9 @@ def test_binary_data_in_a_text_file_is_named_wherever_it_stands():
 def test_rows_that_stray_quotes_swallow_are_named():
     rows = ["size,kind,n", *(f"{row},pipe,1" for row in range(30))]
     rows[5], rows[9] = '4,"pipe,1', '8,pipe",1'
-    assert "hold whole rows, in row 6" in read_sheet(File("a", "\n".join(rows).encode()), Reading()).field("kind").remark
+    assert (
+        "hold whole rows, in row 6" in read_sheet(File("a", "\n".join(rows).encode()), Reading()).field("kind").remark
+    )
 
 
 def test_a_formula_without_a_stored_value_is_named_and_a_duration_is_seconds():

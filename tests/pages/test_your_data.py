@@ -1,4 +1,7 @@
+import io
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from core.data.own import uploads
@@ -97,3 +100,44 @@ def test_a_zip_of_images_starts_a_job_on_its_copy(started):
     app = named(uploaded(zipped(pictures()), "pets.zip").button, "Run the audit").click().run()
     assert not app.exception
     assert uploads.load_upload(started[0].dataset).origin.classes == 3
+
+
+def two_sheets():
+    with pd.ExcelWriter(content := io.BytesIO()) as book:
+        for title in ("May", "!x(y)"):
+            people().to_excel(book, sheet_name=title, index=False)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "remedy"),
+    [
+        (two_sheets, "`!x(y)`"),
+        (lambda: people().assign(joined=["01/02/2024", "02/03/2024"] * 200).to_csv(index=False), "Day first: 31/12"),
+        (lambda: people().assign(salary=["1.234", "2.345"] * 200).to_csv(index=False, sep=";"), "A comma: 1,5"),
+    ],
+)
+def test_what_a_file_leaves_open_is_asked_on_the_spot(content, remedy):
+    app = uploaded(content())
+    if app.dataframe:
+        named(app.selectbox, "The model predicts").select("left").run()
+    assert "--" not in app.text[0].value
+    named(app.button, remedy).click().run()
+    assert can_start(named(app.selectbox, "The model predicts").select("left").run())
+    assert "This file is read with" in text(app)
+
+
+def test_the_id_and_the_spellings_of_missing_reach_the_job(started):
+    app = aimed(people().assign(region=["NA", "EU", "AS", "AS"] * 100, who=np.arange(400) // 2).to_csv(index=False))
+    assert "`region`: `NA` counts as missing: rows 2, 6, 10 and 97 more" in text(app)
+    named(app.selectbox, "Missing cells").select("Only blanks, and what I name").run()
+    named(app.selectbox, "Each person's id").select("who").run()
+    named(app.button, "Run the audit").click().run()
+    table = uploads.load_upload(started[0].dataset).content
+    assert (table.columns[-1].categories, table.people.max()) == (("AS", "EU", "NA"), 199)
+
+
+def test_folders_within_folders_are_asked_about():
+    files = {f"{['north', 'south'][place % 2]}/{name}": each for place, (name, each) in enumerate(pictures().items())}
+    app = named(uploaded(zipped(files), "pets.zip").button, "The folders that hold the images").click().run()
+    assert can_start(app)

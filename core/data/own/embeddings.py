@@ -47,7 +47,7 @@ def read_embeddings(source: Any, id_column: str | None = None) -> Embeddings:
         return Embeddings(name, as_vectors(name, source))
     used = _dimensions(name, source, id_column)
     labels = source.loc[:, ~used]
-    names = ", ".join(quoted(label) for label in labels.columns[:10])
+    names = ", ".join(quoted(label) for label in labels.columns[:10] if not same_name(label, id_column or ""))
     notes = [f"Left out of the embeddings, as no dimension: {names}."] if names else []
     return Embeddings(name, as_vectors(name, source.loc[:, used]), labels, notes)
 

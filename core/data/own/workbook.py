@@ -4,7 +4,6 @@ import io
 import re
 import warnings
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
