@@ -103,7 +103,8 @@ def _notes(sheet: Sheet) -> None:
 
 def _correct(file: File, sheet: Sheet, editor: str) -> None:
     edits = st.session_state[editor]["edited_rows"].items()
-    kinds = {**sheet.reading.kinds, **{sheet.fields[int(row)].name: edit["kind"] for row, edit in edits}}
+    kinds = dict(sheet.reading.kinds)
+    kinds.update((sheet.fields[int(row)].name, edit["kind"]) for row, edit in edits)
     st.session_state["edits"] = st.session_state.get("edits", 0) + 1  # a new editor, which shows what was read
     try:
         st.session_state[key("table")] = read_sheet(file, replace(sheet.reading, kinds=kinds))

@@ -48,6 +48,7 @@ CONTAINERS = {
     "CSV": lambda: written(lambda path: PLAIN.to_csv(path, index=False)),
     "CSV with an index": lambda: written(PLAIN.to_csv),
     "CSV with names and ids": lambda: written(FRAME.add_prefix("dim_").to_csv),
+    "CSV as R writes it": lambda: written(lambda path: PLAIN.add_prefix("V").to_csv(path, index_label=False)),
     "CSV with no header": lambda: written(lambda path: PLAIN.to_csv(path, index=False, header=False)),
     "CSV with decimal commas": lambda: written(lambda path: PLAIN.to_csv(path, sep=";", decimal=",", index=False)),
     "CSV of lists": lambda: written(lambda path: pd.DataFrame({"v": VECTORS.tolist()}).to_csv(path, index=False)),
@@ -146,7 +147,7 @@ def test_whole_numbers_are_dimensions_and_a_word_among_numbers_is_refused():
     quantised = (VECTORS * 20).astype(np.int8)
     assert "no dimension" not in met(pd.DataFrame(quantised), "people.csv", quantised)
     damaged = PLAIN.astype(object).mask((PLAIN.index == 5)[:, None] & (PLAIN.columns == "2"), "oops")
-    with pytest.raises(LeaklabError, match="numbers only"):
+    with pytest.raises(LeaklabError, match="numbers only, unlike row 6 of '2'"):
         met(written(lambda path: damaged.to_csv(path, index=False)))
 
 

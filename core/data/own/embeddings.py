@@ -19,7 +19,7 @@ from .limits import MOST_WIDTH, File, check_size
 from .remarks import quoted
 
 NPY = b"\x93NUMPY"
-BRACKETED = re.compile(r"\s*[\[({][-+\d.eE,\s]+[\])}]\s*")  # a vector, as a CSV file holds it
+BRACKETED = re.compile(r"\s*[\[{][-+\d.eE,\s]+[\]}]\s*")  # a vector, as a CSV file holds it
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ def read_embeddings(source: Any, id_column: str | None = None) -> Embeddings:
         return Embeddings(name, as_vectors(name, source))
     used = _dimensions(name, source, id_column)
     labels = source.loc[:, ~used]
+    _check_words(name, source.loc[:, used])
     names = ", ".join(quoted(label) for label in labels.columns[:10] if not same_name(label, id_column or ""))
     notes = [f"Left out of the embeddings, as no dimension: {names}."] if names else []
     return Embeddings(name, as_vectors(name, source.loc[:, used]), labels, notes)
@@ -75,16 +76,17 @@ def _read_file(file: File, id_column: str | None) -> np.ndarray | pd.DataFrame:
 
 
 def _read_text(content: bytes, id_column: str | None) -> pd.DataFrame:
-    """A first column without a name is the index, as pandas writes it."""
+    """A first column without a name is the index, as pandas and R write it."""
     lines = [line for line in first_lines(content) if line.strip()]
     separator = find_separator(lines)[0]
     first, second = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))[:2]
     named = _is_header(first, second)
+    indexed = named and (not first[0] or any(second[len(first) :]))
     frame = pd.read_csv(
         io.BytesIO(content),
         sep=separator,
         header=0 if named else None,
-        index_col=0 if named and not first[0] else False,
+        index_col=0 if indexed else False,
         dtype={title: str for title in first if id_column and same_name(title, id_column)},
         keep_default_na=False,
         na_values={title if named else place: ["", "nan", "NaN"] for place, title in enumerate(first) if title},
@@ -120,6 +122,14 @@ def _dimensions(name: str, frame: pd.DataFrame, id_column: str | None) -> np.nda
     lone = whole[0] if len(whole) == 1 and sum(column.dtype.kind == "f" for column in columns) > 3 else None
     named = [id_column is not None and same_name(column.name, id_column) for column in columns]
     return ~np.array([is_id or _is_label(each, each is lone) for each, is_id in zip(columns, named, strict=True)], bool)
+
+
+def _check_words(name: str, dimensions: pd.DataFrame) -> None:
+    for label, column in dimensions.items():
+        if isinstance(column.dtype, pd.StringDtype) and not _holds_vectors(column):
+            words = (pd.to_numeric(column, errors="coerce").isna() & column.notna()).to_numpy(bool)
+            if words.any():
+                raise LeaklabError(f"{name} must hold numbers only, unlike row {words.argmax() + 1:,} of {label!r}.")
 
 
 def _holds_vectors(column: pd.Series) -> bool:

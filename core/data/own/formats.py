@@ -112,18 +112,24 @@ def _as_utf8(file: File, encoding: str) -> bytes:
     others = [each for each in ENCODINGS if each != encoding]
     wrong = Unclear(f"{file.name} is not text in the encoding {encoding}", remedy, "encoding", others)
     try:
-        before, zero, _ = file.content.decode(encoding, "surrogateescape").partition("\0")
-        if zero and "\n" in before:
-            line = before.count("\n") + 1
-            raise LeaklabError(f"{file.name} holds binary data, first in line {line}; save it without that column.")
-        if zero:
+        text = file.content.decode(encoding, "surrogateescape").removeprefix("\ufeff")
+        if "\0" in text.partition("\n")[0]:
             raise wrong
-        return before.removeprefix("\ufeff").encode()
+        return (_without_padding(file.name, text) if "\0" in text else text).encode()
     except UnicodeError as error:
         raise wrong from error
     except (LookupError, ValueError) as error:
         cause = f"There is no encoding {encoding!r}"
         raise Unclear(cause, "try utf-8, cp1252 or utf-16", "encoding", ENCODINGS) from error
+
+
+def _without_padding(name: str, text: str) -> str:
+    """Zero bytes may pad the end of a cell, as in an export of fixed width. Anywhere else they are binary data."""
+    before, zero, _ = re.sub('(?<!\0)\0++(?=[,;\t|"\r\n]|$)', "", text).partition("\0")
+    if zero:
+        line = before.count("\n") + 1
+        raise LeaklabError(f"{name} holds binary data, first in line {line}; save it without that column.")
+    return before
 
 
 def first_lines(content: bytes) -> list[str]:

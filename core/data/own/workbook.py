@@ -22,7 +22,7 @@ from .remarks import Unclear, rows_named
 SHEET_ROWS = 20  # a sheet with fewer is taken for notes
 NO_VALUE = re.compile(rb"(?:</f>|<f [^<>]*/>)(?:<v ?/>|<v></v>)?</c>")  # a formula in a sheet's XML
 IN_SECONDS = "A duration counts as its number of seconds."
-DAMAGE = (*archive.DAMAGE, ParseError)
+DAMAGE: tuple[type[Exception], ...] = (*archive.DAMAGE, ParseError)
 
 
 def read_workbook(file: File, wanted: str | None) -> tuple[pd.DataFrame, dict[int, str]]:
