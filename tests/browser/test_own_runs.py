@@ -72,6 +72,7 @@ def visit(page, title):
     page.get_by_role("link", name=title).first.click()
 
 
+@pytest.mark.slow
 def test_each_finding_names_its_own_files_and_an_outdated_one_is_marked(visitor, tmp_path):
     page, finding, outdated = visitor, visitor.locator(".st-key-finding"), visitor.get_by_text("your earlier choices")
     for vectors in VECTORS.values():  # The page's workers then find these, and need not load torch.
@@ -141,6 +142,7 @@ def test_a_failed_job_looks_failed_and_its_upload_shows_until_the_last_job_goes(
     expect(page.get_by_text("No data of yours is kept")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_start_straight_after_a_cancel_runs(visitor):
     page, spec = visitor, prepared(PEOPLE, sensitive=["diagnosis"], embeddings=VECTORS["leaky.npy"]).spec
     fill(page, "people.csv")
@@ -155,6 +157,7 @@ def test_a_start_straight_after_a_cancel_runs(visitor):
         expect(page.locator(".stMarkdownBadge")).to_contain_text("Cancelled")
 
 
+@pytest.mark.slow
 def test_an_import_says_what_it_did(visitor):
     page = visitor
     result = audit(PEOPLE, "left", embeddings=VECTORS["leaky.npy"], records=2, strong_epochs=2)

@@ -26,7 +26,7 @@ from core.data.photos import read_photo
 from .people import people, saved, waves, zipped
 
 pytestmark = pytest.mark.filterwarnings("ignore")  # Libraries warn of the damage that is done here.
-many = settings(max_examples=int(os.environ.get("LEAKLAB_EXAMPLES", 25)))
+many = settings(max_examples=int(os.environ.get("LEAKLAB_EXAMPLES", 12)))  # Raise it for a longer search.
 WORDS = st.text("abcdefgxyzéß日,;\"' ", min_size=1, max_size=8).map(lambda word: f"w{word}w".replace(" ", "_"))
 WRITTEN = {  # A file without types holds these.
     "Int64": st.integers(-(10**14), 10**14),

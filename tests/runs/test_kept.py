@@ -90,6 +90,7 @@ def test_the_jobs_of_release_0_1_0_are_listed_and_are_deleted_with_their_uploads
     assert not left_in(home)
 
 
+@pytest.mark.slow
 def test_the_jobs_of_release_0_1_0_run_again_and_leave_nothing_behind(earlier, home):
     results = [finish(jobs.submit(job.spec, job.origin)) for job in earlier.values()]
     assert [job.status().key for job in jobs.list_jobs()] == [result.key for result in results]
