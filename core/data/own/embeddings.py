@@ -105,9 +105,8 @@ def _is_header(first: list[str], second: list[str]) -> bool:
 
     numbers = [cell for cell in first if is_number(cell)]
     counting = any(numbers == [str(start + count) for count in range(len(numbers))] for start in (0, 1))
-    return counting or any(
-        is_number(below) and not is_number(above) for above, below in zip(first, second, strict=False)
-    )
+    pairs = zip(first, second, strict=False)
+    return counting or any(is_number(below) and not is_number(above) for above, below in pairs)
 
 
 def _dimensions(name: str, frame: pd.DataFrame, id_column: str | None) -> np.ndarray:

@@ -17,6 +17,7 @@ from .spellings import LONGEST, MISSING, NOT_A_NUMBER, Readings, in_ascii_digits
 MOSTLY = 0.9  # of a column's cells must be numbers, or dates, for it to be a column of those
 MEASURES = {"numeric": read_numbers, "date": read_dates}
 COUNTS_AS_MISSING = "counts as missing"
+MERGED = "A value that differs from a commoner one only in case, spacing or punctuation counts as that one"
 NAMED_SPELLINGS = 5
 APOSTROPHES = str.maketrans("\u2018\u2019\u02bc\u00b4\u201c\u201d", "''''\"\"")
 DOUBTS = {
@@ -98,9 +99,8 @@ class Draft:
     def parsed(self) -> tuple[str, Readings] | None:
         """Read the values as numbers or as dates, if most cells are that, or the user or their type says so."""
         if not self.cells.is_text:
-            return "date" if self.cells.type == "date" else "numeric", Readings(
-                {"typed": self.cells.distinct.to_numpy()}
-            )
+            typed = Readings({"typed": self.cells.distinct.to_numpy()})
+            return "date" if self.cells.type == "date" else "numeric", typed
         counts = np.bincount(self.cells.codes) * ~(self.among(NOT_A_NUMBER) | self.missing)
         least = 1 if self.kind in MEASURES else max(1, MOSTLY * counts.sum())
         texts = in_ascii_digits(self.cells.texts.str.strip())
@@ -127,10 +127,9 @@ class Draft:
         odd = ~np.isfinite(values) & ~missing
         what = "no finite number" if kind == "numeric" else "no date"
         unread = f"A cell that holds {what} counts as blank: {self.where(odd)}." if odd.any() else ""
-        found = Field(self.raw, kind, np.where(missing | odd, np.nan, values)[self.cells.codes])
-        return replace(found, doubt=self._doubt(convention, odd)).noted(
-            *self._on_missing(missing), unread, readings.note
-        )
+        values = np.where(missing | odd, np.nan, values)[self.cells.codes]
+        found = Field(self.raw, kind, values, doubt=self._doubt(convention, odd))
+        return found.noted(*self._on_missing(missing), unread, readings.note)
 
     @property
     def _named_numbers(self) -> np.ndarray:
@@ -145,9 +144,8 @@ class Draft:
             return Unclear(f"{name} mixes two {what}, in {self.where(other)}, and needs them alike")
         if readings.ambiguous and not convention:
             cause, setting, choices = DOUBTS[kind]
-            return Unclear(
-                f"{name} {cause}", f"set {setting!r} (--{setting}) to {' or '.join(choices)}", setting, choices
-            )
+            remedy = f"set {setting!r} (--{setting}) to {' or '.join(choices)}"
+            return Unclear(f"{name} {cause}", remedy, setting, choices)
         return None
 
     def worded(self) -> Field:
@@ -161,11 +159,9 @@ class Draft:
         spelling = dict(zip(codes[commonest_last].tolist(), texts[commonest_last], strict=True))
         categories = tuple(spelling[code] for code in range(len(distinct)))
         respelled = ~self.missing & (texts != np.array([*categories, ""], object)[codes])
-        merged = "A value that differs from a commoner one only in case, spacing or punctuation counts as that one"
+        merged = f"{MERGED}: {self.where(respelled)}." if respelled.any() else ""
         found = Field(self.raw, "categorical", np.where(codes < 0, np.nan, codes)[self.cells.codes], categories)
-        return found.noted(
-            *self._on_missing(self.missing), f"{merged}: {self.where(respelled)}." if respelled.any() else ""
-        )
+        return found.noted(*self._on_missing(self.missing), merged)
 
     def _on_missing(self, missing: np.ndarray) -> list[str]:
         """Name each spelling that became missing. It is a usual one or the user's, so it gives no cell away."""
