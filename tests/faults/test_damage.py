@@ -6,6 +6,7 @@ import zipfile
 
 import numpy as np
 import pytest
+import torch
 
 from core import LeaklabError, load, run
 from core.data import acs
@@ -14,6 +15,7 @@ from core.data.images import load_images
 from core.data.own.uploads import keep, upload_path
 from core.results import archive
 from core.runs import jobs
+from core.runs.identity import engine_fingerprint
 from core.runs.runner import checkpoint_folder
 from core.studies import open_store
 
@@ -52,7 +54,8 @@ def test_a_damaged_result_is_named_skipped_and_computed_again(leaklab, caplog, e
 @pytest.mark.parametrize("harm", HARMS)
 def test_a_damaged_checkpoint_is_named_and_computed_again(caplog, expected, harm):
     path = checkpoint_folder(expected.key) / "seeds.zip"
-    archive.write(path, {"seconds": 1}, expected)
+    conditions = {"code": engine_fingerprint(), "torch": str(torch.__version__), "device": "cpu"}
+    archive.write(path, {"seconds": 1, "conditions": conditions}, expected)
     HARMS[harm](path)
     assert run(SPEC).rows == expected.rows
     assert f"Skipped {path}" in caplog.text
