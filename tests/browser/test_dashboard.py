@@ -69,7 +69,7 @@ def test_a_run_survives_a_refresh_and_can_be_cancelled(server, page):
     start_run(page, f"{server}/noise-frontier")
     page.reload()
     page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_text("Cancelled.")).to_be_visible()
+    expect(page.get_by_text("Cancelled")).to_be_visible()
 
 
 @pytest.fixture
