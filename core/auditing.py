@@ -80,3 +80,5 @@ class OwnAudit:
     past_limit: Callable[[Result, float], str] | None = (
         None  # It says how a result fails `--max-advantage`, if it does.
     )
+    # The command line offers these too. Each gets the command `audit`, and returns a command that calls it.
+    commands: Mapping[str, Callable[..., Callable[..., None]]] = field(default_factory=dict)

@@ -89,6 +89,11 @@ class Spec(BaseModel):
         """Tell whether the run gains anything from a GPU, and so should wait for one on a cluster."""
         return True
 
+    @property
+    def opens(self) -> bool:
+        """Tell whether a page opens on a bundled result of this spec, ahead of the usual order."""
+        return False
+
     def identity(self) -> dict[str, Any]:
         """Return the settings that tell one result from another."""
         return self.model_dump(mode="json", exclude={"device"})

@@ -9,7 +9,7 @@ from typing import Any
 from .auditing import OwnAudit
 from .data import catalogue
 from .data.downloads import Announce
-from .results import Findings
+from .results import Findings, Result
 from .results.collection import ResultCollection
 from .results.schema import Schema
 from .spec import Spec
@@ -46,6 +46,9 @@ class Study:
     # It gets a spec and whether its result is bundled, and returns what a list shows after the dataset's title.
     describe: Callable[[Any, bool], list[str]] = lambda spec, bundled: [f"{spec.preset} run"]
     commands: Mapping[str, Callable[[], None]] = field(default_factory=dict)  # The command line offers these too.
+    # If this is given, `compute` also takes a user's own `methods`. It gets the spec and those, and refuses wrong ones.
+    check_methods: Callable[[Any, Mapping[str, Any]], None] | None = None
+    repeat: Callable[[Result], str] = lambda result: ""  # It writes the call for a result that no command gives again.
 
     @property
     def spec(self) -> type[Spec]:

@@ -6,6 +6,7 @@ import typer
 
 from ..errors import LeaklabError
 from ..runs.sweeps import OutOfTime
+from ..studies import STUDIES
 from . import dashboard, own, results, studies
 
 OUT_OF_TIME = 3  # exit status
@@ -14,6 +15,9 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.callback(invoke_without_command=True)(dashboard.dashboard)
 for commands in (own.app, studies.app, results.app, dashboard.app):
     app.add_typer(commands)
+for audit in (study.audit for study in STUDIES.values() if study.audit):
+    for name, command in audit.commands.items():
+        app.command(name)(command(own.audit))
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import LeaklabError, unknown
 from ..metrics import scale_of
 from ..results import Result, Row
-from ..results.store import Store, first_whole, usual_first
+from ..results.store import Store, first_whole
 from ..studies import scene_of
 from ..views.scene import Scene
 from ..views.words import headline, number, scored
@@ -86,13 +86,13 @@ def _step(section: Section, result: Result) -> Step:
 
 
 def _result(lesson: Lesson, section: Section, store: Store) -> Result:
-    """A step's Result: adds to the lesson's."""
+    """A step's Result: adds to the lesson's. A page may come to open on another result, but a lesson keeps its own."""
     lines = [each.keywords["result"] for each in (lesson.opening, section) if "result" in each.keywords]
     where: dict[str, Any] = {}
     for line in lines or [replace(lesson.opening.heading, text="")]:
         where |= line.settings()
         try:
-            entry = first_whole(usual_first(store.find(lesson.study, where)))
+            entry = first_whole(sorted(store.find(lesson.study, where), key=lambda entry: entry.spec.rank()))
             if not entry:
                 raise LeaklabError("No result at hand has these settings; `leaklab results` lists them.")
             result = entry.load()

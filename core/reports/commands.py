@@ -15,6 +15,8 @@ def command(spec: Spec) -> str:
 
 
 def repeat(result: Result) -> str:
+    if call := STUDIES[result.study].repeat(result):
+        return call
     origin, spec, audit = result.provenance.origin, result.spec, STUDIES[result.study].audit
     if origin is None or audit is None:
         return command(spec)

@@ -49,7 +49,8 @@ class Entry:
 
     def __post_init__(self) -> None:
         self.key, self.spec, self.provenance = self.header.key, self.header.spec, self.header.provenance
-        self.bundled, self.rank = self.path.parent == BUNDLED, self.spec.rank()
+        self.bundled = self.path.parent == BUNDLED
+        self.rank = [not (self.bundled and self.spec.opens), *self.spec.rank()]
 
     def load(self) -> Result:
         if self.opens():

@@ -1,12 +1,12 @@
 """This is the one path from a spec to its result, which the command line, sweeps, jobs and Python all take."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
@@ -32,13 +32,18 @@ def run(
     store: Store | None = None,
     again: bool = False,
     own: "OwnData | None" = None,
+    methods: Mapping[str, Callable[..., Any]] | None = None,
 ) -> Result:
     """Return the spec's result: the stored one or, if there is none or `again` is set, one computed and stored now.
 
     `progress` is called with the share done and a message. It may raise to stop the run, which then resumes from its
     checkpoints the next time. `own` is a user's data that is in memory; otherwise its uploaded copy is read. If
-    it holds a function of theirs, the result is always computed.
+    it holds a function of theirs, the result is always computed. So it is with `methods`, which are a user's own
+    functions by name, and run beside the spec's methods.
     """
+    if methods:
+        returns = Returns()
+        return run_anew(spec, returns, progress, store=store, own=own, methods=_watched(spec, methods, returns))
     if own and own.has_function:
         returns = Returns()
         return run_anew(spec, returns, progress, store=store, own=own.wrapped(returns.watch))
@@ -66,13 +71,27 @@ def run_anew(
     *,
     store: Store | None = None,
     own: "OwnData | None" = None,
+    **more: Any,
 ) -> Result:
-    """Compute a run that calls a user's functions, and store it under what `returns` saw them return."""
+    """Compute a run that calls a user's functions, and store it under what `returns` saw them return.
+
+    The study's `compute` gets any further keywords.
+    """
     whole = (Progress(progress) if progress else Progress()).named("Reading the data")
     identity = Identity.of(spec, whole.named)
-    result = _compute(spec, own, lambda: identity.after(spec, returns.digest), Checkpoints(), whole)
+    result = _compute(spec, own, lambda: identity.after(spec, returns.digest), Checkpoints(), whole, **more)
     (store or open_store()).save(result)
     return result
+
+
+def _watched(spec: Spec, methods: Mapping[str, Callable[..., Any]], returns: Returns) -> dict[str, Callable[..., Any]]:
+    if not (check := STUDIES[spec.study].check_methods):
+        raise LeaklabError(f"The study {spec.study} takes no methods of your own.")
+    if not isinstance(methods, Mapping):
+        raise LeaklabError("'methods' must map names to functions; to choose among ours, give the spec's 'methods'.")
+    check(spec, methods)
+    returns.add(list(methods))
+    return {name: returns.watch(function) for name, function in methods.items()}
 
 
 def with_origin(result: Result, origin: Origin | None, store: Store) -> Result:
@@ -100,7 +119,12 @@ def _lock(folder: Path, progress: Progress) -> AbstractContextManager[object]:
 
 
 def _compute(
-    spec: Spec, own: "OwnData | None", identify: Callable[[], Identity], checkpoints: Checkpoints, progress: Progress
+    spec: Spec,
+    own: "OwnData | None",
+    identify: Callable[[], Identity],
+    checkpoints: Checkpoints,
+    progress: Progress,
+    **more: Any,
 ) -> Result:
     study = STUDIES[spec.study]
     if spec.is_own:
@@ -118,7 +142,7 @@ def _compute(
     device, version = choose_device(spec.device), code_version()
     checkpoints.insist(code=engine_fingerprint(), torch=str(torch.__version__), device=device.type)
     try:
-        findings = study.compute(spec, data, device, checkpoints, progress)
+        findings = study.compute(spec, data, device, checkpoints, progress, **more)
     except RuntimeError as error:
         if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):  # as MPS says it
             raise

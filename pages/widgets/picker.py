@@ -83,7 +83,8 @@ def _facet(name: str, label: str, shown: Entry, entries: list[Entry]) -> None:
         )
 
     st.session_state[widget] = getattr(shown.spec, name)
-    choices = [option for option in options(type(shown.spec), name) if option in measured]
+    offered = options(type(shown.spec), name)  # A user's own data may have another value.
+    choices = [option for option in offered if option in measured] + sorted(measured - set(offered))
     st.selectbox(
         label,
         choices,

@@ -146,15 +146,15 @@ def test_a_program_may_still_ask_for_another_studys_metric(tiny):
 
 
 class LaterSpec(UnlearnSpec):
-    presets = UnlearnSpec.presets | {"standard": UnlearnSpec.presets["standard"] | {"momentum": 0.9}}
-    momentum: float = setting(0, "A setting of a later release.", "ours")
+    presets = UnlearnSpec.presets | {"standard": UnlearnSpec.presets["standard"] | {"warm_up": 0.9}}
+    warm_up: float = setting(0, "A setting of a later release.", "ours")
 
 
 def test_a_setting_added_later_changes_the_key_only_away_from_its_default():
     assert Identity.of(LaterSpec()).key == Identity.of(UnlearnSpec()).key
-    assert spec_name(LaterSpec()) == spec_name(UnlearnSpec()) != spec_name(LaterSpec(momentum=0.5))
+    assert spec_name(LaterSpec()) == spec_name(UnlearnSpec()) != spec_name(LaterSpec(warm_up=0.5))
 
 
 def test_a_preset_does_not_give_an_old_result_a_setting_that_it_never_had():
     stored = json.loads(UnlearnSpec(preset="standard").model_dump_json())
-    assert LaterSpec(**LaterSpec.as_stored(stored, 2)).momentum == 0
+    assert LaterSpec(**LaterSpec.as_stored(stored, 2)).warm_up == 0
