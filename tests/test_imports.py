@@ -56,7 +56,7 @@ def test_studies_that_share_a_package_do_not_import_each_other(graph):
 
 def test_only_an_engine_imports_torch(graph):
     importers = {module for module in graph.find_modules_that_directly_import("torch") if ".engine." not in module}
-    assert importers == {"core.tensors", "core.runs.runner"}
+    assert importers == {"core.tensors", "core.layers", "core.runs.runner"}
 
 
 def mentions(file, study):

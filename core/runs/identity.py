@@ -49,7 +49,7 @@ class Identity:
 
 def engine_fingerprint() -> str:
     """Hash the source of everything that computes a number. Unlike a commit, this follows every edit."""
-    patterns = ("*/engine/*.py", "data/*.py", "stats.py", "tensors.py", "privacy.py")
+    patterns = ("*/engine/*.py", "data/*.py", "stats.py", "tensors.py", "layers.py", "privacy.py")
     files = sorted(file for pattern in patterns for file in (paths.ROOT / "core").glob(pattern))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 
