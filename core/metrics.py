@@ -20,6 +20,7 @@ class Scale:
 
 SCALES = {
     **dict.fromkeys(("accuracy", "share"), Scale(0, 1, 100, ".1f", "%")),
+    **dict.fromkeys(("linkage", "singling_out", "precision", "retrieval"), Scale(0, 1, 100, ".1f", "%")),
     **dict.fromkeys(("auc", "f1", "tpr", "ppv"), Scale(0, 1)),
     **dict.fromkeys(("membership_auc", "canary_auc"), Scale(0, 1, form=".2f")),
     **dict.fromkeys(("residual", "band"), Scale(0, 1, 100, ".2f", POINTS)),

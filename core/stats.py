@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from statistics import fmean
 
@@ -14,6 +15,7 @@ from .metrics import scale_of
 from .results import Row
 
 Z = float(stats.norm.ppf(0.975))
+MOST_CORRELATION = 0.9  # Few records can show two attackers as more alike than they are.
 
 
 def _bounded(metric: str, value: float, below: float, above: float, n: int | None) -> Row:
@@ -37,10 +39,14 @@ def _deviation(values: list[float]) -> float:
     return math.sqrt(math.fsum((value - centre) ** 2 for value in values) / (len(values) - 1))
 
 
+def _wilson_arms(value: float, trials: float, z: float = Z) -> tuple[float, float]:
+    centre = (value + z**2 / (2 * trials)) / (1 + z**2 / trials)
+    half = z * math.sqrt(value * (1 - value) / trials + z**2 / (4 * trials**2)) / (1 + z**2 / trials)
+    return max(0, value - centre + half), max(0, centre + half - value)
+
+
 def _wilson(metric: str, value: float, trials: float, n: int) -> Row:
-    centre = (value + Z**2 / (2 * trials)) / (1 + Z**2 / trials)
-    half = Z * math.sqrt(value * (1 - value) / trials + Z**2 / (4 * trials**2)) / (1 + Z**2 / trials)
-    return _bounded(metric, value, max(0, value - centre + half), max(0, centre + half - value), n)
+    return _bounded(metric, value, *_wilson_arms(value, trials), n)
 
 
 def exact(metric: str, value: float, n: int) -> Row:
@@ -122,6 +128,85 @@ def advantage(score: Row, baseline: Row) -> Row:
     ratio = error / baseline_error
     margin = math.hypot(max(_arms(score)), ratio * max(_arms(baseline))) / baseline_error
     return _bounded("advantage", 1 - ratio, margin, margin, score.n)
+
+
+@dataclass(frozen=True)
+class Errors:
+    """This is one attacker's rate of errors, in the form that a comparison with another on the same records needs."""
+
+    rate: float
+    trials: float  # So many independent trials would measure the rate as well.
+    influence: np.ndarray  # This is how far each record moves the rate.
+
+    def score(self, metric: str) -> Row:
+        return _wilson(metric, 1 - self.rate, self.trials, self.influence.size)
+
+
+def mean_errors(errors: ArrayLike) -> Errors:
+    """Take one error a record, from 0 to 1."""
+    errors = np.asarray(errors, dtype=float)
+    rate, variance = float(errors.mean()), float(errors.var() / errors.size)
+    return Errors(rate, rate * (1 - rate) / variance if variance > 1e-15 else errors.size, errors - rate)
+
+
+def ranking_errors(scores: np.ndarray, positive: np.ndarray) -> Errors:
+    """The rate is 1 - AUC.
+
+    A few positives may lie close together by luck, so they never count as more trials than under random ranking.
+    """
+    ones, others = scores[positive], scores[~positive]
+    over, under = _placements(ones, others), 1 - _placements(others, ones)
+    value, variance = float(over.mean()), float(over.var() / over.size + under.var() / under.size)
+    trials = value * (1 - value) / variance if variance > 1e-15 else min(over.size, under.size)
+    influence = np.empty(scores.size)
+    influence[positive], influence[~positive] = (value - over) / over.size, (value - under) / under.size
+    return Errors(1 - value, min(trials, 3 * over.size * under.size / scores.size), influence)
+
+
+def _placements(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Return for each score the share of the others below it. A tie counts half."""
+    ordered = np.sort(others)
+    return (ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")) / (2 * others.size)
+
+
+def precision(metric: str, scores: np.ndarray, positive: np.ndarray, top: int) -> Row:
+    """Return the share of positives among that many highest scores. Ties for the last places share them."""
+    last = np.sort(scores)[-top]
+    found = positive[scores > last].sum() + (top - (scores > last).sum()) * positive[scores == last].mean()
+    return _wilson(metric, float(found) / top, top, scores.size)
+
+
+def share_removed(metric: str, attack: Errors, baselines: Sequence[Errors], comparisons: int) -> Row:
+    """Return the share of the best baseline's error that an attack removes, as one of that many comparisons.
+
+    One false lower bound would name a leak, so it has Bonferroni's correction. The upper bound needs none, since a
+    limit is met only if every comparison meets it (an intersection-union test).
+    """
+    bounds = np.min([_removed(attack, baseline, _corrected(comparisons)) for baseline in baselines], axis=0)
+    value, low, high = (max(-1.0, float(number)) for number in bounds)
+    return Row(metric, value, min(low, value), max(high, value), attack.influence.size)
+
+
+@cache
+def _corrected(comparisons: int) -> float:
+    return float(stats.norm.isf(0.025 / comparisons))
+
+
+def _removed(attack: Errors, baseline: Errors, z: float) -> tuple[float, float, float]:
+    """Bound the ratio of two rates from their Wilson intervals and their correlation, as in Fieller's method."""
+    a, b = attack.rate, baseline.rate
+    if b < 1e-12:  # The baseline is never wrong, so there is nothing to remove.
+        return 0, 0, 0
+    lengths = np.linalg.norm(attack.influence) * np.linalg.norm(baseline.influence)
+    r = min(MOST_CORRELATION, attack.influence @ baseline.influence / lengths) if lengths else 0
+
+    def terms(arm_a: float, arm_b: float) -> tuple[float, float, float]:
+        square, half, constant = b**2 - arm_b**2, a * b - r * arm_a * arm_b, a**2 - arm_a**2
+        return square, half + math.sqrt(max(0, half**2 - square * constant)), constant
+
+    square, root, _ = terms(_wilson_arms(a, attack.trials, z)[1], _wilson_arms(b, baseline.trials, z)[0])
+    _, divisor, constant = terms(_wilson_arms(a, attack.trials)[0], _wilson_arms(b, baseline.trials)[1])
+    return 1 - a / b, 1 - root / square, 1 - (max(0, constant) / divisor if divisor > 0 else 0)
 
 
 def _arms(row: Row) -> tuple[float, float]:

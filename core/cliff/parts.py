@@ -10,6 +10,9 @@ from ..parts import BLUE, BROWN, GOLD, GREEN, GREY, PINK, VIOLET, Deferred, Labe
 engine = partial(Deferred, f"{__package__}.engine")
 
 
+SENTENCES = "sentences"  # The models of this family embed a row as a sentence, and have no support rows.
+
+
 @dataclass(frozen=True)
 class Model(Part):
     """Its function gets what the data owner gives the model, and returns the query function."""
@@ -18,10 +21,11 @@ class Model(Part):
     files: tuple[str, ...]  # A model of several files is a folder.
     repository: str = ""  # An official model has one on the Hugging Face hub, and our own checkpoints have none.
     licence: str = ""
+    prompt: str = ""  # A sentence encoder's makers ask for this before each text.
 
     @property
     def official(self) -> bool:
-        return bool(self.repository)
+        return not self.name.endswith("-small") or self.family == SENTENCES
 
 
 @dataclass(frozen=True)
@@ -38,18 +42,20 @@ class Attack(Part):
 
 @dataclass(frozen=True)
 class Defence(Part):
-    """Its function gets the data owner and a strength, and returns the query function behind the defence."""
+    """Its function gets the data owner and a strength, and returns a `Transform` of the embeddings."""
 
     bounded: bool = False  # Noise on clipped embeddings has an epsilon.
+    of_rows: bool = False  # If this is set, the function returns a new query function in place of a transform.
+    of_secrets: bool = False  # It is fitted to the secrets and followed by noise, so strength 0 is a defence too.
 
 
-def _model(name: str, title: str, family: str, *files: str, repository: str = "", licence: str = "") -> Model:
-    return Model(name, title, GREY, engine(f"models:{family}"), family, files, repository, licence)
+def _model(name: str, title: str, family: str, *files: str, **more: str) -> Model:
+    return Model(name, title, GREY, engine(f"models:{family}"), family, files, **more)
 
 
 MITRA_FILES = ("config.json", "model.safetensors")
 UNSTATED = "not stated by its package, so read the model's page on the hub"
-PAPERS_MODEL = "tabpfn-v2.5"
+PAPERS_MODEL, ANY_ENCODER = "tabpfn-v2.5", "sentence-encoder"
 MODELS = by_name(
     _model("tabpfn-small", "Our small TabPFN", "tabpfn", "tabpfn-v2.5-small.ckpt"),
     _model("tabicl-small", "Our small TabICL", "tabicl", "tabicl-small.ckpt"),
@@ -90,6 +96,9 @@ MODELS = by_name(
         repository="autogluon/mitra-classifier",
         licence="Apache-2.0",
     ),
+    _model("minilm", "MiniLM", SENTENCES, repository="sentence-transformers/all-MiniLM-L6-v2", licence="Apache-2.0"),
+    _model("e5-small", "E5", SENTENCES, repository="intfloat/e5-small-v2", licence="MIT", prompt="passage: "),
+    _model(ANY_ENCODER, "Another sentence encoder", SENTENCES, licence="as its page on the hub states it"),
 )
 OWN_MODELS = by_name(Label("own-embeddings", "Your embeddings", GREY), Label("own-encoder", "Your encoder", GREY))
 
@@ -101,6 +110,7 @@ ATTACKS = by_name(
     Attack("tabsyn", "TabSyn", GOLD, engine("search:comparisons"), "comparison", 4),
     Attack("uifv", "UIFV", VIOLET, engine("search:comparisons"), "comparison", 4),
     Attack("linear", "Linear probe", GOLD, engine("linear:attack")),
+    Attack("logistic", "Logistic probe", GREEN, engine("logistic:attack")),
 )
 PROBING, COMPARISONS, OUR_ATTACKS = (
     tuple(name for name, attack in ATTACKS.items() if attack.kind == kind) for kind in ("probing", "comparison", "ours")
@@ -109,8 +119,12 @@ BASELINES = by_name(Label("guess", "Commonest value", GREY), Label("known_only",
 DEFENCES = by_name(
     Defence("noise", "Noise", PINK, engine("defences:noisy")),
     Defence("pca", "PCA", GREEN, engine("defences:projected")),
-    Defence("distillation", "Distillation", VIOLET, engine("defences:distilled")),
+    Defence("distillation", "Distillation", VIOLET, engine("defences:distilled"), of_rows=True),
     Defence("clipped_noise", "Clipped noise", BLUE, engine("defences:clipped_and_noisy"), bounded=True),
+    Defence("erasure", "Erasure", GOLD, engine("defences:erased"), of_secrets=True),
+    Defence("int8", "Int8", BROWN, engine("defences:in_bytes")),
+    Defence("binary", "Binary", BROWN, engine("defences:in_bits")),
+    Defence("truncation", "Truncation", BROWN, engine("defences:truncated")),
 )
 ATTACKERS = by_name(Label("published", "Paper's attack", BLUE), Label("strong", "Our attack", PINK))
 REGIMES = by_name(

@@ -4,7 +4,7 @@ from ..results import Result
 from ..views.html import Html, icon, table, tag
 from .text import measure_of
 
-PEOPLE = 6  # The page shows at most this many records.
+PEOPLE = 100  # The page shows at most this many records.
 
 
 def step_count(result: Result, attacker: str) -> int:

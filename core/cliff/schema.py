@@ -5,13 +5,15 @@ from dataclasses import replace
 from itertools import product
 from typing import Any, Self
 
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from ..results import Result
 from ..results.schema import Place, Schema, for_each_seed
 from .parts import ATTACKERS, ATTACKS, BASELINES, OUR_ATTACKS
 from .spec import CliffSpec, spec_of
+from .verdict import METRIC
 
+NOISY = "noise-"  # With a strength, this names the details and the embeddings behind that noise.
 Cells = dict[str, str]  # These are a row's values by the columns' names, as they are shown.
 
 
@@ -21,13 +23,25 @@ class Record(BaseModel):
 
 
 class Cascade(BaseModel):
-    """Both lists have an entry for each K."""
+    """The first three lists have an entry for each K."""
 
     orders: list[list[str]]
     recovered: list[list[Cells]]
+    read: list[list[int]] = []  # These are the people in the crowd whose every secret is read.
+    risks: list[dict[str, bool | int | None]] = []
 
 
-class Details(BaseModel):
+class Crowd(BaseModel):
+    """This is what became of the first targets. Behind noise, the details hold one for each strength."""
+
+    found: list[list[int]] = []  # at each K
+    published: Cascade | None = None
+    strong: Cascade | None = None
+
+
+class Details(Crowd):
+    model_config = ConfigDict(extra="allow")
+
     generator: str | None
     real_rows: int
     support_rows: int
@@ -35,9 +49,9 @@ class Details(BaseModel):
     acs_year: int | None
     known: list[str]
     ignored: list[str]
+    untested: dict[str, int] = {}  # For a secret, this counts the values that are too rare to be tested.
+    subgroups: dict[str, str] = {}  # For a user's data with records, this names the values behind the labels.
     records: list[Record]
-    published: Cascade | None = None
-    strong: Cascade | None = None
 
     @model_validator(mode="after")
     def _covers_every_k(self) -> Self:
@@ -45,6 +59,9 @@ class Details(BaseModel):
             recovered = [len(rows) for rows in cascade.recovered]
             if len(cascade.orders) != len(self.known) + 1 or sum(recovered) != len(cascade.orders) * len(self.records):
                 raise ValueError("A cascade must have an order and the recovered records at each K.")
+        for name, crowd in (self.model_extra or {}).items():
+            if name.startswith(NOISY):
+                Crowd.model_validate(crowd)
         return self
 
 
@@ -62,6 +79,19 @@ def _attacks(spec: CliffSpec, known: int) -> Iterator[dict[str, Any]]:
                 yield at | {"k": k, "defence": defence, "strength": strength}
 
 
+def _risks(spec: CliffSpec, known: int, metrics: set[str]) -> Iterator[Place]:
+    yield from (("baseline_linkage", {}), *(("baseline_singling_out", {"k": k}) for k in range(known + 1)))
+    yield from ((f"examples_{metric}", {"examples": 10}) for metric in metrics)
+    joined = ("singling_out", "read_linkage", *(f"linked_{metric}" for metric in metrics))
+    for defence, strength in ((None, None), *spec.defences()):
+        behind = {"defence": defence, "strength": strength}
+        yield "retrieval", behind
+        for k in range(known + 1):
+            yield "linkage", behind | {"k": k}
+            cascades = (behind | {"attack": "cascade", "attacker": each, "k": k} for each in spec.attackers)
+            yield from ((metric, at) for at in cascades for metric in joined)
+
+
 def _rows(result: Result) -> Iterator[Place]:
     spec, known = spec_of(result), len(result.details["known"])
     hidden = {name for attacker in spec.attackers for name in result.details[attacker]["orders"][0]}
@@ -74,16 +104,24 @@ def _rows(result: Result) -> Iterator[Place]:
             yield "step", at
         if "attacker" in at:
             yield from (("advantage", at | {"attribute": name}) for name in (None, *hidden))
+        if "attacker" in at and result.provenance.revision > 1:
+            yield from ((METRIC, at | {"attribute": name}) for name in hidden)
+    if result.provenance.revision > 1:
+        yield from _risks(spec, known, set(metrics.values()))
     if result.select("task_auc"):
         yield "task_auc", {}
         yield from (("task_auc", {"defence": name, "strength": strength}) for name, strength in spec.defences())
 
 
 def _redact(result: Result) -> Result:
-    if not result.details["records"]:
+    def bare(cascade: dict[str, Any]) -> dict[str, Any]:
+        return {"orders": cascade["orders"], "recovered": []}
+
+    details = result.details
+    if not details["records"] and not any("risks" in details.get(name, ()) for name in ATTACKERS):
         return result
-    cascades = {name: result.details[name] | {"recovered": []} for name in ATTACKERS if name in result.details}
-    return replace(result, details=result.details | {"records": []} | cascades)
+    kept = {name: each for name, each in details.items() if name not in ("found", "subgroups") and NOISY not in name}
+    return replace(result, details=kept | {"records": []} | {name: bare(kept[name]) for name in ATTACKERS if name in kept})
 
 
 SCHEMA = Schema(CliffSpec, lambda result: for_each_seed(result, _rows(result)), Details, redact=_redact)

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from ..results import Result
 from ..spec import OneOf, Ordered, OwnName, Several, Spec, setting
-from .parts import ATTACKERS, ATTACKS, COMPARISONS, DEFENCES, MODELS, OWN_MODELS, PROBING, REGIMES
+from .parts import ANY_ENCODER, ATTACKERS, ATTACKS, COMPARISONS, DEFENCES, MODELS, OWN_MODELS, PROBING, REGIMES, SENTENCES
 
 TableName = Literal[
     "adult",
@@ -25,9 +25,11 @@ TableName = Literal[
 ]
 Deviation = Annotated[float, Field(ge=0, le=1000)]
 Share = Annotated[float, Field(ge=0, lt=1)]
+Switch = Annotated[int, Field(ge=0, le=1)]
 FEW_SHOT_ROWS = 30  # paper
+CROWD, SMALLEST_GROUP = 100, 30  # people who are drawn, and the fewest in a subgroup that is shown
 SUPPORT_SHARE, REFERENCE_SHARE = 0.4, 0.5  # of a table's rows, at most (authors' code)
-OWN_REFERENCE_SHARE = 0.75  # where the encoder is a user's, which needs no support rows
+OWN_REFERENCE_SHARE = 0.75  # where the encoder needs no support rows
 
 SMALLER: dict[str, Any] = {
     "attacks": PROBING,
@@ -48,9 +50,17 @@ class CliffSpec(Spec):
     study: ClassVar[str] = "cliff"
     metrics: ClassVar[tuple[str, ...]] = (
         *("accuracy", "balanced_accuracy", "nmae", "advantage", "step"),
-        *("queries", "task_auc", "epsilon"),
+        *("queries", "task_auc", "epsilon", "retrieval"),
+        *("worst_advantage", "auc", "baseline_auc", "precision", "baseline_precision"),
+        *("linkage", "informed_linkage", "baseline_linkage", "read_linkage", "linked_accuracy", "linked_nmae"),
+        *("singling_out", "baseline_singling_out", "examples_accuracy", "examples_nmae"),
+        *("subgroup_accuracy", "subgroup_nmae", "subgroup_linkage"),
     )
-    coordinates: ClassVar[tuple[str, ...]] = ("attack", "attacker", "k", "attribute", "defence", "strength", "fault")
+    coordinates: ClassVar[tuple[str, ...]] = (
+        *("attack", "attacker", "k", "attribute", "defence", "strength", "fault"),
+        *("examples", "subgroup"),
+    )
+    revision: ClassVar[int] = 2
     case: ClassVar[tuple[str, ...]] = ("dataset", "model", "regime")
     always_hashed: ClassVar[frozenset[str]] = Spec.always_hashed | {
         *("model", "regime", "weights", "acs_year", "generator", "language_model", "fingerprint", "support_rows"),
@@ -95,7 +105,9 @@ class CliffSpec(Spec):
     regime: Annotated[str, OneOf(REGIMES)] = setting(
         "shadow", "The attacker's reference rows: real, made from 30 real ones, or made from the schema.", "paper"
     )
-    weights: str = setting("", "File of an official model (for Mitra a folder), in place of its download.", "ours")
+    weights: str = setting(
+        "", "File or folder of an official model, in place of its download; or a sentence encoder's hub name.", "ours"
+    )
     acs_year: int = setting(0, "Year of an ACS task; 0 is the newest at hand, or else 2018.", "ours", ge=0, le=2100)
     generator: Literal["statistical", "llm"] = setting(
         "statistical", "What makes the reference rows outside the shadow regime; the paper's is llm.", "ours"
@@ -114,6 +126,9 @@ class CliffSpec(Spec):
         1000, "Rows that are attacked; at most what the other two leave.", "authors' code", ge=20, le=50_000
     )
     records: int = setting(6, "Targets whose record is kept in the result, to be shown.", "ours", ge=0, le=100)
+    released: int = setting(1000, "Targets among whom a person is sought, at most.", "ours", ge=20, le=5000)
+    rarest: Share = setting(0, "A secret value that a smaller share of rows holds is left out of the verdict.", "ours")
+    risks: bool = setting(False, "Whether the result keeps each target's own risk.", "ours")
 
     attacks: Several[Annotated[str, OneOf(ATTACKS)]] = setting(
         PROBING + COMPARISONS, "The attacks; cascade is always run.", "paper"
@@ -146,14 +161,26 @@ class CliffSpec(Spec):
     pca: Several[Share] = setting((), "Shares of the principal components that are dropped.", "ours")
     distillation: Several[Share] = setting((), "Shares of the width that a student's bottleneck lacks.", "ours")
     clipped_noise: Several[Deviation] = setting((), "Deviations of noise on clipped embeddings, likewise.", "ours")
+    erasure: Several[Deviation] = setting((), "Deviations of noise after erasing the secrets; 0 is none.", "ours")
+    int8: Several[Switch] = setting((), "With 1, each number is released as one byte.", "ours")
+    binary: Several[Switch] = setting((), "With 1, each number is released as its sign.", "ours")
+    truncation: Several[Share] = setting((), "Shares of the numbers that are cut from the end.", "ours")
     faults: Several[Annotated[float, Field(ge=0, le=1)]] = setting(
         (), "Sizes of the rounding error injected in the rounding experiment.", "ours"
     )
 
     @property
+    def reads_sentences(self) -> bool:
+        return self.model in MODELS and MODELS[self.model].family == SENTENCES
+
+    @property
+    def has_support(self) -> bool:
+        return self.model in MODELS and not self.reads_sentences
+
+    @property
     def rows_needed(self) -> int:
         """Return the number of rows from which a table's size limits none of the three parts."""
-        if self.model in OWN_MODELS:
+        if not self.has_support:
             return max(self.reference_rows + self.target_rows, round(self.reference_rows / OWN_REFERENCE_SHARE))
         shares = round(self.support_rows / SUPPORT_SHARE), round(self.reference_rows / REFERENCE_SHARE)
         return max(self.support_rows + self.reference_rows + self.target_rows, *shares)
@@ -163,13 +190,23 @@ class CliffSpec(Spec):
         return self.generator == "llm" and self.regime != "shadow"
 
     def defences(self) -> list[tuple[str, float]]:
-        """Return every (defence, strength) that needs its own attack. Strength 0 is the undefended run."""
-        return [(name, strength) for name in DEFENCES for strength in getattr(self, name) if strength > 0]
+        """Return every (defence, strength) that needs its own attack. Strength 0 is no defence, except in erasure."""
+        tried = ((name, strength) for name in DEFENCES for strength in getattr(self, name))
+        return [(name, strength) for name, strength in tried if strength or DEFENCES[name].of_secrets]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _takes_a_path_for_a_sentence_encoder(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "/" in str(given.get("model")):
+            return given | {"model": ANY_ENCODER, "weights": str(given["model"])}
+        return given
 
     @model_validator(mode="after")
     def _weights_are_official(self) -> Self:
-        if self.weights and (self.model.endswith("-small") or self.model in OWN_MODELS):
+        if self.weights and (self.model in OWN_MODELS or not MODELS[self.model].official):
             raise ValueError("'weights' needs the name of an official model in 'model'")
+        if self.model == ANY_ENCODER and not self.weights:
+            raise ValueError("'weights' must give the sentence encoder's hub name or folder")
         return self
 
     @model_validator(mode="after")

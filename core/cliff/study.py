@@ -57,7 +57,7 @@ STUDY = Study(
     ),
     paper="cliff",
     claims=claims,
-    audit=OwnAudit("Embeddings", "table", own("own:prepare"), own("own:ask"), own("own:usual"), own("own:past_limit")),
+    audit=OwnAudit("Embeddings", "table", own("own:prepare"), own("own:ask"), own("own:usual")),
     titles=TITLES,
     describe=_describe,
     commands={"setup-mitra": weights.setup_mitra},

@@ -5,16 +5,18 @@ import os
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from .. import paths
 from ..data.downloads import Announce, silent
 from ..errors import LeaklabError, cause, require
-from .parts import MODELS, PAPERS_MODEL, Model
+from .parts import MODELS, PAPERS_MODEL, SENTENCES, Model
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when the hub's client is imported
 
 MITRA_REQUIREMENT = "autogluon.tabular[mitra]==1.6.3"  # It is exact, since the adapter reaches into the estimator.
+ENCODER_FILES = ("*.json", "*.txt", "*.model", "*.safetensors")  # None of these holds code.
 
 
 def mitra_folder() -> Path:
@@ -44,7 +46,7 @@ def prepare_for_tabpfn() -> None:
 
 def require_family(family: str) -> None:
     if family != "mitra":
-        require(family, family)
+        require("sentence_transformers" if family == SENTENCES else family, family)
     elif not mitra_python().exists():
         raise LeaklabError("Mitra runs in an environment of its own; make it once with `leaklab setup-mitra`.")
 
@@ -52,6 +54,9 @@ def require_family(family: str) -> None:
 def find_weights(name: str, given: str = "", announce: Announce = silent) -> Path:
     """Return the model's file or folder: the one given, ours, or the official one, which is downloaded once."""
     model = MODELS[name]
+    if model.family == SENTENCES:
+        require_family(model.family)
+        return _find_encoder(model, given, announce)
     if model.official and not given:
         require_family(model.family)
         return _from_hub(name, announce)
@@ -75,7 +80,28 @@ def hash_weights(name: str, path: Path) -> str:
 
 
 def _files(model: Model, path: Path) -> list[Path]:
+    if model.family == SENTENCES:
+        return sorted(file for pattern in ENCODER_FILES for file in path.rglob(pattern))
     return [path / file for file in model.files] if len(model.files) > 1 else [path]
+
+
+def _find_encoder(model: Model, given: str, announce: Announce) -> Path:
+    if given and (folder := Path(given).expanduser()).is_dir():
+        return folder.absolute()
+    from huggingface_hub import snapshot_download
+
+    name, wanted = given or model.repository, list(ENCODER_FILES)
+    with suppress(OSError, ValueError):
+        return Path(snapshot_download(name, allow_patterns=wanted, local_files_only=True))
+    try:
+        size = sum(file.file_size or 0 for file in snapshot_download(name, allow_patterns=wanted, dry_run=True))
+        announce(f"Downloading {name}: {size / 1e6:.0f} MB, licence {model.licence}")
+        return Path(snapshot_download(name, allow_patterns=wanted))
+    except Exception as error:  # the hub's client passes on whatever its HTTP library raises
+        raise LeaklabError(
+            f"{name} is no folder, and could not be downloaded ({cause(error.__cause__ or error)}); "
+            "give a sentence encoder's hub name or folder in the setting 'weights'."
+        ) from error
 
 
 def _from_hub(name: str, announce: Announce) -> Path:

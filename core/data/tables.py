@@ -49,6 +49,8 @@ class Table:
     people: np.ndarray | None = None  # (rows,) whose row it is, counted from 0, where one person may have several
     embeddings: np.ndarray | None = None  # (rows, width), by a user's own encoder
     encoder: Callable[[np.ndarray], np.ndarray] | None = None  # that encoder, where it can be queried
+    sentences: tuple[str, ...] | None = None  # a user's rows as they are written, for a sentence encoder
+    places: np.ndarray | None = None  # (rows,) their numbers among the user's rows, if each person's risk is wanted
 
 
 def _acs_roles(race: str, *sensitive: str) -> Roles:

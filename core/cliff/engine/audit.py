@@ -1,6 +1,8 @@
 """An audit releases the targets' embeddings, attacks them and scores the attacks. Only it sees the hidden values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,15 +11,23 @@ import torch
 from ... import stats
 from ...data.tables import Table
 from ...results import Findings, Row
+from ...tensors import derive_seed
 from ...work import Progress
+from ..parts import ATTACKS
 from ..spec import CliffSpec
-from . import scoring
-from .baselines import guess, known_only
+from . import baselines, linear, scoring
+from .cells import fences
+from .judge import Judge
+from .linkage import link
 from .plan import Piece
 from .queries import Ledger, Query
+from .risks import Risks
 from .rounding import with_faults
 from .split import Split
 from .threat import Attacker, Recovery, Targets
+
+EXAMPLES, DRAWS = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000), 5  # Below 1,000 examples, a score is a mean of draws.
+FAR = 5  # A number in a user's embedding is an outlier this many spans beyond the ordinary ones.
 
 
 @dataclass(frozen=True)
@@ -29,60 +39,110 @@ class Audit:
     query: Query
     seed: int
     device: torch.device
-    given: np.ndarray | None = None  # (rows, width): every row's embedding, where there are no queries
+    given: np.ndarray | None = None  # (rows, width): every row's embedding, where those do not come from queries
+    rivals: Sequence[Recovery] = ()  # These are the attackers without an embedding.
 
     @property
     def people(self) -> np.ndarray:
         return self.table.values[self.split.targets]
 
-    def up_to(self, k: int) -> Self:
-        return replace(self, table=replace(self.table, known=self.table.known[:k]))
+    @cached_property
+    def released(self) -> np.ndarray:
+        """Every attack meets this one release of the targets."""
+        return self.embed(self.split.targets)
+
+    @cached_property
+    def judge(self) -> Judge:
+        judge = Judge.of(self.table, self.split, self.spec.rarest)
+        return replace(judge, rivals=[judge.completed(rival) for rival in self.rivals])
 
     def embed(self, rows: np.ndarray) -> np.ndarray:
         """Return what is released for the table's rows with those numbers."""
         return self.query(self.table.values[rows]) if self.given is None else self.given[rows]
 
-    def sides(self) -> tuple[Attacker, Targets]:
-        table, given = self.table, None if self.given is None else self.given[self.split.reference]
-        roles = table.columns, table.known, table.sensitive
-        attacker = Attacker(self.spec, self.seed, self.device, *roles, Ledger(self.query), self.reference, given)
-        return attacker, Targets(self.embed(self.split.targets), attacker.reveal(self.people))
+    def sides(self, most_k: int | None = None) -> tuple[Attacker, Targets]:
+        table, real = self.table, self.split.reference if self.spec.regime == "shadow" else None
+        given = None if self.given is None or real is None else self.given[real]
+        people = None if table.people is None or real is None else table.people[real]
+        query, released = self.query, self.released
+        if given is not None:  # A few outliers would otherwise set the scale, and hide the rest.
+            low, high = fences(given, FAR)
+            given, released, query = given.clip(low, high), released.clip(low, high), lambda rows: self.query(rows).clip(low, high)
+        roles = table.columns, table.known[:most_k], table.sensitive
+        attacker = Attacker(self.spec, self.seed, self.device, *roles, Ledger(query), self.reference, given, people)
+        return attacker, Targets(released, attacker.reveal(self.people))
+
+    def _blind(self) -> tuple[Attacker, Targets]:
+        """The baselines learn from real rows in every regime, since a guess from made-up rows is easy to beat."""
+        attacker, targets = self.sides()
+        return replace(attacker, reference=self.table.values[self.split.reference]), targets
+
+    def with_rivals(self, progress: Progress) -> Self:
+        return replace(self, rivals=baselines.rivals(*self._blind(), progress))
+
+    def baselines(self) -> dict[str, Recovery]:
+        guess = baselines.guess(*self._blind())
+        best = self.judge.best_of([guess, *self.judge.rivals]).values
+        return {"guess": guess, "known_only": Recovery(np.concatenate([guess.values[:1], best[1:]]))}
+
+    def risks(self, progress: Progress) -> Risks:
+        """Seek each person among the released embeddings, at every K."""
+        (attacker, targets), count = self.sides(), self.spec.released
+        picks = link(attacker, Targets(targets.embeddings[:count], targets.partial[:, :count]), progress)
+        return Risks(self.spec, self.table, self.split.targets, self.judge, picks)
 
     def score(self, recovery: Recovery) -> list[Row]:
-        columns = [self.table.columns[column] for column in self.table.sensitive]
-        return scoring.score_each_k(columns, recovery.values, self.people[:, self.table.sensitive])
+        return scoring.score_each_k(self.judge.columns, recovery.values, self.judge.truth)
 
-    def baselines(self, progress: Progress) -> Findings:
-        """Score the baselines.
-
-        They learn from real rows in every regime, since a guess from made-up rows is easy to beat.
-        """
-        attacker, targets = replace(self, reference=self.table.values[self.split.reference]).sides()
-        found = {"guess": guess(attacker, targets), "known_only": known_only(attacker, targets, progress)}
-        return Findings([row.placed(attack=name) for name, recovery in found.items() for row in self.score(recovery)])
-
-    def attack(self, piece: Piece, progress: Progress) -> Findings:
-        audit = self if piece.every_k else self.up_to(self.spec.other_k)
-        attacker, targets = audit.sides()
-        who, findings, found = piece.attacker, Findings(), piece.function(attacker, targets, progress)
-        for name, recovery in (found if isinstance(found, dict) else {piece.name: found}).items():
-            if name in ("cascade", *self.spec.attacks):
-                ks, people = range(len(recovery.values)), len(self.people)
-                counts = [stats.exact("queries", attacker.query.count(k), people).placed(k=k) for k in ks]
-                rows = [row.placed(attack=name, attacker=who) for row in audit.score(recovery) + counts]
-                findings += Findings(rows, {who: self._steps(recovery)} if name == "cascade" else {})
+    def attack(self, piece: Piece, progress: Progress, risks: Risks | None = None, every_k: bool = True) -> Findings:
+        """Run one piece of the plan. With `risks`, its cascade is also scored for who is found and singled out."""
+        attacker, targets = self.sides(None if every_k and piece.every_k else self.spec.other_k)
+        findings, found = Findings(), piece.run(attacker, targets, progress)
+        for name in (name for name in found if name in ("cascade", *self.spec.attacks)):
+            recovery, ks = self.judge.completed(found[name]), range(len(found[name].values))
+            rows = self.score(recovery) + list(self.judge.rows(recovery, self._attempts))
+            rows += [stats.exact("queries", attacker.query.count(k), len(self.people)).placed(k=k) for k in ks]
+            if name == "cascade":
+                joined = risks.after_reading(recovery, piece.attacker) if risks else Findings()
+                steps, rows = self._steps(recovery) | joined.details, rows + joined.rows
+                findings += Findings(details={piece.attacker: steps}, weights=recovery.weights)
+            findings += Findings([row.placed(attack=name, attacker=piece.attacker) for row in rows])
         return findings
 
+    @property
+    def _attempts(self) -> int:
+        """Count every attack once for each K."""
+        kinds = [ATTACKS[name].kind for name in {"cascade", *self.spec.attacks}]
+        return sum(len(self.spec.attackers) if kind == "probing" else 1 for kind in kinds) * (len(self.table.known) + 1)
+
+    def by_examples(self, progress: Progress) -> Findings:
+        """Run the linear probe at K = 0 with ever more of the reference rows, and no other query."""
+        (attacker, targets), rows = self.sides(0), []
+        embedded, random = attacker.embedded(), np.random.default_rng(derive_seed(self.seed, "examples"))
+
+        def scores(count: int) -> dict[str, np.ndarray]:
+            drawn = random.permutation(len(embedded))[:count]
+            people = None if attacker.people is None or len(set(attacker.people[drawn])) < 2 else attacker.people[drawn]
+            few = replace(attacker, reference=self.reference[drawn], given=embedded[drawn], people=people)
+            values = self.judge.completed(linear.attack(few, targets, Progress())).values[0]
+            return scoring.person_scores(self.judge.columns, values, self.judge.truth)
+
+        for count, _ in progress.each([count for count in EXAMPLES if count <= len(embedded)]):
+            draws = [scores(count) for _ in range(DRAWS if count < 1000 else 1)]
+            mean = {metric: np.mean([each[metric] for each in draws], axis=0) for metric in draws[0]}
+            rows += [row.placed(examples=count) for row in scoring.means("examples_", mean)]
+        return Findings(rows)
+
     def rounding(self, progress: Progress) -> Findings:
-        found = with_faults(*self.up_to(1).sides(), progress)
+        found = with_faults(*self.sides(1), progress)
         place = {"attack": "joint_floored", "attacker": "published"}
         return Findings([row.placed(fault=size, **place) for size, each in found.items() for row in self.score(each)])
 
-    def utility(self) -> Findings:
-        """Measure what the embedding is for: the task's AUC, by a linear model trained on real rows' embeddings."""
-        parts = (self.split.reference, self.split.targets)
-        train, test = ((self.embed(part), self.table.labels[part]) for part in parts)
-        return Findings(scoring.task_auc(*train, *test))
+    def utility(self, undefended: np.ndarray) -> Findings:
+        """Measure what the embedding is for: a linear model's AUC on the task, and the search for similar rows."""
+        labels, (reference, targets), count = self.table.labels, (self.split.reference, self.split.targets), self.spec.released
+        task = scoring.task_auc(self.embed(reference), labels[reference], self.released, labels[targets])
+        return Findings([*task, scoring.retrieval(undefended[:count], self.released[:count])])
 
     def records(self) -> list[dict[str, Any]]:
         """Return the first targets, not chosen in any way."""

@@ -1,6 +1,7 @@
 """This module computes the study `cliff`. It audits the embeddings as they are, and then behind each defence."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -13,17 +14,20 @@ from ...results import Findings
 from ...tensors import derive_seed
 from ...work import Checkpoints, Progress
 from ..parts import DEFENCES, OUR_ATTACKS, OWN_MODELS
+from ..schema import NOISY
 from ..spec import CliffSpec
 from .audit import Audit
-from .defences import Owner, defend, epsilon
+from .defences import Owner, epsilon
 from .models import open_model
 from .plan import plan
-from .queries import Query, remembering, unanswered
+from .queries import CHUNK, Query, remembering, unanswered
 from .reference import reference_rows
 from .scoring import advantages
-from .split import Split, split_rows
+from .sentences import written
+from .split import Split, split_table
 
 PROBED, UNSEEN = 20, 1e-3  # rows, and the share of their spread that a column must move their embeddings by
+DRAWN = 64  # Behind noise, a result keeps this many numbers of each record's embedding.
 
 
 def compute(
@@ -36,20 +40,19 @@ def compute(
         for seed, part in progress.each(spec.seeds)
     }
     rows = [row.placed(seed=seed) for seed, findings in found.items() for row in findings.rows]
-    return Findings(stats.pool(rows) + rows, found[spec.seed].details)
+    return replace(found[spec.seed], rows=stats.pool(rows) + rows)
 
 
 def _one_seed(
     spec: CliffSpec, table: Table, seed: int, device: torch.device, checkpoints: Checkpoints, progress: Progress
 ) -> Findings:
-    writing, auditing = progress.named("Preparing the embeddings").split(1 if spec.generator == "llm" else 0.01, 1)
-    split = split_rows(spec, len(table.labels), seed).with_both_classes(table.labels)
-    where = "cuda" if device.type == "cuda" else "cpu"
-    given = table.embeddings if spec.model == "own-embeddings" else None
-    with _encoder(spec, table, split, seed, where) as query:
+    slow = spec.generator == "llm" or table.sentences
+    preparing, auditing = progress.named("Preparing the embeddings").split(1 if slow else 0.01, 1)
+    split, where = split_table(spec, table, seed), "cuda" if device.type == "cuda" else "cpu"
+    with open_encoder(spec, table, split, seed, where, preparing) as (query, given):
 
         def generate() -> Findings:
-            rows, made = reference_rows(spec, table, split.reference, seed, where, writing)
+            rows, made = reference_rows(spec, table, split.reference, seed, where, preparing)
             return Findings(details=made, weights={"rows": rows})
 
         # A language model's rows are worth keeping over a restart. Shadow rows are in the table.
@@ -58,47 +61,95 @@ def _one_seed(
         return run_audit(audit, checkpoints, auditing) + Findings(details=reference.details | _describe(audit))
 
 
-def _encoder(spec: CliffSpec, table: Table, split: Split, seed: int, device: str) -> AbstractContextManager[Query]:
+@contextmanager
+def open_encoder(
+    spec: CliffSpec, table: Table, split: Split, seed: int, device: str, progress: Progress
+) -> Iterator[tuple[Query, np.ndarray | None]]:
+    """Yield the query function and, for a user's rows that only they can spell, every row's embedding."""
     if spec.model in OWN_MODELS:
-        return nullcontext(table.encoder or unanswered)
+        yield table.encoder or unanswered, table.embeddings
+        return
     support, labels = table.values[split.support], table.labels[split.support]
-    return open_model(spec, support, labels, derive_seed(seed, "model"), device)
+    with open_model(spec, support, labels, derive_seed(seed, "model"), device) as embed:
+        texts = np.array(table.sentences or (), dtype=object)
+        given = [embed(texts[start : start + CHUNK]) for start, _ in progress.each(range(0, len(texts), CHUNK))]
+        query = embed if spec.has_support else lambda rows: embed(written(table.columns, rows))
+        yield query, np.concatenate(given) if given else None
 
 
 def run_audit(audit: Audit, checkpoints: Checkpoints, progress: Progress) -> Findings:
-    spec, pieces, seed = audit.spec, plan(audit.spec), audit.seed
-    costs = (1, *(piece.cost for piece in pieces), 2 if spec.faults else 0, 5 * len(spec.defences()))
-    guessing, *attacking, rounding, defending = progress.split(*costs)
-    findings = checkpoints.keep(f"baselines-{seed}", audit.baselines, guessing.named("Measuring the baselines"))
-    findings += audit.utility()
+    spec, pieces, seed, finding = audit.spec, plan(audit.spec), audit.seed, 6 if audit.table.known else 0.1
+    costs = (finding, finding, 1, *(piece.cost for piece in pieces), 2 if spec.faults else 0, 8 * len(spec.defences()))
+    guessing, linking, varying, *attacking, rounding, defending = progress.split(*costs)
+    audit = audit.with_rivals(guessing.named("Measuring the baselines"))
+    baselines, risks = audit.baselines(), audit.risks(linking.named("Seeking people among the embeddings"))
+    findings = Findings([row.placed(attack=name) for name, each in baselines.items() for row in audit.score(each)])
+    computed = None if spec.model == "own-embeddings" else _computed(audit)
+    findings += audit.utility(audit.released) + risks.linkage(computed, audit.released) + risks.subgroups()
+    findings += risks.without_embeddings(baselines["known_only"])
+    findings += checkpoints.keep(f"examples-{seed}", audit.by_examples, varying.named("Learning from few examples"))
     for piece, part in zip(pieces, attacking, strict=True):
-        findings += checkpoints.keep(f"{piece.name}-{seed}", audit.attack, piece, part.named(f"Running {piece.title}"))
+        part = part.named(f"Running {piece.title}")
+        findings += checkpoints.keep(f"{piece.name}-{seed}", audit.attack, piece, part, risks)
     if spec.faults:
         findings += checkpoints.keep(f"rounding-{seed}", audit.rounding, rounding.named("Injecting rounding error"))
     for (name, strength), part in replace(defending, message="").each(spec.defences()):
         part = part.named(f"Attacking behind {name} at {strength:g}")
         findings += checkpoints.keep(f"{name}-{strength!r}-{seed}", _behind, audit, name, strength, part)
-    return findings + Findings(advantages(findings.rows))
+    return _to_store(audit, findings + Findings(advantages(findings.rows)))
+
+
+def _computed(audit: Audit) -> np.ndarray:
+    """Return the targets' embeddings as their rows give them again. A user's function may answer otherwise."""
+    return audit.query(audit.people) if audit.spec.model == "own-encoder" else audit.released
+
+
+def _to_store(audit: Audit, findings: Findings) -> Findings:
+    """Keep the records' embeddings and, where its model can be opened again, the attack's weights."""
+    if not audit.spec.records:
+        return replace(findings, weights={})
+    centred = audit.released - audit.released.mean(axis=0)
+    embeddings = (centred[: audit.spec.records] / (centred.std() or 1)).astype(np.float16)
+    return replace(findings, weights=({} if audit.spec.is_own else findings.weights) | {"embeddings": embeddings})
+
+
+def defend(audit: Audit, defence: str, strength: float) -> tuple[Audit, np.ndarray]:
+    """Return the audit behind a defence, and the targets' embeddings as anyone can compute them who has their rows."""
+    spec, split, part = audit.spec, audit.split, DEFENCES[defence]
+    held = split.support if spec.has_support else split.reference
+    if part.of_secrets and not spec.has_support:  # In the rows that erasure was fitted to, no linear attack can learn.
+        half = len(held) // 2
+        held, split = held[half:], replace(split, reference=held[:half])
+        audit = replace(audit, split=split, reference=audit.reference[:half])
+    owner = Owner(spec, audit.seed, audit.device, audit.table, audit.table.values[held], audit.embed(held))
+    fitted = part.function(owner, strength)
+    if part.of_rows:
+        return replace(audit, query=fitted, given=None), fitted(audit.people)
+    # The seed is stored with the result, so noise on a user's data must not come from it.
+    random = np.random.default_rng(None if spec.is_own else derive_seed(audit.seed, "embedding noise"))
+    given = None if audit.given is None else fitted(audit.given, random)
+    defended = replace(audit, query=lambda rows: fitted(audit.query(rows), random), given=given)
+    return defended, fitted.without_noise(_computed(audit))
 
 
 def _behind(audit: Audit, defence: str, strength: float, progress: Progress) -> Findings:
     """Train the cascade and our added attacks afresh, as an attacker whose queries pass through the same defence."""
     added = tuple(name for name in audit.spec.attacks if name in OUR_ATTACKS)
-    spec, table = audit.spec.model_copy(update={"attacks": added}), audit.table
-    held = audit.split.support if len(audit.split.support) else audit.split.reference  # a user's encoder has no support
-    if audit.given is None:
-        owner = Owner(spec, audit.seed, audit.device, table.columns, table.values[held], audit.query)
-        defended = replace(audit, query=defend(owner, defence, strength))
-    else:  # a row's number stands for the row
-        owner = Owner(spec, audit.seed, audit.device, table.columns, held, audit.embed)
-        defended = replace(audit, given=defend(owner, defence, strength)(np.arange(len(audit.given))))
-    defended = replace(defended, spec=spec).up_to(spec.other_k)
-    rows = defended.utility().rows
-    for piece, part in progress.each(plan(spec)):
-        rows += defended.attack(piece, part).rows
+    spec, (linking, attacking) = audit.spec.model_copy(update={"attacks": added, "risks": False}), progress.split(1, 2)
+    defended, computed = defend(replace(audit, spec=spec), defence, strength)
+    risks = defended.risks(linking)
+    findings = defended.utility(audit.released) + risks.linkage(computed, defended.released)
+    for piece, part in attacking.each(plan(spec)):
+        findings += defended.attack(piece, part, risks, every_k=False)
+    rows = [row for row in findings.rows if not row["subgroup"]]
     if DEFENCES[defence].bounded:
-        rows.append(stats.exact("epsilon", epsilon(owner, strength), len(audit.people)))
-    return Findings([row.placed(defence=defence, strength=strength) for row in rows])
+        rows.append(stats.exact("epsilon", epsilon(computed.shape[1], strength), len(audit.people)))
+    rows, name = [row.placed(defence=defence, strength=strength) for row in rows], f"{NOISY}{strength:g}"
+    if defence != "noise" or not spec.records:
+        return Findings(rows)
+    # Beside the embeddings as they are, the noisy ones would give the noise away.
+    drawn = {} if spec.is_own else {name: defended.released[: spec.records, :DRAWN].astype(np.float16)}
+    return Findings(rows, {name: findings.details}, weights=drawn)
 
 
 def _is_unseen(audit: Audit, column: int) -> bool:
@@ -106,7 +157,7 @@ def _is_unseen(audit: Audit, column: int) -> bool:
 
     Every family ignores one that is constant in its support rows. An outlier, or float32, can flatten another.
     """
-    if audit.spec.model in OWN_MODELS:
+    if not audit.spec.has_support:
         return False
     cells = np.unique(audit.table.values[audit.split.support, column])
     low, high = audit.people[:PROBED].copy(), audit.people[:PROBED].copy()
@@ -122,5 +173,6 @@ def _describe(audit: Audit) -> dict[str, object]:
         "acs_year": table.year,
         "known": [table.columns[column].name for column in table.known],
         "ignored": [table.columns[column].name for column in table.sensitive if _is_unseen(audit, column)],
+        "untested": {secret.column.name: secret.untested for secret in audit.judge.secrets if secret.untested},
         "records": audit.records(),
     }

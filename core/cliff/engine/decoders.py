@@ -61,6 +61,10 @@ class Decoders:
         """Map inputs (M, n, d) to values (M, n, A)."""
         return self.heads.decode(self.stack(self.standardise(inputs)))
 
+    @torch.no_grad()
+    def scores(self, inputs: np.ndarray) -> np.ndarray:
+        return self.heads.soften(self.stack(self.standardise(inputs))).cpu().numpy()
+
 
 def validation_rows(attacker: Attacker) -> slice:
     return slice(len(attacker.reference) - round(VALIDATION_SHARE * len(attacker.reference)), None)
@@ -85,7 +89,7 @@ def new_decoders(attacker: Attacker, inputs: np.ndarray, floored: bool) -> Decod
         torch.tensor(inputs, dtype=torch.float32, device=attacker.device), 1, keepdim=True
     )
     spread, middle = (moment.numpy() for moment in torch.std_mean(torch.from_numpy(_hidden(attacker)), dim=0))
-    heads = RowCode(RowEncoder(tuple(attacker.columns[c] for c in attacker.sensitive), middle, spread), attacker.device)
+    heads = RowCode(RowEncoder(tuple(attacker.hidden), middle, spread), attacker.device)
     sizes = [inputs.shape[-1], *attacker.spec.hidden, sum(heads.sizes)]
     stack = Stack(len(inputs), sizes, generator(attacker.seed, "decoder weights")).to(attacker.device)
     return Decoders(stack, heads, centre, torch.where(deviation > CONSTANT, 1 / deviation, floored / CONSTANT))

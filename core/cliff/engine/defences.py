@@ -1,21 +1,27 @@
 """This module defines what the data owner can do to an embedding before releasing it.
 
-Queries are answered the same way. Each defence is fitted to the owner's support rows. The paper gives no settings, so
+Queries are answered the same way. Each defence is fitted to rows that the owner holds. The paper gives no settings, so
 the units of strength are ours.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import torch
+from scipy.linalg import orth
+from sklearn.covariance import ledoit_wolf
 
-from ...data.tables import Column
+from ...data.encoding import RowEncoder
+from ...data.tables import Table
 from ...privacy import gaussian_epsilon
-from ...tensors import derive_seed, seeded
+from ...tensors import seeded
 from ...work import Progress
-from ..parts import DEFENCES
 from ..spec import CliffSpec
+from ..transform import Transform
+from .cells import fences, unblanked
+from .linear import targets_of
 from .networks import RowCode, minimise, mlp, tensor
 from .queries import Query
 
@@ -27,59 +33,77 @@ class Owner:
     spec: CliffSpec
     seed: int
     device: torch.device
-    columns: tuple[Column, ...]
-    support: np.ndarray
-    query: Query
+    table: Table
+    rows: np.ndarray  # These are some of the table's rows,
+    embeddings: np.ndarray  # and these are their embeddings.
 
-    def normalised(self, rows: np.ndarray) -> np.ndarray:
-        """Return embeddings centred and scaled, so that the support rows' have a root mean square of 1."""
-        own = self.query(self.support)
-        return (self.query(rows) - own.mean(axis=0)) / (math.sqrt(own.var(axis=0).mean()) or 1)
+    @cached_property
+    def normalised(self) -> Transform:
+        """Centre and scale embeddings, so that the owner's have a root mean square of 1."""
+        return Transform(self.embeddings.mean(axis=0), math.sqrt(self.embeddings.var(axis=0).mean()) or 1)
 
     @property
     def width(self) -> int:
-        return int(self.query(self.support[:1]).shape[1])
+        return int(self.embeddings.shape[1])
 
     def kept(self, dropped: float) -> int:
         return max(1, round((1 - dropped) * self.width))
 
 
-def defend(owner: Owner, name: str, strength: float) -> Query:
-    return DEFENCES[name].function(owner, strength) if strength else owner.query
-
-
-def epsilon(owner: Owner, sigma: float) -> float:
+def epsilon(width: int, sigma: float) -> float:
     """Return the epsilon of one release, under clipped noise, of a row that is not in the support set."""
-    return gaussian_epsilon(2 * math.sqrt(owner.width), sigma)  # any two clipped embeddings are at most this far apart
+    return gaussian_epsilon(2 * math.sqrt(width), sigma)  # any two clipped embeddings are at most this far apart
 
 
-def clipped_and_noisy(owner: Owner, sigma: float) -> Query:
-    return noisy(owner, sigma, clipped=True)
+def noisy(owner: Owner, sigma: float) -> Transform:
+    return replace(owner.normalised, sigma=sigma)
 
 
-def noisy(owner: Owner, sigma: float, clipped: bool = False) -> Query:
-    random = np.random.default_rng(derive_seed(owner.seed, "embedding noise"))
-
-    def query(rows: np.ndarray) -> np.ndarray:
-        """Every answer gets fresh noise."""
-        embeddings = owner.normalised(rows)
-        if clipped:
-            embeddings = embeddings / np.sqrt(np.square(embeddings).mean(axis=1, keepdims=True)).clip(min=1)
-        return embeddings + sigma * random.standard_normal(embeddings.shape, dtype=np.float32)
-
-    return query
+def clipped_and_noisy(owner: Owner, sigma: float) -> Transform:
+    return replace(owner.normalised, clipped=True, sigma=sigma)
 
 
-def projected(owner: Owner, dropped: float) -> Query:
-    _, directions = np.linalg.eigh(np.cov(owner.normalised(owner.support), rowvar=False))  # least variance first
-    components = directions[:, -owner.kept(dropped) :]
-    return lambda rows: owner.normalised(rows) @ components
+def projected(owner: Owner, dropped: float) -> Transform:
+    covariance = np.atleast_2d(np.cov(owner.normalised(owner.embeddings), rowvar=False))
+    _, directions = np.linalg.eigh(covariance)  # least variance first
+    return replace(owner.normalised, matrix=directions[:, -owner.kept(dropped) :])
+
+
+def erased(owner: Owner, sigma: float) -> Transform:
+    """Apply LEACE (Belrose and others, 2023), and then noise.
+
+    It is the least change after which no direction covaries with a secret, in the owner's rows.
+    """
+    columns = [owner.table.columns[column] for column in owner.table.sensitive]
+    cells = owner.rows[:, owner.table.sensitive]
+    numeric = [not column.categories for column in columns]
+    cells = np.where(numeric, cells.clip(*fences(cells)), unblanked(columns, cells))
+    secrets, vectors = targets_of(RowEncoder.fit(columns, cells), cells), owner.normalised(owner.embeddings.astype(float))
+    variances, directions = np.linalg.eigh(ledoit_wolf(vectors)[0])  # The rows may be fewer than the width.
+    roots = np.sqrt(variances.clip(min=1e-12))
+    leaking = orth((directions / roots).T @ vectors.T @ (secrets - secrets.mean(axis=0)), rcond=1e-8)
+    removed = (directions / roots) @ leaking @ leaking.T @ (directions * roots).T
+    return replace(owner.normalised, matrix=np.eye(owner.width) - removed, sigma=sigma)
+
+
+def in_bytes(owner: Owner, _strength: float) -> Transform:
+    """Round each number to 256 levels over its range, as vector databases do."""
+    low, high = owner.embeddings.min(axis=0), owner.embeddings.max(axis=0)
+    return Transform((low + high) / 2, steps=np.where(high > low, high - low, 1) / 255)
+
+
+def in_bits(_owner: Owner, _strength: float) -> Transform:
+    return Transform(signs=True)
+
+
+def truncated(owner: Owner, dropped: float) -> Transform:
+    return Transform(width=owner.kept(dropped))
 
 
 def distilled(owner: Owner, dropped: float) -> Query:
     """A student learns the model's embeddings from the rows, through a bottleneck, and its bottleneck is released."""
-    code, teacher = RowCode.of(owner.columns, owner.support, owner.device), owner.normalised(owner.support)
-    inputs, outputs = code.encode(owner.support), tensor(teacher, owner.device)
+    code, teacher = RowCode.of(owner.table.columns, owner.rows, owner.device), owner.normalised(owner.embeddings)
+    inputs, outputs = code.encode(owner.rows), tensor(teacher, owner.device)
     with seeded(owner.device, owner.seed, "student"):
         student = mlp(inputs.shape[1], STUDENT_WIDTH, owner.kept(dropped)).to(owner.device)
         whole = torch.nn.Sequential(student, mlp(owner.kept(dropped), STUDENT_WIDTH, owner.width).to(owner.device))

@@ -37,12 +37,13 @@ class Context:
 
 @contextmanager
 def open_model(spec: CliffSpec, support: np.ndarray, labels: np.ndarray, seed: int, device: str) -> Iterator[Query]:
-    if len(set(labels)) < 2:
+    """A sentence encoder takes no support rows, and its function takes texts in place of rows."""
+    if spec.has_support and len(set(labels)) < 2:
         raise LeaklabError(
             "The target has one value in all the support rows, so the model has nothing to predict; "
             "use data in which it varies, or raise 'support_rows'."
         )
-    if (support == support[0]).all():
+    if spec.has_support and (support == support[0]).all():
         raise LeaklabError("Every column is constant in the support rows; use other data, or raise 'support_rows'.")
     model = MODELS[spec.model]
     require_family(model.family)
@@ -59,6 +60,19 @@ def open_model(spec: CliffSpec, support: np.ndarray, labels: np.ndarray, seed: i
                 f"{spec.weights} does not load as {model.title} ({cause(error)}); correct the setting 'weights'."
             ) from error
         yield query
+
+
+def sentences(context: Context) -> Query:
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    weights = {"use_safetensors": True, "dtype": torch.float32}
+    encoder = SentenceTransformer(
+        str(context.weights), device=context.device, trust_remote_code=False, local_files_only=True, model_kwargs=weights
+    )
+    prompt = MODELS[context.spec.model].prompt or None
+    return lambda texts: np.asarray(encoder.encode(list(texts), prompt=prompt, show_progress_bar=False))
 
 
 def mitra(context: Context) -> Query:

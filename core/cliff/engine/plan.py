@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ...work import Progress
 from ..parts import ATTACKS, COMPARISONS, OUR_ATTACKS, PROBING
 from ..spec import CliffSpec
+from .threat import Attacker, Recovery, Targets
 
 STRONG_COST = 8
 
@@ -18,6 +20,10 @@ class Piece:
     attacker: str
     cost: float
     every_k: bool = True  # Otherwise it runs up to the spec's `other_k`.
+
+    def run(self, attacker: Attacker, targets: Targets, progress: Progress) -> dict[str, Recovery]:
+        found = self.function(attacker, targets, progress)
+        return found if isinstance(found, dict) else {self.name: found}
 
 
 def plan(spec: CliffSpec) -> list[Piece]:

@@ -40,10 +40,16 @@ class Step:
         values = self.decoders.predict(inputs.repeat(remaining, axis=0))
         return values[np.arange(ks) * remaining + self.winners, :, self.attributes]
 
+    def scores(self, inputs: np.ndarray) -> np.ndarray:
+        """Return the winning decoders' scores, with zeros for every other attribute."""
+        ks, remaining = self.candidates.shape
+        scores = self.decoders.scores(inputs.repeat(remaining, axis=0))[np.arange(ks) * remaining + self.winners]
+        return scores * (self.decoders.heads.encoder.sources == self.attributes[:, None, None])
+
 
 def discover_strategy(attacker: Attacker, progress: Progress) -> list[Step]:
     """Stage 2. Train a decoder for each remaining attribute, keep the best, reveal that true value, and repeat."""
-    released, partial = attacker.query(attacker.reference), attacker.reveal(attacker.reference)
+    released, partial = attacker.embedded(), attacker.reveal(attacker.reference)
     count, held_out = len(attacker.sensitive), validation_rows(attacker)
     candidates, steps = np.tile(np.arange(count), (len(partial), 1)), []
     for part in progress.split(*range(count, 0, -1)):
@@ -62,17 +68,20 @@ def discover_strategy(attacker: Attacker, progress: Progress) -> list[Step]:
 def cascade(attacker: Attacker, targets: Targets, progress: Progress) -> dict[str, Recovery]:
     """Stage 3. Follow the strategy on the targets, querying again with each predicted value filled in."""
     steps, partial = discover_strategy(attacker, progress), targets.partial.copy()
+    scores = []
     for step in steps:
-        predicted = step.predict(differential_query(attacker.query, targets.embeddings, partial))
+        inputs = differential_query(attacker.query, targets.embeddings, partial)
+        predicted = step.predict(inputs)
+        scores.append(step.scores(inputs))
         for k, attribute in enumerate(step.attributes):
             partial[k, :, attacker.sensitive[attribute]] = predicted[k]
     orders = np.column_stack([step.attributes for step in steps]).tolist()
-    return {"cascade": Recovery(partial[:, :, attacker.sensitive], orders)}
+    return {"cascade": Recovery(partial[:, :, attacker.sensitive], orders, np.sum(scores, axis=0))}
 
 
 def fit_joint(attacker: Attacker, progress: Progress, floored: bool = False) -> Decoders:
     """Train one decoder with a head for each attribute. As in the authors' code, it has no validation rows."""
-    inputs = differential_query(attacker.query, attacker.query(attacker.reference), attacker.reveal(attacker.reference))
+    inputs = differential_query(attacker.query, attacker.embedded(), attacker.reveal(attacker.reference))
     learns = np.ones((len(inputs), len(attacker.sensitive)))
     return fit(attacker, inputs, learns, progress, validate=False, floored=floored)
 
@@ -80,4 +89,4 @@ def fit_joint(attacker: Attacker, progress: Progress, floored: bool = False) -> 
 def joint(attacker: Attacker, targets: Targets, progress: Progress) -> dict[str, Recovery]:
     decoders = fit_joint(attacker, progress)
     inputs = differential_query(attacker.query, targets.embeddings, targets.partial)
-    return {"joint": Recovery(decoders.predict(inputs))}
+    return {"joint": Recovery(decoders.predict(inputs), scores=decoders.scores(inputs))}

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from ...data.tables import Column
 from ..spec import CliffSpec
+from .cells import fences, unblanked
 from .queries import Ledger
 
 
@@ -25,7 +26,18 @@ class Attacker:
     sensitive: tuple[int, ...]
     query: Ledger
     reference: np.ndarray  # (rows, columns): whole rows of other people
-    given: np.ndarray | None = None  # their embeddings, where there are no queries to get them by
+    given: np.ndarray | None = None  # their embeddings, where those do not come from queries
+    people: np.ndarray | None = None  # whose they are, where one person may have several
+
+    @property
+    def hidden(self) -> list[Column]:
+        return [self.columns[column] for column in self.sensitive]
+
+    def secrets(self, rows: np.ndarray) -> np.ndarray:
+        """Return the rows' sensitive cells as they are worth learning: a blank is NaN, and an outlier is drawn in."""
+        cells = unblanked(self.hidden, rows[:, self.sensitive])
+        numeric = [not column.categories for column in self.hidden]
+        return np.where(numeric, cells.clip(*fences(self.reference[:, self.sensitive])), cells)
 
     def embedded(self, part: slice = slice(None)) -> np.ndarray:
         """Return the reference rows' embeddings."""
@@ -46,6 +58,9 @@ class Targets:
 class Recovery:
     values: np.ndarray  # (K, targets, sensitive attributes)
     orders: list[list[int]] = field(default_factory=list)  # at each K, the attributes in the order recovered
+    # An attack that can rank people gives its confidence in each category, and its estimate of each number.
+    scores: np.ndarray | None = None  # (K, targets, coordinates of the sensitive attributes in a `RowEncoder`)
+    weights: dict[str, np.ndarray] = field(default_factory=dict)  # These let the attack read a new embedding later.
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def _filling_notes(roles: ColumnRoles, rows: np.ndarray, table: Table) -> Iterat
 def _arguments(roles: ColumnRoles, embeddings: Any) -> dict[str, Any]:
     sheet, reading = roles.sheet, roles.sheet.reading
     given = {
-        "target": roles.target.name,
+        "target": roles.target.name if roles.target else None,
         "sensitive": [each.name for each in roles.secret],
         "known": [each.name for each in roles.known],
         "embeddings": embeddings.name if isinstance(embeddings, File | Path) else None,

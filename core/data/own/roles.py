@@ -30,7 +30,7 @@ class ColumnRoles:
     """This class holds the columns of a sheet in their roles."""
 
     sheet: Sheet
-    target: Field
+    target: Field | None
     secret: tuple[Field, ...]
     known: tuple[Field, ...]
     chosen: bool  # If this is set, Leaklab chose the secret columns.
@@ -41,14 +41,14 @@ class ColumnRoles:
 
 
 def assign_roles(
-    sheet: Sheet, target: Hashable, secret: Sequence[Hashable] | None, known: Sequence[Hashable]
+    sheet: Sheet, target: Hashable, secret: Sequence[Hashable] | None, known: Sequence[Hashable], needs_target: bool = True
 ) -> ColumnRoles:
     """With `secret` empty, up to three columns are chosen. None is for a study that has no secret columns."""
-    if target is None:
+    if target is None and needs_target:
         raise LeaklabError("Name the column that the model predicts as the target (--target).")
-    predicted = sheet.field(target)
+    predicted = None if target is None else sheet.field(target)
     roles: dict[str, tuple[str, Field]] = {}
-    for role, names in (("the target", [target]), ("secret", secret or ()), ("known", known)):
+    for role, names in (("the target", [target] if predicted else []), ("secret", secret or ()), ("known", known)):
         for column in map(sheet.field, names):
             if (held := roles.setdefault(column.name, (role, column))[0]) != role:
                 raise LeaklabError(f"The column {column.name!r} cannot be both {held} and {role}; choose one.")
@@ -61,7 +61,7 @@ def assign_roles(
     result = ColumnRoles(sheet, predicted, hidden, told, chosen)
     if not result.features or (secret is not None and not hidden):
         raise LeaklabError(f"{sheet.name} has no column left to audit, since the others are ignored; set their kinds.")
-    for each in (predicted, *result.features):
+    for each in filter(None, (predicted, *result.features)):
         _check_use(each)
     return result
 
@@ -104,8 +104,8 @@ def draw_rows(roles: ColumnRoles, most: int, seed: int) -> tuple[np.ndarray, np.
 
     A missing secret number has no score.
     """
-    needed = [roles.target, *(each for each in roles.secret if each.kind != "categorical")]
-    usable = np.flatnonzero(np.all([np.isfinite(each.values) for each in needed], axis=0))
+    needed = [*filter(None, [roles.target]), *(each for each in roles.secret if each.kind != "categorical")]
+    usable = np.flatnonzero(np.all([np.ones(roles.sheet.rows), *(np.isfinite(each.values) for each in needed)], axis=0))
     if len(usable) < FEWEST_ROWS:
         names = " and ".join(repr(each.name) for each in needed)
         which = f" with a value for {names}" if len(usable) < roles.sheet.rows else ""
@@ -144,8 +144,10 @@ def _filled(column: Field, rows: np.ndarray) -> tuple[Column, np.ndarray]:
     return Column(column.name, tuple(names[code] for code in used), 0, len(used) - 1), codes.astype(float)
 
 
-def _outcome(target: Field, rows: np.ndarray) -> tuple[np.ndarray, Column]:
+def _outcome(target: Field | None, rows: np.ndarray) -> tuple[np.ndarray, Column]:
     """Every study predicts yes or no: whether a number is in the upper half, or a category is not the commonest."""
+    if target is None:
+        return np.zeros(len(rows), np.int64), Column("", ("none",), 0, 0)
     values = target.values[rows]
     if target.kind == "categorical":
         labels, names = values != np.bincount(values.astype(int)).argmax(), ("the commonest value", "another value")

@@ -1,0 +1,39 @@
+"""This module gives the verdict on a secret. The headline, the tables and the release check all take it from here."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Literal
+
+from ..results import Result, Row
+
+METRIC = "worst_advantage"
+LARGE = 0.3  # ours: if a larger advantage could have gone unseen, the audit cannot tell
+Verdict = Literal["leaks", "found nothing", "cannot tell"]
+
+
+def worst(rows: Iterable[Row]) -> Row:
+    """Return the advantage with the strongest evidence, in an interval that holds the largest of them all."""
+    rows = list(rows)
+    return replace(max(rows, key=lambda row: row.bounds[0]), high=max(row.bounds[1] for row in rows))
+
+
+def verdict(row: Row) -> Verdict:
+    low, high = row.bounds
+    if low > 0:
+        return "leaks"
+    return "found nothing" if high <= LARGE else "cannot tell"
+
+
+def meets(row: Row, limit: float) -> bool:
+    return row.bounds[1] <= limit
+
+
+def leak(result: Result, **where: Any) -> Row:
+    """Return the worst advantage at those coordinates, which is without a defence unless they name one.
+
+    Revision 1 measured only accuracy and error, which can show a leak but rule none out.
+    """
+    where = {"defence": None} | where
+    if result.provenance.revision > 1:
+        return worst(result.select(METRIC, **where))
+    return replace(worst(row for row in result.select("advantage", fault=None, **where) if row["attribute"]), high=1.0)
