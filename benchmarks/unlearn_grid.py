@@ -1,5 +1,5 @@
-"""This benchmark times ten seeds, eight rates and seven methods of logistic regression: batched, beside a plain loop
-over the same grid.
+"""This benchmark times the unlearning grid, with eight rates and every method: batched, beside a plain loop over the
+same grid.
 """
 
 import argparse
@@ -7,47 +7,64 @@ import time
 
 import numpy as np
 import torch
+from scipy.special import expit
 
 from core import UnlearnSpec
 from core.data.tables import load_table
 from core.tensors import choose_device
 from core.unlearn.engine.data import prepare
-from core.unlearn.engine.logistic import Logistic
-from core.unlearn.engine.requests import read_request
-from core.unlearn.parts import GRADIENT_METHODS
+from core.unlearn.engine.outcomes import Predict
+from core.unlearn.engine.requests import Request, Trial, read_request
+from core.unlearn.parts import GRADIENT_METHODS, MODELS
 from core.work import Progress
 
+from . import plain_mlp
 from .measure import Timing, in_own_process, peak_gigabytes
 from .plain_unlearn import Plain
+
+
+def plain_models(request: Request, trial: Trial) -> list[dict[str, Predict]]:
+    if request.spec.model == "mlp":
+        return plain_mlp.every_method(request, trial)
+    cases = Plain(request, trial).every_method(GRADIENT_METHODS)
+    return [{name: weights.numpy().__rmatmul__ for name, weights in case.items()} for case in cases]
 
 
 def grid(spec: UnlearnSpec, batched: bool) -> Timing[np.ndarray]:
     """Return each model's probabilities on the test rows. The plain loop runs on the CPU."""
     request, device = read_request(spec, prepare(spec, load_table(spec.dataset))), choose_device(spec.device)
     torch.optim.SGD([torch.zeros(1)])  # the first optimiser imports torch's compiler, which takes seconds
-    trials, x, started = [request.trial(seed) for seed in spec.seeds], request.data.test.x, time.perf_counter()
+    trials, started, processor = [request.trial(seed) for seed in spec.seeds], time.perf_counter(), time.process_time()
     if batched:
-        engine = Logistic(request, device)
+        engine = MODELS[spec.model].function(request, device)
         batches = (trials[start : start + engine.batch] for start in range(0, len(trials), engine.batch))
-        cases = [case for batch in batches for trial in engine.unlearn(batch, Progress()) for case in trial]
-        logits = [[outcome.predict(x) for outcome in case.values()] for case in cases]
+        found = (case for batch in batches for trial in engine.unlearn(batch, Progress()) for case in trial)
+        cases = ({name: outcome.predict for (_, name), outcome in case.items()} for case in found)
     else:
-        weights = [case for trial in trials for case in Plain(request, trial).every_method(GRADIENT_METHODS)]
-        logits = [[x @ each.numpy() for each in case.values()] for case in weights]
-    seconds, answers = time.perf_counter() - started, torch.tensor(np.array(logits)).sigmoid().numpy()
-    return Timing({"grid": seconds}, {"answers": answers}, peak_gigabytes(device if batched else torch.device("cpu")))
+        cases = (case for trial in trials for case in plain_models(request, trial))
+    answers = expit([[case[name](request.data.test.x) for name in sorted(case)] for case in cases])
+    seconds = {"grid": time.perf_counter() - started, "processor": time.process_time() - processor}
+    return Timing(seconds, {"answers": answers}, peak_gigabytes(device if batched else torch.device("cpu")))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("datasets", nargs="*", default=["german", "adult"])
-    print(f"{'table':10}{'loop, s':>9}{'batched, s':>12}{'ratio':>7}{'peak, GB':>10}{'largest difference':>20}")
-    for dataset in parser.parse_args().datasets:
-        spec = UnlearnSpec.model_validate({"preset": "paper", "dataset": dataset, "tune": False})
+    parser.add_argument("--model", choices=["logistic", "mlp"], default="logistic")
+    parser.add_argument("--seeds", type=int, default=10)
+    given = parser.parse_args()
+    settings = {"preset": "paper", "tune": False, "model": given.model, "repeats": given.seeds}
+    print("table       loop, s  batched, s  ratio  in CPU time  peak, GB  median difference  largest")
+    for dataset in given.datasets:
+        spec = UnlearnSpec.model_validate(settings | {"dataset": dataset})
         plain, ours = (in_own_process(grid, spec, batched) for batched in (False, True))
-        slow, fast = plain.seconds["grid"], ours.seconds["grid"]
-        difference = np.abs(plain.scores["answers"] - ours.scores["answers"]).max()
-        print(f"{dataset:10}{slow:9.1f}{fast:12.1f}{slow / fast:7.1f}{ours.gigabytes:10.2f}{difference:20.1e}")
+        slow, fast = plain.seconds, ours.seconds
+        differences = np.abs(plain.scores["answers"] - ours.scores["answers"])
+        print(
+            f"{dataset:10}{slow['grid']:9.1f}{fast['grid']:12.1f}{slow['grid'] / fast['grid']:7.1f}"
+            f"{slow['processor'] / fast['processor']:13.1f}{ours.gigabytes:10.2f}"
+            f"{np.median(differences):19.1e}{differences.max():9.1e}"
+        )
 
 
 if __name__ == "__main__":

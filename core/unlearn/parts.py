@@ -8,6 +8,7 @@ from typing import Any
 from ..parts import BLUE, BROWN, GOLD, GREEN, GREY, PINK, VIOLET, Deferred, Label, Part, by_name, titles
 
 engine = partial(Deferred, f"{__package__}.engine")
+TEAL = "#0F9BA8"
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,32 @@ class Method(Label):
     """
 
     function: Callable[..., Any] | None
-    models: tuple[str, ...] = ("logistic",)
+    models: tuple[str, ...] = ("logistic", "mlp")
+    rows_only: bool = False  # If this is set, it cannot forget a column.
 
 
+@dataclass(frozen=True)
+class Audit:
+    """An audit is one membership attack on one kind of people. Its name and its control are metrics."""
+
+    name: str
+    control: str
+    title: str
+
+
+ORDINARY = Audit("membership_auc", "control_auc", "Ordinary people")
+INFORMED = Audit("informed_auc", "informed_control_auc", "Ordinary people, informed attacker")
+CANARIES = Audit("canary_auc", "canary_control_auc", "Planted people")
+AUDITS = (ORDINARY, INFORMED, CANARIES)
 METHODS = by_name(
     Method("exact", "Shard refitting", GOLD, None, models=("forest",)),
-    Method("newton", "Newton step", GOLD, engine("methods:newton")),
+    Method("federaser", "FedEraser", TEAL, engine("methods:federaser"), rows_only=True),
+    Method("scrub", "SCRUB", GOLD, engine("methods:scrub"), rows_only=True),
+    Method("newton", "Newton step", GOLD, engine("methods:newton"), ("logistic",), rows_only=True),
     Method("finetune", "Fine-tuning", BROWN, engine("methods:finetune")),
-    Method("gradient_difference", "Gradient difference", BLUE, engine("methods:gradient_difference")),
-    Method("kl", "KL minimisation", VIOLET, engine("methods:kl")),
-    Method("gradient_ascent", "Gradient ascent", PINK, engine("methods:gradient_ascent")),
+    Method("gradient_difference", "Gradient difference", BLUE, engine("methods:gradient_difference"), rows_only=True),
+    Method("kl", "KL minimisation", VIOLET, engine("methods:kl"), rows_only=True),
+    Method("gradient_ascent", "Gradient ascent", PINK, engine("methods:gradient_ascent"), rows_only=True),
 )
 GRADIENT_METHODS = ("finetune", "gradient_ascent", "gradient_difference", "kl")
 MODELS = by_name(
@@ -43,11 +60,14 @@ MODELS = by_name(
         "logistic",
         "Logistic regression",
         GREY,
-        engine("logistic:Logistic"),
+        engine("federated:logistic"),
         (*GRADIENT_METHODS, "newton"),
         ("finetune",),
     ),
     Model("forest", "Random forest", GREY, engine("forest:Forest"), ("exact",), ("exact",)),
+    Model(
+        "mlp", "Neural network", GREY, engine("federated:mlp"), (*GRADIENT_METHODS, "scrub", "federaser"), ("finetune",)
+    ),
 )
 BASELINES = by_name(
     Label("original", "Doing nothing", GREY),

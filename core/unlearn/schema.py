@@ -37,8 +37,10 @@ def _metrics(result: Result, method: str) -> list[str]:
         return [*FIDELITY, "residual", "test_residual"]
     attacks = [metric for metric in ATTACKS if result.select(metric)]
     metrics = [*FIDELITY, "residual", "test_residual", "rounds", "bytes", "collapsed", *attacks]
+    if result.provenance.revision > 2:
+        metrics += ["balanced_accuracy", "reached"]
     spec = spec_of(result)
-    if spec.tune and spec.model == "logistic" and method in MODELS[spec.model].methods:
+    if spec.has_untuned and method in MODELS[spec.model].methods:
         return [*metrics, "did_nothing", "step_size", *(UNTUNED + metric for metric in metrics)]
     return metrics
 

@@ -6,16 +6,26 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from ..results import Result
 from ..spec import OneOf, OwnName, Several, Spec, setting
-from .parts import METHODS, MODELS, REQUESTS
+from .parts import AUDITS, METHODS, MODELS, REQUESTS
 
 # The command line reads 0 as a number, and "Man, single" as a list.
 Cell = Annotated[
     str, BeforeValidator(lambda given: ", ".join(map(str, given)) if isinstance(given, list) else str(given))
 ]
 UNTUNED = "untuned_"  # In a run that tunes, a metric with this prefix is measured at the set step size and rounds.
+USEFUL_MARGIN = 0.03  # A model is as useful as another if its F1 or balanced accuracy is at most this far behind.
+EDGE_MARGIN = 0.01  # The standard allows the withdrawn people this much more of an edge than retraining gives them.
 FIDELITY = ("f1", "tpr", "ppv", "auc")
-ATTACKS = ("canary_auc", "membership_auc")
-OF_A_METHOD = (*FIDELITY, *ATTACKS, "residual", "test_residual", "rounds", "bytes", "collapsed")
+ATTACKS = tuple(audit.name for audit in AUDITS)
+OF_A_METHOD = (
+    *(*FIDELITY, "balanced_accuracy", "collapsed"),
+    *(*ATTACKS, *(audit.control for audit in AUDITS), "residual", "test_residual", "confidence"),
+    *("rounds", "bytes", "reached", "total_rounds"),
+)
+MLP_PRESETS: dict[str, dict[str, Any]] = {  # An MLP costs about ten times as much for each row.
+    "quick": {"rows": 1000, "rates": (0.05, 0.2, 0.5)},
+    "standard": {"rows": 2000, "rates": (0.02, 0.05, 0.2, 0.5)},
+}
 
 
 class UnlearnSpec(Spec):
@@ -34,7 +44,7 @@ class UnlearnSpec(Spec):
         *("local_steps", "learning_rate", "l2", "unlearning_rounds", "unlearning_step", "tune", "step_sizes"),
         *("shards", "trees", "shadows", "audits"),
     }
-    revision: ClassVar[int] = 2
+    revision: ClassVar[int] = 3
     earlier: ClassVar[dict[int, dict[str, Any]]] = {1: {"tune": False, "shadows": 0}}
     subject: ClassVar[tuple[str, ...]] = (
         *("dataset", "model", "forget", "group_column", "group_value", "columns"),
@@ -72,6 +82,8 @@ class UnlearnSpec(Spec):
     local_steps: int = setting(5, "Full-batch steps that a client takes in a round.", "ours", ge=1, le=50)
     learning_rate: float = setting(0.5, "Step size in training and retraining.", "ours", gt=0, le=10)
     l2: float = setting(1e-4, "Weight of the squared-length penalty in training.", "ours", ge=0, le=0.1)
+    hidden: int = setting(32, "Hidden units of the MLP.", "ours", ge=1, le=1024)
+    momentum: float = setting(0.9, "Momentum of the server while it trains the MLP.", "ours", ge=0, le=0.99)
     methods: Several[Annotated[str, OneOf(METHODS)]] = setting(
         (), "The unlearning methods; empty is the model's usual ones.", "ours"
     )
@@ -90,6 +102,12 @@ class UnlearnSpec(Spec):
     def _a_given_step_is_used(cls, given: Any) -> Any:
         return {"tune": False} | given if isinstance(given, dict) and "unlearning_step" in given else given
 
+    @model_validator(mode="before")
+    @classmethod
+    def _an_mlp_is_run_smaller(cls, given: Any) -> Any:
+        is_mlp = isinstance(given, dict) and given.get("model") == "mlp"
+        return MLP_PRESETS.get(str(given.get("preset", "quick")), {}) | given if is_mlp else given
+
     @model_validator(mode="after")
     def _can_be_answered(self) -> Self:
         if self.forget == "client" and self.clients < 2:
@@ -101,7 +119,7 @@ class UnlearnSpec(Spec):
         for name in self.methods:
             if self.model not in METHODS[name].models:
                 raise ValueError(f"'methods' cannot hold {name}, which does not work on the model {self.model}")
-            if self.forget == "columns" and name in set(MODELS[self.model].methods) - set(self.usual_methods):
+            if self.forget == "columns" and METHODS[name].rows_only:
                 raise ValueError(f"'methods' cannot hold {name}, which forgets rows and not columns")
         return self
 
@@ -119,11 +137,28 @@ class UnlearnSpec(Spec):
         return self.methods or self.usual_methods
 
     @property
+    def server_momentum(self) -> float:
+        return self.momentum if self.model == "mlp" else 0
+
+    @property
+    def stops(self) -> bool:
+        """Tell whether a method's step size grows until the stopping rule ends it, which is how an MLP is tuned."""
+        return self.tune and self.model == "mlp"
+
+    @property
+    def has_untuned(self) -> bool:
+        """Tell whether methods are measured twice, as tuned and as untuned."""
+        return self.tune and self.model == "logistic"
+
+    @property
     def is_attacked(self) -> bool:
         return self.shadows > 0 and self.forget != "columns"
 
     def changes(self, plain: Self | None = None) -> dict[str, Any]:
+        """A setting that another one would fill in otherwise is always listed with it."""
         changes = super().changes(plain)
+        if changes.get("model") == "mlp":
+            changes |= {name: self.identity()[name] for name in MLP_PRESETS.get(self.preset, {})}
         return changes | {"tune": self.tune} if "unlearning_step" in changes else changes
 
 

@@ -1,4 +1,4 @@
-"""Small requests, and the weights behind a outcome."""
+"""Small requests, and the weights behind an outcome."""
 
 import numpy as np
 import torch
@@ -6,8 +6,8 @@ import torch
 from core import UnlearnSpec
 from core.data.tables import load_table
 from core.unlearn.engine.data import prepare
-from core.unlearn.engine.logistic import Logistic
 from core.unlearn.engine.requests import read_request
+from core.unlearn.parts import MODELS
 from core.work import Progress
 
 CPU = torch.device("cpu")
@@ -19,10 +19,14 @@ def request_of(**settings):
     return read_request(spec, prepare(spec, load_table(spec.dataset)))
 
 
+def engine_of(request):
+    return MODELS[request.spec.model].function(request, CPU)
+
+
 def weights_of(request, trials):
     """By trial and case, each method's weights."""
     unit = np.eye(request.data.train.x.shape[1], dtype=np.float32)
     return [
         [{prefix + method: outcome.predict(unit) for (prefix, method), outcome in case.items()} for case in cases]
-        for cases in Logistic(request, CPU).unlearn(trials, Progress())
+        for cases in engine_of(request).unlearn(trials, Progress())
     ]

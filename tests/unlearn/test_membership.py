@@ -4,22 +4,18 @@ import numpy as np
 import pytest
 
 from core import stats
-from core.unlearn.engine import membership, proxies
-from core.unlearn.engine.forest import Forest
-from core.unlearn.engine.logistic import Logistic
+from core.unlearn.engine import informed, proxies
 from core.work import Progress
 
-from .small import CPU, request_of
-
-ENGINES = {"logistic": lambda request: Logistic(request, CPU), "forest": Forest}
+from .small import engine_of, request_of
 
 
 @pytest.mark.parametrize(("model", "least"), [("logistic", 0.8), ("forest", 0.65)])
 def test_the_attack_finds_canaries_in_the_original_model_and_nothing_in_the_retrained_one(model, least):
     size = {"rounds": 30, "rates": [0.02], "shadows": 32, "audits": 15, "clients": 2, "shards": 1, "trees": 5}
     request = request_of(dataset="german", model=model, tune=False, **size)
-    rows = membership.attack(request, ENGINES[model], True, Progress())
-    found = {row["method"]: row for row in rows if row["seed"] is None}
+    rows = informed.attack(request, engine_of, True, Progress())
+    found = {row["method"]: row for row in rows if row["seed"] is None and row.metric == "canary_auc"}
     assert found["original"].low > least
     margin = found["retrain"].high - found["retrain"].low  # four standard errors
     assert abs(found["retrain"].value - 0.5) < 0.75 * margin < 0.12
@@ -28,9 +24,9 @@ def test_the_attack_finds_canaries_in_the_original_model_and_nothing_in_the_retr
 @pytest.mark.parametrize("shift", [0, 3, -3])
 def test_a_trace_is_found_whichever_way_it_points_and_none_in_noise(shift):
     rng = np.random.default_rng(0)
-    members = membership.draw_members(132, 10, 4, rng)
+    members = informed.draw_members(132, 10, 4, rng)
     logits = rng.normal(size=members.shape) + 10 * rng.normal(size=40) + shift * members
-    scores = membership.likelihood_ratios(logits[:32], members[:32], logits[32:])
+    scores = informed.likelihood_ratios(logits[:32], members[:32], logits[32:])
     auc = stats.auc("auc", scores.ravel(), members[32:].ravel()).value
     assert auc > 0.95 if shift else abs(auc - 0.5) < 0.03
 

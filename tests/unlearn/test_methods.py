@@ -11,7 +11,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 
 from benchmarks.plain_unlearn import Plain
 from core.unlearn.engine import tuning
-from core.unlearn.engine.logistic import as_module
+from core.unlearn.engine.methods import Training
+from core.unlearn.engine.networks import Linear
 from core.unlearn.engine.plain import unlearn_plainly
 from core.unlearn.parts import GRADIENT_METHODS, METHODS
 
@@ -93,9 +94,8 @@ def test_the_fast_path_equals_each_methods_plain_function(settings):
     trial, unit = request.trial(0), np.eye(request.data.train.x.shape[1], dtype=np.float32)
     for q, fast in enumerate(weights_of(request, [trial])[0]):
         for name in request.spec.chosen_methods:
-            plain = unlearn_plainly(
-                METHODS[name].function, as_module(torch.tensor(fast["original"])), request, trial, q
-            )
+            model = Linear(len(unit)).module(torch.tensor(fast["original"]))
+            plain = unlearn_plainly(METHODS[name].function, model, Training(model, torch.empty(0)), request, trial, q)
             np.testing.assert_allclose(plain.predict(unit), fast[name], atol=2e-5)
 
 
@@ -143,8 +143,8 @@ def test_a_newton_step_on_a_converged_model_lands_nearer_to_retraining_than_doin
 
 def test_tuning_takes_the_earliest_and_smallest_of_the_equally_good():
     scores = torch.tensor([[[5, 1.05], [5, 1.05]], [[3, 1], [1.05, 1]], [[1, 2], [torch.inf, 2]]])
-    assert tuning.choose(scores, tie=0.1) == [(1, 1), (0, 0)]
-    assert tuning.choose(scores, tie=0) == [(2, 0), (1, 0)]
+    assert tuning.choose(scores, tie=0.1).tolist() == [[1, 1], [0, 0]]
+    assert tuning.choose(scores, tie=0).tolist() == [[2, 0], [1, 0]]
 
 
 def test_tuning_closes_a_planted_gap_and_leaves_a_model_without_one_alone():

@@ -3,10 +3,11 @@
 It trains, answers a request by each method, and asks whether the model forgot.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,30 +18,50 @@ from ...results import Coordinate, Findings, Row
 from ...work import Checkpoints, Progress
 from ..parts import MODELS
 from ..spec import UNTUNED, UnlearnSpec
-from . import membership
+from . import informed, outsider
 from .data import prepare
-from .outcomes import Engine
+from .following import follow
+from .outcomes import Engine, Outcome, Outcomes, is_shown
 from .requests import Request, Trial, find_column, read_request
-from .scoring import Judge
+from .scoring import Judge, fidelity
 
-OF_FORGOTTEN = ("residual", "band", f"{UNTUNED}residual")  # scored on the rows that each seed forgets
+OF_FORGOTTEN = ("residual", "band", "confidence")  # scored on the rows that each seed forgets
 
 
 def compute(
-    spec: UnlearnSpec, table: Table, device: torch.device, checkpoints: Checkpoints, progress: Progress
+    spec: UnlearnSpec,
+    table: Table,
+    device: torch.device,
+    checkpoints: Checkpoints,
+    progress: Progress,
+    methods: Mapping[str, Callable[..., Any]] | None = None,
 ) -> Findings:
-    request, engine_of = read_request(spec, prepare(spec, table)), partial(MODELS[spec.model].function, device=device)
-    attacked = spec.shadows + spec.repeats * spec.audits if spec.is_attacked else 0
-    first, *attacks = progress.split(2 * spec.repeats, attacked, attacked)
+    """`methods` are a user's own, which run beside the spec's."""
+    request = replace(read_request(spec, prepare(spec, table)), own_methods=methods or {})
+    engine_of, attacks = partial(MODELS[spec.model].function, device=device), _attacks(spec)
+    first, *parts = progress.split(2 * spec.repeats, *(trials for _, _, trials in attacks.values()))
     findings = checkpoints.keep("seeds", run_seeds, request, engine_of(request), first.named("Unlearning"))
 
-    def attack(canaries: bool, part: Progress) -> Findings:
-        part = part.named(f"Attacking {'canaries' if canaries else 'ordinary rows'} with shadow models")
-        return Findings(membership.attack(request, engine_of, canaries, part))
+    def run(attack: Callable[..., list[Row]], part: Progress) -> Findings:
+        return Findings(attack(request, engine_of, progress=part))
 
-    for canaries, part in zip((False, True), attacks if attacked else (), strict=False):
-        findings += checkpoints.keep("canaries" if canaries else "members", attack, canaries, part)
-    return findings + _proxies(request) if spec.forget == "columns" else findings
+    for (name, (doing, attack, _)), part in zip(attacks.items(), parts, strict=True):
+        findings += checkpoints.keep(name, run, attack, part.named(doing))
+    if spec.forget == "columns":
+        findings += _proxies(request)
+    return replace(findings, rows=[_shortened(row) for row in findings.rows])
+
+
+def _attacks(spec: UnlearnSpec) -> dict[str, tuple[str, Callable[..., list[Row]], int]]:
+    """Return each attack under its checkpoint's name, with a message and its work in trials."""
+    trials = spec.shadows + spec.repeats * spec.audits
+    attacks: dict[str, tuple[str, Callable[..., list[Row]], int]] = {
+        "members": ("Attacking ordinary rows with shadow models", partial(informed.attack, canaries=False), 2 * trials),
+        "canaries": ("Attacking canaries with shadow models", partial(informed.attack, canaries=True), 2 * trials),
+    }
+    if spec.model == "mlp":
+        attacks["outsider"] = "Attacking without the other people's rows", outsider.attack, trials
+    return attacks if spec.is_attacked else {}
 
 
 def _proxies(request: Request) -> Findings:
@@ -50,31 +71,47 @@ def _proxies(request: Request) -> Findings:
     return Findings([row for index in columns for row in recover(request.data, index)])
 
 
+def _shortened(row: Row) -> Row:
+    """Keep four digits of an interval and six of a curve, which halves the size of a result."""
+    value = row.value if row["round"] is None else float(f"{row.value:.6g}")
+    low, high = (value if bound == row.value else float(f"{bound:.4g}") for bound in row.bounds)
+    return replace(row, value=value, low=min(low, value), high=max(high, value))
+
+
 @dataclass
 class Tally:
     """This class holds one case's scores, seed after seed. The dictionaries are by method, with the metrics' prefix."""
 
+    at: dict[str, Coordinate]
     finals: list[Row] = field(default_factory=list)
-    curves: list[Row] = field(default_factory=list)
+    only_pooled: list[Row] = field(default_factory=list)
     f1_curves: dict[str, list[list[float]]] = field(default_factory=dict)
     seconds: dict[str, list[float]] = field(default_factory=dict)
 
-    def add(self, judge: Judge, variance: list[Row], seed: int, at: dict[str, Coordinate]) -> None:
-        self.finals += _place(judge.fidelity(np.ones(len(judge.test.y))), "", method="constant", seed=seed, **at)
-        self.finals += _place(variance, "", method="retrain", seed=seed, **at)
+    def add(self, judge: Judge, twin: Outcome) -> None:
+        """`twin` is a second retraining."""
+        y, at = judge.test.y, self.at | {"seed": judge.trial.seed}
+        self.finals += _place(fidelity(np.ones(len(y)), y), "", method="constant", **at)
+        self.finals += _place(judge.retraining_variance(twin), "", method="retrain", **at)
         for (prefix, method), outcome in judge.outcomes.items():
-            rows, curve, seconds = judge.score(outcome)
-            self.finals += _place(rows, prefix, method=method, seed=seed, **at)
-            self.curves += _place(curve, prefix, method=method, **at)
-            self.seconds.setdefault(prefix + method, []).append(seconds)
+            (rows, pooled), curve = judge.score(outcome), judge.curve(outcome.replay) if outcome.replay else []
+            if not is_shown(judge.outcomes, prefix, method):
+                curve = [row for row in curve if row.metric != "balanced_accuracy"]
+            self.finals += _place(rows, prefix, method=method, **at)
+            self.only_pooled += _place(pooled + curve, prefix, method=method, **at)
+            rounds = next(row.value for row in rows if row.metric == "rounds")
+            self.seconds.setdefault(prefix + method, []).append(rounds * outcome.seconds)
             if curve:
                 f1 = [round(row.value, 3) for row in curve if row.metric == "f1"]
                 self.f1_curves.setdefault(prefix + method, []).append(f1)
 
     def rows(self, forgotten: int) -> list[Row]:
         """`forgotten` counts the distinct rows that any seed forgets."""
-        pooled = stats.pool(self.finals + self.curves)
-        return [replace(row, n=forgotten) if row.metric in OF_FORGOTTEN else row for row in pooled] + self.finals
+        pooled = stats.pool(self.finals + self.only_pooled)
+        counted = (
+            replace(row, n=forgotten) if row.metric.removeprefix(UNTUNED) in OF_FORGOTTEN else row for row in pooled
+        )
+        return [*counted, *self.finals]
 
 
 def run_seeds(request: Request, engine: Engine, progress: Progress) -> Findings:
@@ -82,35 +119,31 @@ def run_seeds(request: Request, engine: Engine, progress: Progress) -> Findings:
 
     Seconds are details and not rows, so that one spec always gives the same rows.
     """
-    trials, tallies = [request.trial(seed) for seed in request.spec.seeds], [Tally() for _ in request.cases]
+    trials, tallies = [request.trial(seed) for seed in request.spec.seeds], [Tally(case.at) for case in request.cases]
     for trial in trials:
         request.check(trial)
-    for seed, q, judge, variance in _judged(request, engine, trials, progress):
-        tallies[q].add(judge, variance, seed, request.cases[q].at)
-    distinct = (np.any([_scored(request, trial, q) for trial in trials], axis=0).sum() for q in range(len(tallies)))
+    followed = []
+    for trial, cases, twins in _unlearned(request, engine, trials, progress):
+        followed.append(follow(request, trial, cases))
+        for q, (tally, outcomes, twin) in enumerate(zip(tallies, cases, twins, strict=True)):
+            tally.add(Judge(request, trial, q, outcomes), twin)
+    distinct = np.any([request.scored(trial) for trial in trials], axis=0).sum(axis=1)
     details = _sizes(request, trials) | {
         "f1_curves": [tally.f1_curves for tally in tallies],
         "seconds": [{name: fmean(each) for name, each in tally.seconds.items()} for tally in tallies],
+        "person": max(followed, key=lambda person: person["memory"]),
     }
     return Findings([row for tally, n in zip(tallies, distinct, strict=True) for row in tally.rows(int(n))], details)
 
 
-def _judged(
+def _unlearned(
     request: Request, engine: Engine, trials: Sequence[Trial], progress: Progress
-) -> Iterator[tuple[int, int, Judge, list[Row]]]:
-    """For each seed and case, its models and the retraining variance."""
+) -> Iterator[tuple[Trial, list[Outcomes], list[Outcome]]]:
+    """Yield each trial with its cases' models, and a second retraining of each case."""
     for start, part in progress.each(range(0, len(trials), engine.batch)):
         batch = trials[start : start + engine.batch]
         again = engine.retrain([request.repartitioned(trial) for trial in batch])
-        for trial, cases, twins in zip(batch, engine.unlearn(batch, part), again, strict=True):
-            for q, (outcomes, twin) in enumerate(zip(cases, twins, strict=True)):
-                judge = Judge(request.data.test, request.data.train.x[_scored(request, trial, q)], outcomes)
-                yield trial.seed, q, judge, judge.retraining_variance(twin)
-
-
-def _scored(request: Request, trial: Trial, q: int) -> np.ndarray:
-    """Return the forgotten rows. A column is forgotten in every row."""
-    return trial.present if request.spec.forget == "columns" else trial.forgotten[q]
+        yield from zip(batch, engine.unlearn(batch, part), again, strict=True)
 
 
 def _place(rows: Sequence[Row], prefix: str, **at: Coordinate) -> list[Row]:
@@ -119,12 +152,13 @@ def _place(rows: Sequence[Row], prefix: str, **at: Coordinate) -> list[Row]:
 
 def _sizes(request: Request, trials: Sequence[Trial]) -> dict[str, object]:
     """Lists follow the cases, and counts that differ by seed are means."""
-    train, forgotten = request.data.train, np.array([trial.forgotten for trial in trials])
+    data, forgotten = request.data, np.array([trial.forgotten for trial in trials])
     return {
-        "train_rows": len(train.y),
-        "train_people": len(train.first),
+        "train_rows": len(data.train.y),
+        "train_people": len(data.train.first),
+        "held_out_people": len(data.test.first) + len(data.validation.first),
         "forgotten_rows": [round(count) for count in forgotten.sum(axis=2).mean(axis=0)],
-        "forgotten_people": [round(count) for count in forgotten[..., train.first].sum(axis=2).mean(axis=0)],
+        "forgotten_people": [round(count) for count in forgotten[..., data.train.first].sum(axis=2).mean(axis=0)],
         "columns": [case.at["column"] for case in request.cases if "column" in case.at],
         "group": request.group and request.group.name,
     }

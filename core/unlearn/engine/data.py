@@ -22,6 +22,9 @@ class Rows:
     y: np.ndarray  # bool
     people: np.ndarray  # whose row it is: counted from 0, in order
 
+    def __getitem__(self, rows: np.ndarray) -> "Rows":
+        return Rows(self.values[rows], self.x[rows], self.y[rows], self.people[rows])
+
     @property
     def first(self) -> np.ndarray:
         """Return each person's first row."""

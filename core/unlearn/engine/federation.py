@@ -1,6 +1,6 @@
-"""This module holds logistic regression under FedAvg, for many trials, step sizes and objectives at once.
+"""This module holds FedAvg, for many trials, step sizes and objectives at once.
 
-Shapes: W trials, C clients, m rows a client, d features, K step sizes, V objectives (methods and cases).
+Shapes: W trials, C clients, m rows a client, d features, p weights, K step sizes, V objectives (methods and cases).
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,25 +11,31 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from .networks import Network
+
 LIMIT = 1e6  # on a weight, so that a method that diverges ends as a collapsed model and not as NaN
+CELLS = {"cpu": 2**19, "mps": 2**25, "cuda": 2**28}  # activations held at once. A CPU is fastest within its cache.
+FEWEST_ROWS = 256  # of a block, since a shorter matrix product is slow
+WIDE = 16  # From this many activations a row, a CPU is faster with a transposed copy of the rows.
 
 
 @dataclass(frozen=True)
 class Clients:
-    """This class holds the training rows as each trial partitions them.
+    """This class holds the training rows as each trial partitions them, and the network that they train.
 
     Clients are padded to one size with rows that never count.
     """
 
+    network: Network
     rows: Tensor  # (W, C, m) row numbers, and -1 for padding
     x: Tensor  # (W, C, m, d)
     y: Tensor  # (W, C, 1, m)
 
     @classmethod
-    def partition(cls, x: Tensor, y: Tensor, owners: Sequence[np.ndarray], clients: int) -> Self:
+    def partition(cls, network: Network, x: Tensor, y: Tensor, owners: Sequence[np.ndarray], clients: int) -> Self:
         held = [torch.from_numpy(np.flatnonzero(each == client)) for each in owners for client in range(clients)]
         rows = torch.nn.utils.rnn.pad_sequence(held, True, -1).view(len(owners), clients, -1).to(x.device)
-        return cls(rows, x[rows], y[rows][:, :, None])
+        return cls(network, rows, x[rows], y[rows][:, :, None])
 
     def hold(self, masks: np.ndarray) -> Tensor:
         """Rearrange masks (W, V, rows) as the clients hold them, (W, C, V, m)."""
@@ -38,8 +44,8 @@ class Clients:
         return padded[trials, :, self.rows].mT.contiguous()
 
     def probabilities(self, weights: Tensor) -> Tensor:
-        """Return the probabilities (W, C, V, m) under weights (W, V, d)."""
-        return (weights[:, None] @ self.x.mT).sigmoid_()
+        """Return the probabilities (W, C, V, m) under weights (W, V, p)."""
+        return self.network.logits(weights[:, None], self.x.mT).sigmoid_()
 
 
 @dataclass(frozen=True)
@@ -51,15 +57,15 @@ class Objective:
     """
 
     coefficients: Tensor  # (W, C, V, m)
-    pull: Tensor  # (W, C, V, d), the sum of coefficient x target x row: all that the gradient needs of the targets
+    targets: Tensor  # (W, C, V, m)
     counts: Tensor  # (W, C, V, 1), the rows by whose number the server weighs a client
     l2: Tensor  # (1, 1, V, 1)
 
     @classmethod
-    def of(cls, clients: Clients, coefficients: Tensor, targets: Tensor, counted: Tensor, l2: float = 0) -> Self:
+    def of(cls, coefficients: Tensor, targets: Tensor, counted: Tensor, l2: float = 0) -> Self:
         counts = counted.sum(dim=-1, keepdim=True).expand(*coefficients.shape[:-1], 1)
         penalty = coefficients.new_full((1, 1, coefficients.shape[2], 1), l2)
-        return cls(coefficients, (coefficients * targets) @ clients.x, counts, penalty)
+        return cls(coefficients, targets.expand_as(coefficients), counts, penalty)
 
     @classmethod
     def side_by_side(cls, objectives: Sequence[Self]) -> Self:
@@ -67,36 +73,96 @@ class Objective:
             *(torch.cat(parts, dim=2) for parts in zip(*(vars(each).values() for each in objectives), strict=True))
         )
 
-    def gradient(self, clients: Clients, weights: Tensor) -> Tensor:
-        """Return the gradient (W, V, d) at weights of that shape. Each client sends its own part of the sum."""
-        parts = (clients.probabilities(weights) * self.coefficients) @ clients.x - self.pull
-        return parts.sum(dim=1) + self.l2[0] * weights
+    @property
+    def shares(self) -> Tensor:
+        """Return each client's share (W, C, V, 1) of the rows that count."""
+        return self.counts / self.counts.sum(dim=1, keepdim=True).clamp(min=1)
 
 
-def aggregate(local: Tensor, counts: Tensor) -> Tensor:
-    """Do all that the server does: average the clients' weights (W, C, ...), weighted by their numbers of rows."""
-    return (counts / counts.sum(dim=1, keepdim=True).clamp(min=1) * local).sum(dim=1)
+@dataclass(frozen=True)
+class Block:
+    """This class holds some rows of B clients, with their terms of the clients' own objectives."""
+
+    x: Tensor  # (B, m, d)
+    columns: Tensor  # (B, d, m)
+    coefficients: Tensor  # (B, 1, V, m)
+    pull: Tensor  # (B, 1, V, m), coefficient x target
+
+    @classmethod
+    def cut(cls, x: Tensor, coefficients: Tensor, pull: Tensor, rows: int, width: int) -> Iterator[Self]:
+        """Cut the clients' rows into blocks. `width` is the number of activations that each row gives."""
+        for part, *terms in zip(x.split(rows, 1), coefficients.split(rows, 2), pull.split(rows, 2), strict=True):
+            columns = part.mT.contiguous() if width >= WIDE else part.mT
+            yield cls(part, columns, *(each[:, None].contiguous() for each in terms))
+
+    def slopes(self, logits: Tensor) -> Tensor:
+        """Return the derivatives by the logits (B, K x V, m), in their place."""
+        logits.view(len(logits), -1, *self.pull.shape[2:]).sigmoid_().mul_(self.coefficients).sub_(self.pull)
+        return logits
+
+
+class LocalSteps:
+    """This class takes every client's full-batch steps on one objective.
+
+    `step_sizes` is (K, V, p), or broadcasts to that. A weight whose step size and start are 0 stays out of the model.
+    """
+
+    def __init__(self, clients: Clients, objective: Objective, step_sizes: Tensor, steps: int) -> None:
+        self.network, self.steps, self.shares = clients.network, steps, objective.shares
+        self.step_sizes, self.penalty = step_sizes, step_sizes * objective.l2[0]
+        # Scaled so that the clients' own objectives, averaged by their shares, make up the whole one.
+        coefficients = objective.coefficients * torch.where(self.shares > 0, 1 / self.shares, 0)
+        x, *terms = (each.flatten(0, 1) for each in (clients.x, coefficients, coefficients * objective.targets))
+        width = len(step_sizes) * coefficients.shape[2] * self.network.width
+        fit = CELLS[x.device.type] // max(width, x.shape[2])
+        rows = min(max(fit, FEWEST_ROWS), x.shape[1])
+        self.together = max(1, fit // rows)  # clients that step at once
+        groups = zip(*(each.split(self.together) for each in (x, *terms)), strict=True)
+        self.blocks = [list(Block.cut(some, own, pull, rows, width)) for some, own, pull in groups]
+
+    def take(self, local: Tensor, scale: float) -> None:
+        """Move the clients' weights (W, C, K, V, p) in place, with the step sizes times `scale`."""
+        decay = 1 - scale * self.penalty
+        for weights, blocks in zip(local.flatten(0, 1).split(self.together), self.blocks, strict=True):
+            for _ in range(self.steps):
+                parts = (self.network.gradient(weights.flatten(1, 2), b.x, b.columns, b.slopes) for b in blocks)
+                gradient = sum(parts, next(parts)).view(weights.shape)
+                weights.mul_(decay).addcmul_(self.step_sizes, gradient, value=-scale).clamp_(-LIMIT, LIMIT)
+
+
+@dataclass(frozen=True)
+class Round:
+    weights: Tensor  # (W, K, V, p), the server's after the round
+    updates: Tensor  # (W, C, K, V, p), what the clients sent
 
 
 def fedavg(
-    clients: Clients, objective: Objective, start: Tensor, step_sizes: Tensor, rounds: int, local_steps: int
-) -> Iterator[Tensor]:
-    """Yield the server's weights (W, K, V, d) after each round, from `start` (W, V, d).
+    phases: Sequence[LocalSteps],
+    start: Tensor,
+    scales: Sequence[float],
+    momentum: float = 0,
+    lengths: Tensor | None = None,
+) -> Iterator[Round]:
+    """Yield a round for each scale of the step sizes, from `start` (W, V, p). A client takes the phases in turn.
 
-    `step_sizes` is (K, V, d), or broadcasts to that. A feature whose step size and start are 0 stays out of the model.
+    `momentum` is the server's. With `lengths` (rounds, W, C, layers), each layer's update is scaled to its length.
     """
-    counts, l2 = objective.counts[:, :, None], objective.l2[:, :, None]
-    # Scaled so that the clients' local objectives, averaged by their counts, make up the whole one.
-    scale = torch.where(counts > 0, counts.sum(dim=1, keepdim=True) / counts, 0)
-    coefficients, pull = objective.coefficients[:, :, None] * scale, objective.pull[:, :, None] * scale
-    weights = start[:, None].expand(-1, len(step_sizes), -1, -1)
-    slopes = coefficients.new_empty(*counts.shape[:2], len(step_sizes), *coefficients.shape[3:])  # (W, C, K, V, m)
-    columns = clients.x.mT.contiguous()  # a CPU multiplies by this copy in two thirds of the time
-    for _ in range(rounds):
-        local = weights[:, None].expand(-1, counts.shape[1], -1, -1, -1)  # (W, C, K, V, d)
-        for _ in range(local_steps):
-            torch.matmul(local.flatten(2, 3), columns, out=slopes.flatten(2, 3))
-            push = (slopes.sigmoid_().mul_(coefficients).flatten(2, 3) @ clients.x).view(local.shape)
-            local = (local - step_sizes * (push - pull + l2 * local)).clamp_(-LIMIT, LIMIT)
-        weights = aggregate(local, counts)
-        yield weights
+    shares, layers = phases[-1].shares[:, :, None], phases[0].network.layers.to(start.device)
+    weights = start[:, None].expand(-1, len(phases[0].step_sizes), -1, -1)
+    velocity = torch.zeros_like(weights)
+    for index, scale in enumerate(scales):
+        updates = weights[:, None].repeat(1, shares.shape[1], 1, 1, 1)
+        for phase in phases:
+            phase.take(updates, scale)
+        updates -= weights[:, None]
+        if lengths is not None:
+            found = layer_lengths(updates, layers)
+            updates *= torch.where(found > 0, lengths[index, :, :, None, None] / found, 0) @ layers
+        velocity = momentum * velocity + (shares * updates).sum(dim=1)
+        weights = weights + velocity
+        yield Round(weights, updates)
+
+
+def layer_lengths(updates: Tensor, layers: Tensor) -> Tensor:
+    """Return the length (..., layers) of each layer's part of updates (..., p)."""
+    return (updates.square() @ layers.T).sqrt()

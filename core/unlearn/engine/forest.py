@@ -48,14 +48,18 @@ class Tree:
 class Forest:
     batch = 1
 
-    def __init__(self, request: Request, device: object = None) -> None:
-        self.request, self.train = request, request.data.train
+    def __init__(self, request: Request, device: object = None, grown: dict[object, Tree] | None = None) -> None:
+        self.request, self.train, self.grown = request, request.data.train, grown
 
     def retrain(self, trials: Sequence[Trial]) -> list[list[Outcome]]:
         return [[self._refit(trial, self._plans(trial), q) for q in range(len(trial.forgotten))] for trial in trials]
 
     def unlearn(self, trials: Sequence[Trial], progress: Progress) -> list[list[Outcomes]]:
         return [self._unlearn(trial, part) for trial, part in progress.each(trials)]
+
+    def audit(self, trials: Sequence[Trial], progress: Progress) -> list[list[Outcomes]]:
+        """A tree with the same rows and features is the same tree, so each is grown once in a trial."""
+        return [Forest(self.request, grown={})._unlearn(trial, part) for trial, part in progress.each(trials)]
 
     def _unlearn(self, trial: Trial, progress: Progress) -> list[Outcomes]:
         plans = self._plans(trial)
@@ -91,15 +95,22 @@ class Forest:
                 trees[index] = self._grow(plan, retained, features)
                 fresh.append(trees[index])
         sent = NODE * sum(tree.grown.tree_.node_count for tree in fresh if tree)
-        facts = {"refitted": sum(map(bool, fresh)) / len(plans), "rounds": float(bool(fresh))}
-        return Outcome(lambda x: vote(trees, x), None, sent, time.perf_counter() - started, facts)
+        facts, seconds = {"refitted": sum(map(bool, fresh)) / len(plans)}, time.perf_counter() - started
+        return Outcome(lambda x: vote(trees, x), None, sent, seconds, int(bool(fresh)), facts)
 
     def _grow(self, plan: Plan, there: np.ndarray, allowed: np.ndarray) -> Tree | None:
         rows, copies, features = plan.rows[there[plan.rows]], plan.copies[there[plan.rows]], plan.features
         features = features[allowed[features]]
         if not len(rows) or not len(features):
             return None
-        tree = DecisionTreeRegressor(max_features="sqrt", min_samples_leaf=LEAF_ROWS, random_state=plan.seed)
+        if self.grown is None:
+            return self._fit(rows, copies, features, plan.seed)
+        if (key := (plan.seed, rows.tobytes(), features.tobytes())) not in self.grown:
+            self.grown[key] = self._fit(rows, copies, features, plan.seed)
+        return self.grown[key]
+
+    def _fit(self, rows: np.ndarray, copies: np.ndarray, features: np.ndarray, seed: int) -> Tree:
+        tree = DecisionTreeRegressor(max_features="sqrt", min_samples_leaf=LEAF_ROWS, random_state=seed)
         with config_context(skip_parameter_validation=True):
             tree.fit(self.train.x[rows][:, features], self.train.y[rows], copies, check_input=False)
         return Tree(features, len(rows), tree)

@@ -4,18 +4,50 @@ autograd.
 Ascent, difference and KL follow the TOFU benchmark's losses. `objectives.py` has the same losses for the fast path.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, normalize
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from ..spec import UnlearnSpec
+from .standard import schedule
 
 RowLosses = Callable[[Tensor, Tensor], Tensor]  # It maps some rows' logits and numbers to their terms of the objective.
+ERASER_INTERVAL, ERASER_SHARE = 2, 0.5  # FedEraser replays every second round, with half of the local steps.
+
+
+@dataclass(frozen=True)
+class Client:
+    number: int
+    rows: Tensor  # the numbers of its rows
+    x: Tensor
+    share: float  # of all the rows that count
+
+    def update(
+        self, model: nn.Module, phases: Sequence[RowLosses], step_size: float, steps: int, l2: float
+    ) -> list[Tensor]:
+        """Take full-batch steps on a copy of the model, and return how each layer moved."""
+        local = deepcopy(model)
+        optimiser = torch.optim.SGD(local.parameters(), step_size, weight_decay=l2)
+        for losses in phases:
+            for _ in range(steps):
+                optimiser.zero_grad()
+                (losses(local(self.x), self.rows).sum() / self.share).backward()
+                optimiser.step()
+        return [(new - old).detach() for new, old in zip(local.parameters(), model.parameters(), strict=True)]
+
+
+@dataclass(frozen=True)
+class Training:
+    """This class holds what the server kept of the original training."""
+
+    initial: nn.Module  # the model before it
+    lengths: Tensor  # (rounds, clients, layers), of each client's update in each round
 
 
 @dataclass(frozen=True)
@@ -30,6 +62,8 @@ class UnlearningData:
     owners: Tensor  # (rows,), each row's client
     forgotten: Tensor  # (rows,), bool
     spec: UnlearnSpec
+    training: Training
+    is_done: Callable[[nn.Module], bool]  # It tells whether the run's stopping rule would stop at that model.
     history: list[nn.Module] = field(default_factory=list)  # `fedavg` adds the server's model after each round.
 
     @property
@@ -42,26 +76,37 @@ class UnlearningData:
         share = torch.where(self.y > 0, positive, 1 - positive)
         return torch.where(share > 0, 0.5 / share, 0)
 
-    def fedavg(self, model: nn.Module, losses: RowLosses, among: Tensor | None = None, l2: float = 0) -> nn.Module:
-        """Minimise the sum of the rows' losses by FedAvg, with the spec's unlearning rounds and step size."""
+    def clients(self, among: Tensor | None = None) -> list[Client]:
+        """Return the clients that hold any of those rows."""
         rows = torch.arange(len(self.y), device=self.y.device)
         rows = rows if among is None else rows[among]
-        clients = [rows[self.owners[rows] == owner] for owner in self.owners[rows].unique()]
-        for _ in range(self.spec.unlearning_rounds):
-            local = [self._local_steps(model, losses, held, len(held) / len(rows), l2) for held in clients]
-            average = sum(len(held) / len(rows) * weights for held, weights in zip(clients, local, strict=True))
-            vector_to_parameters(torch.as_tensor(average), model.parameters())
+        held = {owner: rows[self.owners[rows] == owner] for owner in self.owners[rows].unique().tolist()}
+        return [Client(owner, own, self.x[own], len(own) / len(rows)) for owner, own in held.items()]
+
+    def fedavg(
+        self, model: nn.Module, *phases: RowLosses, among: Tensor | None = None, l2: float = 0, stop: bool = True
+    ) -> nn.Module:
+        """Minimise the sum of the rows' losses by FedAvg, with the run's step sizes and its stopping rule.
+
+        In each round, a client takes its local steps on each of the phases in turn.
+        """
+        clients = self.clients(among)
+        for step_size in schedule(self.spec):
+            updates = [client.update(model, phases, step_size, self.spec.local_steps, l2) for client in clients]
+            _move(model, _average(clients, updates))
             self.history.append(deepcopy(model))
+            if stop and self.is_done(model):
+                break
         return model
 
-    def _local_steps(self, model: nn.Module, losses: RowLosses, held: Tensor, share: float, l2: float) -> Tensor:
-        local = deepcopy(model)
-        optimiser = torch.optim.SGD(local.parameters(), self.spec.unlearning_step, weight_decay=l2)
-        for _ in range(self.spec.local_steps):
-            optimiser.zero_grad()
-            (losses(local(self.x[held]), held).sum() / share).backward()
-            optimiser.step()
-        return parameters_to_vector(local.parameters()).detach()
+
+def _average(clients: Sequence[Client], updates: Sequence[list[Tensor]]) -> Tensor:
+    shares = (client.share * parameters_to_vector(each) for client, each in zip(clients, updates, strict=True))
+    return torch.stack(list(shares)).sum(dim=0)
+
+
+def _move(model: nn.Module, step: Tensor) -> None:
+    vector_to_parameters(parameters_to_vector(model.parameters()).detach() + step, model.parameters())
 
 
 def mean_over(rows: Tensor) -> Tensor:
@@ -102,6 +147,47 @@ def kl(model: nn.Module, data: UnlearningData) -> nn.Module:
     return data.fedavg(model, cross_entropy(coefficients, targets))
 
 
+def scrub(model: nn.Module, data: UnlearningData) -> nn.Module:
+    """Leave the original model's answers on the forgotten rows. Then fit them and the labels on the retained.
+
+    This is SCRUB (Kurmanji and others, 2023), with equal weights for its two terms on the retained rows.
+    """
+    answers, retained = model(data.x).detach().sigmoid(), mean_over(data.retained)
+    near, right = cross_entropy(retained, answers), cross_entropy(retained * data.class_weights(), data.y)
+    away = cross_entropy(-mean_over(data.forgotten), answers)
+    return data.fedavg(model, away, lambda logits, rows: near(logits, rows) + right(logits, rows))
+
+
+def federaser(_model: nn.Module, data: UnlearningData) -> nn.Module:
+    """Replay training in brief on the retained rows. Each update has a new direction and its stored length.
+
+    This is FedEraser (Liu and others, 2021). Its first round is calibrated too, since a client that stays may have
+    held forgotten rows.
+    """
+    spec, model, clients = data.spec, deepcopy(data.training.initial), data.clients(data.retained)
+    losses = cross_entropy(mean_over(data.retained) * data.class_weights(data.retained), data.y)
+    velocity = torch.zeros_like(parameters_to_vector(model.parameters()))
+    for lengths in data.training.lengths[::ERASER_INTERVAL]:
+        updates = [
+            _calibrate(
+                client.update(model, [losses], spec.learning_rate, eraser_steps(spec), spec.l2), lengths[client.number]
+            )
+            for client in clients
+        ]
+        velocity = spec.server_momentum * velocity + _average(clients, updates)
+        _move(model, velocity)
+        data.history.append(deepcopy(model))
+    return model
+
+
+def eraser_steps(spec: UnlearnSpec) -> int:
+    return math.ceil(ERASER_SHARE * spec.local_steps)
+
+
+def _calibrate(update: list[Tensor], lengths: Tensor) -> list[Tensor]:
+    return [length * normalize(layer.flatten(), dim=0) for layer, length in zip(update, lengths, strict=True)]
+
+
 def newton(model: nn.Module, data: UnlearningData) -> nn.Module:
     """Take one damped Newton step that undoes the part of the gradient which the request changes."""
     spec, weights, shapes = data.spec, parameters_to_vector(model.parameters()).detach(), dict(model.named_parameters())
@@ -118,6 +204,6 @@ def newton(model: nn.Module, data: UnlearningData) -> nn.Module:
     ridge = spec.l2 + 1 / (spec.learning_rate * spec.rounds * spec.local_steps)
     hessian = torch.func.jacrev(gradient)(weights, data.retained) + ridge * torch.eye(len(weights)).to(weights)
     step = torch.linalg.solve(hessian, gradient(weights, everyone) - gradient(weights, data.retained))
-    vector_to_parameters(weights + step, model.parameters())
+    _move(model, step)
     data.history.append(deepcopy(model))
     return model

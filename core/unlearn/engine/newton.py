@@ -1,7 +1,7 @@
 """This module holds one Newton step towards the retrained model, after Guo and others' certified removal (2020).
 
-The gradient and the Hessian are sums over clients, so it takes one round. It earns no certificate here: that needs a
-converged model, rows of unit length and noise in the training loss.
+It is for logistic regression. The gradient and the Hessian are sums over clients, so it takes one round. It earns no
+certificate here: that needs a converged model, rows of unit length and noise in the training loss.
 """
 
 import torch
@@ -17,10 +17,8 @@ def newton_step(request: Unlearning, damping: float) -> Tensor:
     keeps it out of the flat directions along which that training never moved, and retraining would not either.
     """
     clients, weights, after = request.clients, request.original, request.finetune()
-    change = training(clients, request.present, request.l2).gradient(clients, weights) - after.gradient(
-        clients, weights
-    )
-    probabilities = clients.probabilities(weights)
+    before, probabilities = training(clients, request.present, request.l2), clients.probabilities(weights)
+    change = (((before.coefficients - after.coefficients) * (probabilities - clients.y)) @ clients.x).sum(dim=1)
     curvatures = (after.coefficients * probabilities * (1 - probabilities)).unbind(dim=2)
     x = clients.x.flatten(1, 2)
     hessians = torch.stack([x.mT @ (x * each.flatten(1)[..., None]) for each in curvatures], dim=1)

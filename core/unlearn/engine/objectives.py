@@ -26,7 +26,7 @@ def _class_weights(clients: Clients, rows: Tensor) -> Tensor:
 
 def training(clients: Clients, rows: Tensor, l2: float) -> Objective:
     """Return class-balanced cross-entropy on `rows`. The other rows have no part in it, nor in its weights."""
-    return Objective.of(clients, _mean_over(rows) * _class_weights(clients, rows), clients.y, rows, l2)
+    return Objective.of(_mean_over(rows) * _class_weights(clients, rows), clients.y, rows, l2)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Unlearning:
     clients: Clients
     present: Tensor
     forgotten: Tensor
-    original: Tensor  # (W, 1, d)
+    original: Tensor  # (W, 1, p)
     l2: float
 
     @property
@@ -60,8 +60,17 @@ class Unlearning:
         targets = torch.where(self.forgotten, self.clients.y, self.clients.probabilities(self.original))
         return self._objective(_mean_over(self.retained) - self._balanced(_mean_over(self.forgotten)), targets)
 
+    def scrub(self) -> list[Objective]:
+        """Leave the original model's answers on the forgotten rows. Then fit them and the labels on the retained."""
+        answers, balance = self.clients.probabilities(self.original), _class_weights(self.clients, self.present)
+        between = (answers + balance * self.clients.y) / (1 + balance)  # Two cross-entropies are one with this target.
+        return [
+            self._objective(-_mean_over(self.forgotten), answers),
+            self._objective(_mean_over(self.retained) * (1 + balance), between),
+        ]
+
     def _balanced(self, coefficients: Tensor) -> Tensor:
         return coefficients * _class_weights(self.clients, self.present)
 
     def _objective(self, coefficients: Tensor, targets: Tensor) -> Objective:
-        return Objective.of(self.clients, coefficients, targets, self.present)
+        return Objective.of(coefficients, targets, self.present)

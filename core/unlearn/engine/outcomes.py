@@ -1,4 +1,4 @@
-"""This module defines what the two models hand to the measures."""
+"""This module defines what the models hand to the measures."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from ...work import Progress
+from ..spec import UNTUNED
 from .requests import Trial
 
 Predict = Callable[[np.ndarray], np.ndarray]  # from encoded rows to logits
@@ -21,10 +22,16 @@ class Outcome:
     replay: Predict | None = None  # (rounds + 1, rows), for a method that moves by rounds
     bytes: float = 0  # of one round, both ways
     seconds: float = 0  # of one round: this model's share of its batch's time
+    rounds: int = 0  # that it ran. A replay stays at its end after them.
     facts: dict[str, float] = field(default_factory=dict)  # metrics that only this method has
 
 
 Outcomes = dict[tuple[str, str], Outcome]  # by the metrics' prefix (empty, or UNTUNED) and the method
+
+
+def is_shown(outcomes: Outcomes, prefix: str, method: str) -> bool:
+    """Tell whether pages show the method this way. Of a logistic regression they show the untuned run."""
+    return bool(prefix) or (UNTUNED, method) not in outcomes
 
 
 class Engine(Protocol):
@@ -37,3 +44,6 @@ class Engine(Protocol):
 
     def unlearn(self, trials: Sequence[Trial], progress: Progress) -> list[list[Outcomes]]:
         """Return the original model, the retrained one and every method's, for each trial and case."""
+
+    def audit(self, trials: Sequence[Trial], progress: Progress) -> list[list[Outcomes]]:
+        """Return the same models to an attack, which does not ask what they cost."""

@@ -10,30 +10,41 @@ from torch import nn
 
 from ...errors import LeaklabError
 from ...tensors import seeded
-from .methods import UnlearningData
+from .methods import Training, UnlearningData
 from .outcomes import FLOAT, Outcome, Predict
 from .requests import Request, Trial
+from .standard import Standard
 
 
 def unlearn_plainly(
-    function: Callable[[nn.Module, UnlearningData], nn.Module], model: nn.Module, request: Request, trial: Trial, q: int
+    function: Callable[[nn.Module, UnlearningData], nn.Module],
+    model: nn.Module,
+    training: Training,
+    request: Request,
+    trial: Trial,
+    q: int,
 ) -> Outcome:
     """Only the rounds that a method takes through `data.fedavg` are counted, and any other work counts as one round."""
     device, train, features = next(model.parameters()).device, request.data.train, request.cases[q].features
     arrays = train.x * features, train.y.astype(np.float32), trial.owners, trial.forgotten[q]
     x, y, owners, forgotten = (torch.tensor(array[trial.present], device=device) for array in arrays)
-    data, started = UnlearningData(x, y, owners, forgotten, request.spec), time.perf_counter()
-    with seeded(device, trial.seed, "method", q):
+    standard, original = Standard(request, trial.forgotten[q]), predictor(model, np.ones_like(features))
+
+    def is_done(current: nn.Module) -> bool:
+        return request.spec.stops and bool(standard.stops(predictor(deepcopy(current), features), original))
+
+    data, started = UnlearningData(x, y, owners, forgotten, request.spec, training, is_done), time.perf_counter()
+    with seeded(device, trial.seed, "method"):  # A control then draws the same noise as its case.
         unlearned = function(deepcopy(model), data)
     if not isinstance(unlearned, nn.Module):
         raise LeaklabError("An unlearning method must return a torch module; end it with `return model`.")
-    path = [_predictor(each, features) for each in (model, *data.history[:-1], unlearned)]
+    path = [predictor(each, features) for each in (model, *data.history[:-1], unlearned)]
     sent = 2 * FLOAT * sum(each.numel() for each in model.parameters()) * len(owners.unique())
     seconds = (time.perf_counter() - started) / (len(path) - 1)
-    return Outcome(path[-1], lambda rows: np.stack([predict(rows) for predict in path]), sent, seconds)
+    return Outcome(path[-1], lambda rows: np.stack([predict(rows) for predict in path]), sent, seconds, len(path) - 1)
 
 
-def _predictor(model: nn.Module, features: np.ndarray) -> Predict:
+def predictor(model: nn.Module, features: np.ndarray) -> Predict:
     @torch.no_grad()
     def predict(x: np.ndarray) -> np.ndarray:
         return model.eval()(torch.tensor(x * features, device=next(model.parameters()).device)).cpu().numpy()

@@ -4,7 +4,9 @@ A run has one case for each rate or column, and otherwise a single case. A trial
 people who withdraw, in every case at once.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,6 +15,7 @@ from ...data.tables import Column
 from ...errors import LeaklabError, unknown
 from ...results import Coordinate
 from ...tensors import derive_seed, generator
+from ..parts import METHODS
 from ..spec import UnlearnSpec
 from .data import Data, Rows
 
@@ -71,6 +74,13 @@ class Request:
     data: Data
     cases: list[Case]
     group: Group | None
+    own_methods: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+
+    @property
+    def functions(self) -> dict[str, Callable[..., Any]]:
+        """Return the plain function of each method that is to run."""
+        ours = {name: METHODS[name].function for name in self.spec.chosen_methods}
+        return {name: function for name, function in ours.items() if function} | dict(self.own_methods)
 
     @property
     def eligible(self) -> np.ndarray:
@@ -113,6 +123,21 @@ class Request:
             lots = np.where(inside, -1, np.where(outside | ~self.eligible, len(owners), rng.permutation(len(owners))))
             named = (np.argsort(np.argsort(lots, kind="stable")) < np.array(self.sizes)[:, None]) & self.eligible
         return Trial(seed, owners[people], ~outside[people], (named & ~outside)[:, people])
+
+    def scored(self, trial: Trial) -> np.ndarray:
+        """Return the forgotten rows (cases, rows). A column is forgotten in every row."""
+        return trial.retained if self.spec.forget == "columns" else trial.forgotten
+
+    def controlled(self, trial: Trial, inside: np.ndarray, seed: int) -> Trial:
+        """Add a control for each case, in which the people `inside` stay and as many others withdraw in their place.
+
+        The request keeps its size, so that a method does the same harm in both.
+        """
+        train, order = self.data.train, np.random.default_rng(derive_seed(seed, "control")).permutation(len(inside))
+        controls = trial.forgotten[:, train.first] & ~inside
+        for named, retained in zip(controls, trial.retained[:, train.first], strict=True):
+            named[order[retained[order]][: inside.sum()]] = True
+        return replace(trial, forgotten=np.vstack([trial.forgotten, controls[:, train.people]]))
 
     def repartitioned(self, trial: Trial) -> Trial:
         """Return the same people and the same request, for a second honest retraining."""

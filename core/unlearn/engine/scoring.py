@@ -11,67 +11,83 @@ from scipy.special import expit
 from ... import stats
 from ...results import Row
 from .data import Rows
-from .outcomes import Outcome, Outcomes
+from .outcomes import Outcome, Outcomes, Predict
+from .requests import Request, Trial
+from .standard import Standard, confidence, first_round
 
-SETTLED = 0.05  # a method has settled once this share of its way is left, for good
+
+def fidelity(logits: np.ndarray, y: np.ndarray) -> list[Row]:
+    return [*stats.detection(logits > 0, y), stats.auc("auc", logits, y), stats.balanced_accuracy(logits > 0, y)]
 
 
 @dataclass(frozen=True)
 class Judge:
-    test: Rows
-    forgotten: np.ndarray  # encoded rows
+    request: Request
+    trial: Trial
+    q: int
     outcomes: Outcomes
+
+    @property
+    def test(self) -> Rows:
+        return self.request.data.test
+
+    @cached_property
+    def forgotten(self) -> Rows:
+        return self.request.data.train[self.request.scored(self.trial)[self.q]]
+
+    @cached_property
+    def standard(self) -> Standard:
+        return Standard(self.request, self.trial.forgotten[self.q])
 
     @cached_property
     def retrained(self) -> list[np.ndarray]:
         """Return its probabilities on the forgotten and on the test rows."""
-        return [expit(self.outcomes["", "retrain"].predict(x)) for x in (self.forgotten, self.test.x)]
-
-    @cached_property
-    def retrained_lead(self) -> float:
-        return self._lead(self.retrained[1] - 0.5)
-
-    def fidelity(self, logits: np.ndarray) -> list[Row]:
-        return [*stats.detection(logits > 0, self.test.y), stats.auc("auc", logits, self.test.y)]
+        return [expit(self.outcomes["", "retrain"].predict(rows.x)) for rows in (self.forgotten, self.test)]
 
     def retraining_variance(self, again: Outcome) -> list[Row]:
         """Return how far a second honest retraining is from the first."""
-        residuals = self._residuals(again, again.predict(self.test.x))
+        residuals = self._residuals(again.predict(self.forgotten.x), again.predict(self.test.x))
         return [replace(row, metric=metric) for row, metric in zip(residuals, ("band", "test_band"), strict=True)]
 
-    def score(self, outcome: Outcome) -> tuple[list[Row], list[Row], float]:
-        """Return the rows of the final model, those of each round, and the seconds until it settled."""
-        logits, curve, rounds = outcome.predict(self.test.x), [], outcome.facts.get("rounds", 0)
-        if outcome.replay:
-            path = outcome.replay(self.test.x)
-            curve, rounds = self._curve(path), settling_round(expit(path))
-        collapsed = self._lead(logits) <= max(0, self.retrained_lead / 2)
-        facts = outcome.facts | {"rounds": rounds, "bytes": rounds * outcome.bytes, "collapsed": collapsed}
-        counted = [stats.exact(metric, value, len(logits)) for metric, value in facts.items()]
-        return self.fidelity(logits) + self._residuals(outcome, logits) + counted, curve, rounds * outcome.seconds
+    def score(self, outcome: Outcome) -> tuple[list[Row], list[Row]]:
+        """Return the final model's rows: those that are kept for each seed, and those that are only pooled."""
+        logits, theirs = outcome.predict(self.test.x), outcome.predict(self.forgotten.x)
+        collapsed = self._lead(logits) <= max(0, self._lead(self.retrained[1] - 0.5) / 2)
+        rounds, reached = self._cost(outcome)
+        facts = {"rounds": rounds, "bytes": rounds * outcome.bytes, "reached": reached, "collapsed": collapsed}
+        counted = [stats.exact(metric, value, len(logits)) for metric, value in (outcome.facts | facts).items()]
+        pooled = [
+            stats.mean("confidence", confidence(theirs, self.forgotten.y)),
+            stats.exact("total_rounds", outcome.rounds, len(logits)),
+        ]
+        return fidelity(logits, self.test.y) + self._residuals(theirs, logits) + counted, pooled
+
+    def curve(self, replay: Predict) -> list[Row]:
+        rows: list[Row] = []
+        path, y = replay(self.test.x), self.test.y
+        for round_, logits in enumerate(path):
+            if not round_ or not np.array_equal(logits, path[round_ - 1]):  # a stopped method stays as it is
+                residual = stats.root_mean_square("test_residual", expit(logits) - self.retrained[1])
+                scores = stats.detection(logits > 0, y)[0], residual, stats.balanced_accuracy(logits > 0, y)
+            rows += [row.placed(round=round_) for row in scores]
+        return rows
+
+    def _cost(self, outcome: Outcome) -> tuple[int, bool]:
+        """Return the rounds until the standard was met, and whether it was. If it never was, all rounds count."""
+        met = self.standard.is_met(outcome.replay or outcome.predict, self.outcomes["", "retrain"].predict)
+        if self.request.spec.forget == "columns" and outcome is self.outcomes["", "original"]:
+            return 0, False  # It still reads the column.
+        if not outcome.replay:
+            return outcome.rounds, bool(met)
+        return min(first_round(met) or outcome.rounds, outcome.rounds), bool(met[1:].any())
 
     def _lead(self, logits: np.ndarray) -> float:
         """Return recall less the share of false alarms: 0 for any constant answer."""
         return float((logits[self.test.y] > 0).mean() - (logits[~self.test.y] > 0).mean())
 
-    def _residuals(self, outcome: Outcome, test_logits: np.ndarray) -> list[Row]:
-        logits = {"residual": outcome.predict(self.forgotten), "test_residual": test_logits}
+    def _residuals(self, *logits: np.ndarray) -> list[Row]:
+        """The logits are those on the forgotten and on the test rows."""
         return [
             stats.root_mean_square(metric, expit(ours) - theirs)
-            for (metric, ours), theirs in zip(logits.items(), self.retrained, strict=True)
+            for metric, ours, theirs in zip(("residual", "test_residual"), logits, self.retrained, strict=True)
         ]
-
-    def _curve(self, path: np.ndarray) -> list[Row]:
-        rows: list[Row] = []
-        for round_, logits in enumerate(path):
-            if not round_ or not np.array_equal(logits, path[round_ - 1]):  # a stopped method stays as it is
-                f1 = stats.detection(logits > 0, self.test.y)[0]
-                residual = stats.root_mean_square("test_residual", expit(logits) - self.retrained[1])
-            rows += [f1.placed(round=round_), residual.placed(round=round_)]
-        return rows
-
-
-def settling_round(probabilities: np.ndarray) -> int:
-    """Return the round from which the answers (rounds + 1, rows) stay near their final values."""
-    left = np.linalg.norm(probabilities - probabilities[-1], axis=1)
-    return int(np.flatnonzero(left > SETTLED * left[0]).max(initial=-1)) + 1
