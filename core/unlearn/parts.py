@@ -8,7 +8,7 @@ from typing import Any
 from ..parts import BLUE, BROWN, GOLD, GREEN, GREY, PINK, VIOLET, Deferred, Label, Part, by_name, titles
 
 engine = partial(Deferred, f"{__package__}.engine")
-TEAL = "#0F9BA8"
+OWN_MODEL, LISTED = "own", "listed"  # Only a user's own data has this model and this request.
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Method(Label):
     """
 
     function: Callable[..., Any] | None
+    does: str = ""  # A plain answer calls it this, in at most five words, or else by its title.
     models: tuple[str, ...] = ("logistic", "mlp")
     rows_only: bool = False  # If this is set, it cannot forget a column.
 
@@ -43,16 +44,24 @@ class Audit:
 ORDINARY = Audit("membership_auc", "control_auc", "Ordinary people")
 INFORMED = Audit("informed_auc", "informed_control_auc", "Ordinary people, informed attacker")
 CANARIES = Audit("canary_auc", "canary_control_auc", "Planted people")
-AUDITS = (ORDINARY, INFORMED, CANARIES)
+EXTREMES = Audit("extremes_auc", "extremes_control_auc", "Extreme scores")  # Only the check of a user's model has it.
+AUDITS = (ORDINARY, INFORMED, CANARIES, EXTREMES)
 METHODS = by_name(
-    Method("exact", "Shard refitting", GOLD, None, models=("forest",)),
-    Method("federaser", "FedEraser", TEAL, engine("methods:federaser"), rows_only=True),
-    Method("scrub", "SCRUB", GOLD, engine("methods:scrub"), rows_only=True),
-    Method("newton", "Newton step", GOLD, engine("methods:newton"), ("logistic",), rows_only=True),
-    Method("finetune", "Fine-tuning", BROWN, engine("methods:finetune")),
-    Method("gradient_difference", "Gradient difference", BLUE, engine("methods:gradient_difference"), rows_only=True),
-    Method("kl", "KL minimisation", VIOLET, engine("methods:kl"), rows_only=True),
-    Method("gradient_ascent", "Gradient ascent", PINK, engine("methods:gradient_ascent"), rows_only=True),
+    Method("exact", "Shard refitting", GOLD, None, "Regrowing the trees they touched", ("forest",)),
+    Method("federaser", "FedEraser", GREEN, engine("methods:federaser"), "Replaying training in brief", rows_only=True),
+    Method("scrub", "SCRUB", GOLD, engine("methods:scrub"), "Pushing away, then repairing", rows_only=True),
+    Method("newton", "Newton step", GOLD, engine("methods:newton"), "Undoing them in one jump", ("logistic",), True),
+    Method("finetune", "Fine-tuning", BROWN, engine("methods:finetune"), "Training on with the rest"),
+    Method(
+        "gradient_difference",
+        "Gradient difference",
+        BLUE,
+        engine("methods:gradient_difference"),
+        "Pushing out while relearning",
+        rows_only=True,
+    ),
+    Method("kl", "KL minimisation", VIOLET, engine("methods:kl"), "Pushing out while holding on", rows_only=True),
+    Method("gradient_ascent", "Gradient ascent", PINK, engine("methods:gradient_ascent"), "Training backwards", rows_only=True),
 )
 GRADIENT_METHODS = ("finetune", "gradient_ascent", "gradient_difference", "kl")
 MODELS = by_name(
@@ -81,5 +90,13 @@ REQUESTS = {
     "group": "A group",
     "columns": "A column",
 }
-LABELS: dict[str, Label] = {**METHODS, **BASELINES}
-TITLES = titles(LABELS, MODELS) | REQUESTS | {"guess": "Commonest value", "other_columns": "The other columns"}
+OWN_METHOD = Method("own", "Your method", VIOLET, None)  # This made the model that a user checks.
+CHECKED = {"before": "original", "after": "own", "retrained": "retrain"}  # Each model of a check has this `method`.
+LABELS: dict[str, Label] = {**METHODS, **BASELINES, OWN_METHOD.name: OWN_METHOD}
+TITLES = titles(LABELS, MODELS) | REQUESTS | {OWN_MODEL: "Your own model", LISTED: "A list of people"}
+TITLES |= {"guess": "Commonest value", "other_columns": "The other columns"}
+
+
+def label_of(method: str) -> Label:
+    """A method that a user passed as a function has the name that they gave it."""
+    return LABELS.get(method) or Label(method, method, VIOLET)

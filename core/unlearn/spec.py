@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from ..results import Result
 from ..spec import OneOf, OwnName, Several, Spec, setting
-from .parts import AUDITS, METHODS, MODELS, REQUESTS
+from .parts import AUDITS, LISTED, METHODS, MODELS, OWN_MODEL, REQUESTS
 
 # The command line reads 0 as a number, and "Man, single" as a list.
 Cell = Annotated[
@@ -36,6 +36,7 @@ class UnlearnSpec(Spec):
         *OF_A_METHOD,
         *(UNTUNED + metric for metric in OF_A_METHOD),
         *("band", "test_band", "refitted", "did_nothing", "step_size", "accuracy", "nmae", "advantage"),
+        "difference_auc",
     )
     coordinates: ClassVar[tuple[str, ...]] = ("method", "rate", "column", "attack")
     case: ClassVar[tuple[str, ...]] = ("dataset", "model", "forget")
@@ -59,8 +60,8 @@ class UnlearnSpec(Spec):
     dataset: Literal["adult", "german", "loan", "diabetes", "hospital", "credit", "heart"] | OwnName = setting(
         "adult", "The table; credit stands in for the paper's private one.", "paper"
     )
-    model: Annotated[str, OneOf(MODELS)] = setting("logistic", "The federated model.", "paper")
-    forget: Annotated[str, OneOf(REQUESTS)] = setting(
+    model: Annotated[str, OneOf(MODELS, (OWN_MODEL,))] = setting("logistic", "The federated model.", "paper")
+    forget: Annotated[str, OneOf(REQUESTS, (LISTED,))] = setting(
         "rows", "What is to be forgotten; the paper has rows and columns.", "paper"
     )
     repeats: int = setting(10, "Independent runs, each with its own clients and request.", "paper", ge=1, le=100)
@@ -110,6 +111,9 @@ class UnlearnSpec(Spec):
 
     @model_validator(mode="after")
     def _can_be_answered(self) -> Self:
+        for name, value in (("model", OWN_MODEL), ("forget", LISTED)):
+            if getattr(self, name) == value and not self.is_own:
+                raise ValueError(f"'{name}' can be {value} only in an audit of your own table")
         if self.forget == "client" and self.clients < 2:
             raise ValueError("'clients' must be 2 or more, or nobody is left when a client withdraws")
         if bool(self.group_column) != bool(self.group_value):
@@ -133,6 +137,8 @@ class UnlearnSpec(Spec):
 
     @property
     def usual_methods(self) -> tuple[str, ...]:
+        if self.model == OWN_MODEL:
+            return (OWN_MODEL,)
         model = MODELS[self.model]
         return model.column_methods if self.forget == "columns" else model.methods
 

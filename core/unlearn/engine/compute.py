@@ -16,7 +16,7 @@ from ... import stats
 from ...data.tables import Table
 from ...results import Coordinate, Findings, Row
 from ...work import Checkpoints, Progress
-from ..parts import MODELS
+from ..parts import MODELS, OWN_MODEL
 from ..spec import UNTUNED, UnlearnSpec
 from . import informed, outsider
 from .data import prepare
@@ -37,6 +37,10 @@ def compute(
     methods: Mapping[str, Callable[..., Any]] | None = None,
 ) -> Findings:
     """`methods` are a user's own, which run beside the spec's."""
+    if spec.model == OWN_MODEL:
+        from .check import check
+
+        return check(spec, table)
     request = replace(read_request(spec, prepare(spec, table)), own_methods=methods or {})
     engine_of, attacks = partial(MODELS[spec.model].function, device=device), _attacks(spec)
     first, *parts = progress.split(2 * spec.repeats, *(trials for _, _, trials in attacks.values()))

@@ -10,6 +10,8 @@ from ...data.encoding import RowEncoder
 from ...data.tables import Column, Table
 from ...errors import LeaklabError
 from ...tensors import derive_seed
+from ..marks import WITHDREW, unmarked
+from ..parts import LISTED
 from ..spec import UnlearnSpec
 
 TEST_SHARE, VALIDATION_SHARE = 0.2, 0.1
@@ -38,6 +40,7 @@ class Data:
     train: Rows
     validation: Rows  # empty in a run that does not tune
     test: Rows
+    listed: np.ndarray | None = None  # a mask of the training rows whose people a user's list names
 
     @property
     def sources(self) -> np.ndarray:
@@ -57,9 +60,13 @@ def features(encoder: RowEncoder, values: np.ndarray) -> np.ndarray:
 
 
 def prepare(spec: UnlearnSpec, table: Table) -> Data:
-    """Make one split, which serves all seeds."""
+    """Make one split, which serves all seeds. The people on a user's list come last, so that they are in training."""
+    table, marks = unmarked(table) if spec.forget == LISTED else (table, {})
     people = np.arange(len(table.labels)) if table.people is None else table.people
-    turn = np.argsort(np.random.default_rng(derive_seed(spec.seed, "test rows")).permutation(people.max() + 1))[people]
+    queue = np.random.default_rng(derive_seed(spec.seed, "test rows")).permutation(people.max() + 1)
+    if marks:
+        queue = queue[np.argsort(np.isin(queue, people[marks[WITHDREW] > 0]), kind="stable")]
+    turn = np.argsort(queue)[people]
     order = np.argsort(turn, kind="stable")[: spec.rows]
     shares = (TEST_SHARE, TEST_SHARE + VALIDATION_SHARE if spec.tune else TEST_SHARE)
     ends = np.searchsorted(turn[order], [round(share * (turn[order[-1]] + 1)) for share in shares])
@@ -72,4 +79,5 @@ def prepare(spec: UnlearnSpec, table: Table) -> Data:
         whose = np.unique(turn[part], return_inverse=True)[1]
         return Rows(table.values[part], features(encoder, table.values[part]), table.labels[part] > 0, whose)
 
-    return Data(encoder, table.outcome, rows(train), rows(validation), rows(test))
+    listed = marks[WITHDREW][train] > 0 if marks else None
+    return Data(encoder, table.outcome, rows(train), rows(validation), rows(test), listed)

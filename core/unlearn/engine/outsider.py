@@ -164,7 +164,7 @@ def _ease(request: Request, engine_of: Callable[[Request], Engine]) -> np.ndarra
     data, spec = request.data, request.spec.model_copy(update={"forget": "person", "skew": 0})
     held = [data.test, replace(data.validation, people=data.validation.people + len(data.test.first))]
     own = Rows(*(np.concatenate(parts) for parts in zip(*(vars(rows).values() for rows in held), strict=True)))
-    theirs = Request(spec, replace(data, train=own), request.cases[:1], None)
+    theirs = Request(spec, replace(data, train=own, listed=None), request.cases[:1], None)
     trials = [theirs.trial(derive_seed(spec.seed, "reference", index)) for index in range(REFERENCES)]
     people, observer = data.train[data.train.first], Observer(request, curves=False)
     logits = [observer.standardised(outcome.predict, people.x) for (outcome,) in engine_of(theirs).retrain(trials)]

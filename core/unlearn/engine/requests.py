@@ -15,7 +15,7 @@ from ...data.tables import Column
 from ...errors import LeaklabError, unknown
 from ...results import Coordinate
 from ...tensors import derive_seed, generator
-from ..parts import METHODS
+from ..parts import LISTED, METHODS
 from ..spec import UnlearnSpec
 from .data import Data, Rows
 
@@ -86,7 +86,7 @@ class Request:
     def eligible(self) -> np.ndarray:
         """Return a mask of the people whom the request could name. Someone is in a group if any of their rows is."""
         train = self.data.train
-        return np.bincount(train.people, self.group.holds(train) if self.group else None) > 0
+        return np.bincount(train.people, self.group.holds(train) if self.group else self.data.listed) > 0
 
     @property
     def sizes(self) -> list[int]:
@@ -97,6 +97,7 @@ class Request:
             "person": [1],
             "client": [people // spec.clients],
             "group": [people],
+            LISTED: [people],
             "columns": [0] * len(self.cases),
         }[spec.forget]
 
