@@ -21,7 +21,10 @@ class Scale:
 SCALES = {
     **dict.fromkeys(("accuracy", "share", "confidence"), Scale(0, 1, 100, ".1f", "%")),
     **dict.fromkeys(("auc", "f1", "tpr", "ppv"), Scale(0, 1)),
-    **dict.fromkeys(("membership_auc", "canary_auc", "informed_auc", "control_auc", "extremes_auc", "difference_auc"), Scale(0, 1, form=".2f")),
+    **dict.fromkeys(
+        ("membership_auc", "canary_auc", "informed_auc", "control_auc", "extremes_auc", "difference_auc"),
+        Scale(0, 1, form=".2f"),
+    ),
     **dict.fromkeys(("residual", "band"), Scale(0, 1, 100, ".2f", POINTS)),
     **dict.fromkeys(("refitted", "collapsed", "did_nothing", "reached"), Scale(0, 1, 100, ".0f", "%")),
     **dict.fromkeys(("queries", "epsilon", "snr"), Scale(form=",.0f")),

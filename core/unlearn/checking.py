@@ -59,7 +59,9 @@ def two_columns(probabilities: Mapping[str, np.ndarray], labels: np.ndarray) -> 
     was trained on them is better than chance.
     """
     first = next(iter(probabilities.values()))
-    order = 1 if first[labels == 1].sum() * (labels == 0).sum() >= first[labels == 0].sum() * (labels == 1).sum() else -1
+    order = (
+        1 if first[labels == 1].sum() * (labels == 0).sum() >= first[labels == 0].sum() * (labels == 1).sum() else -1
+    )
     return {name: np.column_stack([1 - given, given])[:, ::order] for name, given in probabilities.items()}
 
 
@@ -79,13 +81,18 @@ def from_columns(sheet: Sheet, question: Question) -> AuditJob:
     rows = np.flatnonzero((withdrawn | unseen) & known)
     classes, labels = np.unique(target.values[rows], return_inverse=True)
     if len(classes) > 2:
-        raise LeaklabError(f"The target {target.name!r} has more than two values; for those, use check_forgetting in Python.")
+        raise LeaklabError(
+            f"The target {target.name!r} has more than two values; for those, use check_forgetting in Python."
+        )
     models = {name: sheet.field(given[name]) for name in CHECKED if name in given}
     probabilities = {name: _probabilities(sheet, column, rows) for name, column in models.items()}
     named = [target, *models.values(), *(column for column, _ in groups.values())]
     features = [each for each in sheet.fields if not any(each is other for other in named)]
     # The value that marks a group is a cell, so it is not recorded.
-    spelled = {name: column.name + ("" if column is _whole(sheet, given[name]) else "=VALUE") for name, (column, _) in groups.items()}
+    spelled = {
+        name: column.name + ("" if column is _whole(sheet, given[name]) else "=VALUE")
+        for name, (column, _) in groups.items()
+    }
     chosen = [f"{name}={text}" for name, text in (spelled | {name: each.name for name, each in models.items()}).items()]
     origin = Origin(
         name="Your DataFrame" if sheet.in_python else sheet.name,
@@ -102,7 +109,11 @@ def from_columns(sheet: Sheet, question: Question) -> AuditJob:
 
 def sheet_arguments(sheet: Sheet) -> dict[str, Any]:
     reading = sheet.reading
-    given = {"sheet": reading.sheet, "decimal": reading.decimal, "encoding": reading.encoding != "utf-8" and reading.encoding}
+    given = {
+        "sheet": reading.sheet,
+        "decimal": reading.decimal,
+        "encoding": reading.encoding != "utf-8" and reading.encoding,
+    }
     return {name: value for name, value in given.items() if value}
 
 
@@ -126,7 +137,9 @@ def _group(sheet: Sheet, name: str, text: str) -> tuple[Field, np.ndarray]:
     rows = cells.texts.str.strip().str.casefold().isin(wanted).to_numpy(bool)[cells.codes]
     if not rows.any():
         what = "that value" if wanted is not YES else "1, true or yes"
-        raise LeaklabError(f"No row has {what} in the column {column.name!r}, so '{name}' names nobody; give COLUMN=VALUE.")
+        raise LeaklabError(
+            f"No row has {what} in the column {column.name!r}, so '{name}' names nobody; give COLUMN=VALUE."
+        )
     return column, rows
 
 
@@ -135,7 +148,9 @@ def _probabilities(sheet: Sheet, column: Field, rows: np.ndarray) -> np.ndarray:
         raise column.doubt.with_traceback(None)
     values = column.values[rows]
     if column.categories:
-        numbers = np.append(np.array(column.categories, float) if column.counted else np.full(len(column.categories), np.nan), np.nan)
+        numbers = np.append(
+            np.array(column.categories, float) if column.counted else np.full(len(column.categories), np.nan), np.nan
+        )
         values = numbers[np.nan_to_num(values, nan=-1).astype(int)]
     if (wrong := ~((values >= 0) & (values <= 1))).any():
         where = rows_named(sheet.lines[rows[wrong]])
@@ -146,7 +161,11 @@ def _probabilities(sheet: Sheet, column: Field, rows: np.ndarray) -> np.ndarray:
 def ask(form: Form, sheet: Sheet) -> Question:
     """Ask for the columns that hold the groups and the models' answers."""
     worded = [each for each in sheet.fields if 1 < len(each.categories) <= MOST_CLASSES]
-    numbers = {each.name: each.name for each in sheet.fields if each.kind == "numeric" and np.nanmin(each.values) >= 0 and np.nanmax(each.values) <= 1}
+    numbers = {
+        each.name: each.name
+        for each in sheet.fields
+        if each.kind == "numeric" and np.nanmin(each.values) >= 0 and np.nanmax(each.values) <= 1
+    }
     if not worded or not numbers:
         raise LeaklabError(
             "To check your own model, the table needs a column that says who withdrew and who never took part, and a "
@@ -159,7 +178,9 @@ def ask(form: Form, sheet: Sheet) -> Question:
     unseen = form.menu("Those who never took part are marked", {each: each for each in values if each != withdrawn})
     settings = {"model": OWN_MODEL, "withdrawn": f"{column.name}={withdrawn}", "unseen": f"{column.name}={unseen}"}
     settings["before"] = before = form.menu("The probability from the model before", numbers)
-    settings["after"] = form.menu("From the model after", dict(sorted(numbers.items(), key=lambda each: each[0] == before)))
+    settings["after"] = form.menu(
+        "From the model after", dict(sorted(numbers.items(), key=lambda each: each[0] == before))
+    )
     if retrained := form.menu("From a retrained model", {"": "There is none"} | numbers):
         settings["retrained"] = retrained
     return Question(UnlearnSpec.study, settings=settings)

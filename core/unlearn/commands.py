@@ -15,7 +15,9 @@ GROUP, COLUMN = "COL[=VALUE]", "COL"
 
 def check_command(audit: Callable[..., None]) -> Callable[..., None]:
     def check_forgetting(
-        table: Annotated[Path, typer.Argument(metavar="TABLE", help="A row for each person, with your models' answers.")],
+        table: Annotated[
+            Path, typer.Argument(metavar="TABLE", help="A row for each person, with your models' answers.")
+        ],
         target: Annotated[str, typer.Option(metavar=COLUMN, help="The true answer, which has two values.")],
         withdrawn: Annotated[str, typer.Option(metavar=GROUP, help="Marks who withdrew, by that value or by yes.")],
         unseen: Annotated[str, typer.Option(metavar=GROUP, help="Marks people on whom no model was trained.")],
@@ -25,7 +27,9 @@ def check_command(audit: Callable[..., None]) -> Callable[..., None]:
         report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report.")] = None,
         encoding: Annotated[str, typer.Option(metavar="NAME", help="The text's encoding, such as cp1252.")] = "utf-8",
         sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
-        decimal: Annotated[str | None, typer.Option(metavar="MARK", help="The decimal mark, if it is in doubt.")] = None,
+        decimal: Annotated[
+            str | None, typer.Option(metavar="MARK", help="The decimal mark, if it is in doubt.")
+        ] = None,
         as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     ) -> None:
         """Check whether your own model forgot the people who withdrew, from columns of its predictions.
@@ -36,8 +40,18 @@ def check_command(audit: Callable[..., None]) -> Callable[..., None]:
             --withdrawn status=left --unseen status=never
         """
         given = {"withdrawn": withdrawn, "unseen": unseen, "before": before, "after": after, "retrained": retrained}
-        settings = [f"{name}={json.dumps(text, ensure_ascii=False)}" for name, text in given.items() if text is not None]
+        settings = [
+            f"{name}={json.dumps(text, ensure_ascii=False)}" for name, text in given.items() if text is not None
+        ]
         reading = {"encoding": encoding, "sheet": sheet, "decimal": decimal}
-        audit(table, target, study=UnlearnSpec.study, settings=[f"model={OWN_MODEL}", *settings], report=report, as_json=as_json, **reading)
+        audit(
+            table,
+            target,
+            study=UnlearnSpec.study,
+            settings=[f"model={OWN_MODEL}", *settings],
+            report=report,
+            as_json=as_json,
+            **reading,
+        )
 
     return check_forgetting

@@ -32,9 +32,15 @@ def curves_chart(view: View, method: str) -> LineChart:
     leak, use = leak_metric(view, method), view.usefulness if view.curve(view.usefulness, method) else "f1"
     last = len(view.curve(use, method)) - 1
     ticks = {round_: str(round_) for round_ in range(last + 1)}
-    chart = LineChart("round", ticks, "Round", _panel(view, method, leak, "y"), 100, yaxis2=_panel(view, method, use, "y2"))
+    chart = LineChart(
+        "round", ticks, "Round", _panel(view, method, leak, "y"), 100, yaxis2=_panel(view, method, use, "y2")
+    )
     every = math.ceil(last / 25) * (5 if last > 5 else 1)
-    chart.layout["xaxis"] |= {"anchor": "y2", "tickvals": list(ticks)[::every], "ticktext": list(ticks.values())[::every]}
+    chart.layout["xaxis"] |= {
+        "anchor": "y2",
+        "tickvals": list(ticks)[::every],
+        "ticktext": list(ticks.values())[::every],
+    }
     chart.layout |= {"margin": {"l": 28, "r": 26, "t": 4, "b": 0}, "showlegend": leak == ORDINARY.name}
     chart.layout["legend"] |= {"y": PANELS["y"][0] - 0.005, "yanchor": "top"}
     if leak == ORDINARY.name:
@@ -51,7 +57,11 @@ def curves_chart(view: View, method: str) -> LineChart:
 def _panel(view: View, method: str, metric: str, name: str) -> dict[str, Any]:
     """The range holds every position of the slider, so that the lines move and the axes do not."""
     controls = [ORDINARY.control] if metric == ORDINARY.name else []
-    rows = [row for each in (metric, *controls) for row in view.result.select(view.prefix(method) + each, by_round=True, method=method)]
+    rows = [
+        row
+        for each in (metric, *controls)
+        for row in view.result.select(view.prefix(method) + each, by_round=True, method=method)
+    ]
     rows += view.result.select(metric, method="retrain") + view.result.select(metric, method="constant")
     least, most = (100 * extreme(row.value for row in rows) for extreme in (min, max))
     margin = 0.25 * (max(most - least, 10) if metric != "test_residual" else most or 1)
@@ -65,6 +75,7 @@ def _draw(chart: LineChart, rows: list[Row], end: Row, label: Label, yaxis: str,
     note = {"xref": "paper", "xanchor": "left", "showarrow": False}
     last = f"{100 * end.value:.2g}" if metric == "test_residual" else of_100(end)
     chart.layout["annotations"] += [
-        note | {"text": f"<b>{HEADINGS[metric]}</b>", "x": 0, "yref": "paper", "y": PANELS[yaxis][1], "yanchor": "bottom"},
+        note
+        | {"text": f"<b>{HEADINGS[metric]}</b>", "x": 0, "yref": "paper", "y": PANELS[yaxis][1], "yanchor": "bottom"},
         note | {"text": f"<b>{last}</b>", "x": 1, "yref": yaxis, "y": 100 * end.value},
     ]

@@ -29,13 +29,18 @@ def listed_data(roles: ColumnRoles, spec: UnlearnSpec, given: Any) -> OwnData:
     table, withdrew = whole.content, _rows_of(roles.sheet, source)[places]
     assert isinstance(table, Table)
     if not 0 < withdrew.sum() <= (most := min(len(places), spec.rows) // 2):
-        raise LeaklabError(f"The list names {withdrew.sum():,} rows with a target, and this run can forget 1 to {most:,}; raise the setting 'rows', or change the list.")
+        raise LeaklabError(
+            f"The list names {withdrew.sum():,} rows with a target, and this run can forget 1 to {most:,}; raise the "
+            "setting 'rows', or change the list."
+        )
     order = np.random.default_rng(spec.seed).permutation(len(places))
     rows = np.sort(order[np.argsort(~withdrew[order], kind="stable")][: spec.rows])
     people = None if table.people is None else pd.factorize(table.people[rows])[0]
     table = replace(table, values=table.values[rows], labels=table.labels[rows], people=people)
     arguments = whole.origin.arguments | {"set": [f"withdrawn={source.name if isinstance(source, File) else 'IDS'}"]}
-    return OwnData(marked(table, withdrew[rows]), whole.origin.model_copy(update={"used": len(rows), "arguments": arguments}))
+    return OwnData(
+        marked(table, withdrew[rows]), whole.origin.model_copy(update={"used": len(rows), "arguments": arguments})
+    )
 
 
 def _is_path(given: Any) -> bool:
@@ -43,7 +48,10 @@ def _is_path(given: Any) -> bool:
 
 
 def _rows_of(sheet: Sheet, source: Any) -> np.ndarray:
-    """Return a mask of the sheet's rows. Ids are compared as text, since a file may hold as text what another does not."""
+    """Return a mask of the sheet's rows.
+
+    Ids are compared as text, since a file may hold as text what another does not.
+    """
     if sheet.ids is None and sheet.index is None:
         raise LeaklabError("A list of ids needs the column that holds each person's id; name it (--id).")
     cells = sheet.ids.raw.cells if sheet.ids else Cells.typed(pd.Series(sheet.index.to_flat_index()))
@@ -52,7 +60,9 @@ def _rows_of(sheet: Sheet, source: Any) -> np.ndarray:
     listed = list(source) if isinstance(source, Iterable) and not isinstance(source, str) else [source]
     ours, theirs = cells.texts.str.strip(), Cells.typed(pd.Series(listed)).texts.str.strip()
     if lacking := int((~theirs.isin(ours)).sum()):
-        raise LeaklabError(f"The table lacks {lacking} of the {len(theirs)} ids on the list; check that both spell them alike.")
+        raise LeaklabError(
+            f"The table lacks {lacking} of the {len(theirs)} ids on the list; check that both spell them alike."
+        )
     return ours.isin(theirs).to_numpy(bool)[cells.codes]
 
 

@@ -39,7 +39,14 @@ def from_models(
     if single := {name: given for name, given in answers.items() if given.ndim == 1}:
         answers |= two_columns(single, labels)
     arguments: dict[str, Any] = {"target": str(target), "models": list(models)}
-    origin = Origin(name="Your DataFrame", rows=len(named), usable=len(places), used=len(places), arguments=arguments, in_python=True)
+    origin = Origin(
+        name="Your DataFrame",
+        rows=len(named),
+        usable=len(places),
+        used=len(places),
+        arguments=arguments,
+        in_python=True,
+    )
     features = read_sheet(rows, Reading()).fields
     return check_job(features, np.arange(len(places)), labels, np.isin(places, left), answers, origin)
 
@@ -77,18 +84,24 @@ def _ask(name: str, model: Any, rows: pd.DataFrame) -> np.ndarray:
     if given.ndim not in (1, 2) or len(given) != len(rows):
         raise LeaklabError(f"'{name}' must return one row of probabilities for each of the {len(rows):,} people.")
     if not _are_probabilities(given := given[:, 0] if given.shape[1:] == (1,) else given):
-        raise LeaklabError(f"'{name}' must return probabilities from 0 to 1; if those are logits, apply a sigmoid or a softmax.")
+        raise LeaklabError(
+            f"'{name}' must return probabilities from 0 to 1; if those are logits, apply a sigmoid or a softmax."
+        )
     return given
 
 
 def _are_probabilities(given: np.ndarray) -> bool:
-    return bool(((given >= 0) & (given <= 1)).all() and (given.ndim == 1 or np.allclose(given.sum(axis=1), 1, atol=0.02)))
+    return bool(
+        ((given >= 0) & (given <= 1)).all() and (given.ndim == 1 or np.allclose(given.sum(axis=1), 1, atol=0.02))
+    )
 
 
 def _ask_module(name: str, module: Any, rows: pd.DataFrame, torch: Any) -> np.ndarray:
     """A module's output is taken as logits, unless it holds probabilities."""
     if not all(map(pd.api.types.is_numeric_dtype, rows.dtypes)):
-        raise LeaklabError(f"'{name}' is a torch module, and not every column is a number; wrap it in a function that encodes them.")
+        raise LeaklabError(
+            f"'{name}' is a torch module, and not every column is a number; wrap it in a function that encodes them."
+        )
     x, modes = torch.tensor(rows.to_numpy(float)), {each: each.training for each in module.modules()}
     with torch.no_grad():
         given = module.eval()(x.to(next(module.parameters(), x.float()))).cpu().double().squeeze(-1).numpy()
@@ -105,5 +118,7 @@ def _by_class(name: str, model: Any, given: np.ndarray, classes: pd.Index) -> np
     if given.ndim == 2 and len(theirs) == given.shape[1] and theirs.isin(classes).any():
         return pd.DataFrame(given, columns=theirs).reindex(columns=classes, fill_value=0).to_numpy()
     if (count := 2 if given.ndim == 1 else given.shape[1]) != len(classes):
-        raise LeaklabError(f"'{name}' gives probabilities for {count} classes, and the target has {len(classes):,} values.")
+        raise LeaklabError(
+            f"'{name}' gives probabilities for {count} classes, and the target has {len(classes):,} values."
+        )
     return given

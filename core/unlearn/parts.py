@@ -61,7 +61,14 @@ METHODS = by_name(
         rows_only=True,
     ),
     Method("kl", "KL minimisation", VIOLET, engine("methods:kl"), "Pushing out while holding on", rows_only=True),
-    Method("gradient_ascent", "Gradient ascent", PINK, engine("methods:gradient_ascent"), "Training backwards", rows_only=True),
+    Method(
+        "gradient_ascent",
+        "Gradient ascent",
+        PINK,
+        engine("methods:gradient_ascent"),
+        "Training backwards",
+        rows_only=True,
+    ),
 )
 GRADIENT_METHODS = ("finetune", "gradient_ascent", "gradient_difference", "kl")
 MODELS = by_name(

@@ -20,7 +20,10 @@ def people(view: View, method: str) -> Html:
     stages = {
         "original": ("Before", "the model that learned from them"),
         method: ("After", label_of(method).title),
-        "retrain": ("Retrained", "never had the column" if view.spec.forget == "columns" else "a model that never saw them"),
+        "retrain": (
+            "Retrained",
+            "never had the column" if view.spec.forget == "columns" else "a model that never saw them",
+        ),
     }
     strips = [_strip(*words, scores, name) for name, words in stages.items() if (scores := view.confidences(name))]
     if not strips:
@@ -28,7 +31,12 @@ def people(view: View, method: str) -> Html:
     count, whom = len(view.confidences("original")), "" if view.spec.forget == "columns" else " who withdrew"
     dots = f"Each dot is a person{whom}" + (f"; {count} are shown." if count < view.people else ".")
     heading = tag("p", "", tag("b", "", "How sure is the model of the true answer? "), dots if count > 1 else "")
-    scale = tag("div", "ll-strip ll-scale", tag("span"), tag("span", "", *map(_span, ("surely wrong", "unsure", "surely right"))))
+    scale = tag(
+        "div",
+        "ll-strip ll-scale",
+        tag("span"),
+        tag("span", "", *map(_span, ("surely wrong", "unsure", "surely right"))),
+    )
     followed = tag("p", "ll-followed", tag("i", "ll-one"), text.followed(view))
     return tag("div", "ll-people", heading, *strips, scale, followed)
 
@@ -39,7 +47,10 @@ def _span(words: str) -> Html:
 
 def _strip(title: str, note: str, scores: list[float], name: str) -> Html:
     first, *others = scores
-    dots = (tag("i", "", style=f"left:{score:.1%};top:{15 + 70 * (index * GOLDEN % 1):.0f}%") for index, score in enumerate(others))
+    dots = (
+        tag("i", "", style=f"left:{score:.1%};top:{15 + 70 * (index * GOLDEN % 1):.0f}%")
+        for index, score in enumerate(others)
+    )
     track = tag("span", "ll-track-of-dots", *dots, tag("i", "ll-one", style=f"left:{first:.1%}"))
     tone = {"original": "ll-tone-leak", "retrain": "ll-tone-good"}.get(name, "ll-tone-chosen")
     name_and_note = tag("span", "ll-stage", tag("b", "", title), " ", tag("small", "", note))
@@ -67,18 +78,32 @@ class Column:
     def cells(self, row: Row, verdict: Verdict, tone: str) -> Html:
         filled = max(0, row.value - self.least) / (self.most - self.least)
         bar = tag("span", f"ll-bar ll-tone-{tone}", tag("i", "", style=f"width:{filled:.1%}"))
-        return join([bar, tag("b", "ll-figure", str(text.of_100(row))), tag("span", f"ll-word ll-{verdict.tone or 'plain'}", verdict.word)])
+        return join(
+            [
+                bar,
+                tag("b", "ll-figure", str(text.of_100(row))),
+                tag("span", f"ll-word ll-{verdict.tone or 'plain'}", verdict.word),
+            ]
+        )
 
 
 def _columns(view: View) -> tuple[Column, Column]:
     if view.audits:
-        first = Column.of(view, ORDINARY.name, "Can an attacker pick them out?", "right picks in 100; a coin gets 50", 0.5)
+        first = Column.of(
+            view, ORDINARY.name, "Can an attacker pick them out?", "right picks in 100; a coin gets 50", 0.5
+        )
     else:
         first = Column.of(view, "residual", "How far from retraining?", "gap in its answers, in points", 0)
     if view.usefulness == "f1":
         return first, Column.of(view, "f1", "Is the model still useful?", "F1, out of 100", 0)
     chance = 1 / view.result.details.get("classes", 2)
-    return first, Column.of(view, view.usefulness, "Is the model still useful?", f"right answers in 100; guessing gets {100 * chance:.0f}", chance)
+    return first, Column.of(
+        view,
+        view.usefulness,
+        "Is the model still useful?",
+        f"right answers in 100; guessing gets {100 * chance:.0f}",
+        chance,
+    )
 
 
 def trades(view: View, choosable: bool = True) -> Html:
@@ -86,7 +111,13 @@ def trades(view: View, choosable: bool = True) -> Html:
     (leak, use), options = _columns(view), view.methods if choosable else []
 
     def line(method: str) -> Html:
-        name = tag("span", "ll-method", tag("b", "", label_of(method).title), " ", tag("small", "", text.does(view, method).lower()))
+        name = tag(
+            "span",
+            "ll-method",
+            tag("b", "", label_of(method).title),
+            " ",
+            tag("small", "", text.does(view, method).lower()),
+        )
         cells = (
             leak.cells(view.score(leak.metric, method), verdicts.forgetting(view, method), "leak"),
             use.cells(view.score(use.metric, method), verdicts.fidelity(view, method), "good"),

@@ -119,7 +119,9 @@ def efficiency(view: View, method: str) -> Verdict | None:
         return Verdict("Did nothing", "")
     rounds, met, runs = cost_of_standard(view, method), view.runs("reached", method), view.spec.repeats
     if rounds is None:
-        return Verdict("Seldom meets it", "bad", f"in {met} of {runs} runs") if met else Verdict("Never meets it", "bad")
+        return (
+            Verdict("Seldom meets it", "bad", f"in {met} of {runs} runs") if met else Verdict("Never meets it", "bad")
+        )
     refitted = view.find("refitted", method)
     figure = f"{value(refitted)} of trees" if refitted else counted(round(rounds), "round")
     figure += f", in {met} of {runs} runs" if met < runs else ""

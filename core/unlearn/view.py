@@ -34,7 +34,10 @@ def has_untuned(result: Result) -> bool:
 
 @dataclass(frozen=True)
 class View:
-    """This class holds one case of a result. Where a result has both, it shows the untuned methods and not the tuned."""
+    """This class holds one case of a result.
+
+    Where a result has both, it shows the untuned methods and not the tuned.
+    """
 
     result: Result
     position: Position

@@ -31,8 +31,15 @@ def check(spec: UnlearnSpec, marked: Table) -> Findings:
     for audit, control in zip((ORDINARY, EXTREMES), _attacks(sure["original"], labels, withdrew), strict=True):
         rows.append(Row(audit.control, control.value, control.low, control.high, control.n, {"method": "own"}))
     if np.array_equal(np.unique(labels[~withdrew]), [0, 1]):
-        rows += [row.placed(method="constant") for row in stats.detection(np.ones((~withdrew).sum(), bool), labels[~withdrew] > 0)]
-    sizes = {"train_rows": len(labels), "forgotten_rows": [int(withdrew.sum())], "classes": len(np.unique(labels[~withdrew]))}
+        rows += [
+            row.placed(method="constant")
+            for row in stats.detection(np.ones((~withdrew).sum(), bool), labels[~withdrew] > 0)
+        ]
+    sizes = {
+        "train_rows": len(labels),
+        "forgotten_rows": [int(withdrew.sum())],
+        "classes": len(np.unique(labels[~withdrew])),
+    }
     return Findings(rows, sizes | {"person": _follow({name: each[withdrew] for name, each in sure.items()})})
 
 
@@ -44,7 +51,10 @@ def _attacks(confidence: np.ndarray, labels: np.ndarray, withdrew: np.ndarray) -
     ranks = np.zeros(len(labels))
     for label in np.unique(labels):
         ranks[labels == label] = (rankdata(confidence[labels == label]) - 0.5) / (labels == label).sum()
-    return [stats.auc(ORDINARY.name, ranks, withdrew), stats.auc(EXTREMES.name, np.abs(ranks - 0.5).round(12), withdrew)]
+    return [
+        stats.auc(ORDINARY.name, ranks, withdrew),
+        stats.auc(EXTREMES.name, np.abs(ranks - 0.5).round(12), withdrew),
+    ]
 
 
 def _usefulness(confidence: np.ndarray, answers: np.ndarray, labels: np.ndarray) -> list[Row]:
@@ -64,9 +74,13 @@ def _gaps(confidence: np.ndarray, retrained: np.ndarray | None, withdrew: np.nda
 
 def _difference(table: Table, withdrew: np.ndarray, seed: int) -> Row:
     """Return how well the two groups are told apart by their own columns and labels, with no model of the user's."""
-    trees = HistGradientBoostingClassifier(max_depth=3, max_iter=50, min_samples_leaf=5, early_stopping=False, random_state=0)
+    trees = HistGradientBoostingClassifier(
+        max_depth=3, max_iter=50, min_samples_leaf=5, early_stopping=False, random_state=0
+    )
     folds, x = StratifiedKFold(5, shuffle=True, random_state=seed), np.column_stack([table.values, table.labels])
-    return stats.auc("difference_auc", cross_val_predict(trees, x, withdrew, cv=folds, method="decision_function"), withdrew)
+    return stats.auc(
+        "difference_auc", cross_val_predict(trees, x, withdrew, cv=folds, method="decision_function"), withdrew
+    )
 
 
 def _follow(sure: dict[str, np.ndarray]) -> dict[str, Any]:

@@ -189,10 +189,12 @@ class Federated:
         weights, found = paths.weights[:, w, :, :, q], {}  # (rounds + 1, K, methods, p)
         standard = Standard(self.request, trial.forgotten[q])
         for m, method in enumerate(paths.methods):
-            path = weights[:, paths.untuned, m]
+            path, stopped = weights[:, paths.untuned, m], None
             if self.spec.stops and method not in FROM_THE_START:
-                path = path[: 1 + (first_round(standard.stops(self._predictor(path), original)) or len(path))]
-            found["" if paths.tuned is None else UNTUNED, method] = self._outcome(paths, method, path, trial, q)
+                end = first_round(standard.stops(self._predictor(path), original))
+                path, stopped = path[: 1 + (end or len(path))], end is not None
+            outcome = replace(self._outcome(paths, method, path, trial, q), stopped=stopped)
+            found["" if paths.tuned is None else UNTUNED, method] = outcome
             if paths.tuned is not None:
                 last, k = paths.tuned[w, q, m]
                 facts = {"did_nothing": float(last == 0), "step_size": paths.step_sizes[k] if last else 0.0}

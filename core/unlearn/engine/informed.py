@@ -40,7 +40,9 @@ def attack(request: Request, engine_of: Callable[[Request], Engine], canaries: b
     """
     spec, rng = request.spec, np.random.default_rng(derive_seed(request.spec.seed, "audit", canaries))
     eligible = np.flatnonzero(request.eligible)
-    inside = min(MOST_INSIDE[spec.model], *request.sizes, len(eligible) // (2 if spec.forget in ("group", LISTED) else 4))
+    inside = min(
+        MOST_INSIDE[spec.model], *request.sizes, len(eligible) // (2 if spec.forget in ("group", LISTED) else 4)
+    )
     if not inside:
         return []
     parts = max(2, min(-(-CANDIDATES // inside), spec.shadows // SIGHTINGS, len(eligible) // (2 * inside)))

@@ -23,6 +23,7 @@ class Outcome:
     bytes: float = 0  # of one round, both ways
     seconds: float = 0  # of one round: this model's share of its batch's time
     rounds: int = 0  # that it ran. A replay stays at its end after them.
+    stopped: bool | None = None  # If the stopping rule applies to it, this says whether the rule ended it.
     facts: dict[str, float] = field(default_factory=dict)  # metrics that only this method has
 
 

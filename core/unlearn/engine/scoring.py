@@ -73,12 +73,17 @@ class Judge:
         return rows
 
     def _cost(self, outcome: Outcome) -> tuple[int, bool]:
-        """Return the rounds until the standard was met, and whether it was. If it never was, all rounds count."""
+        """Return the rounds until the standard was met, and whether it was. If it never was, all rounds count.
+
+        A method that stops by itself is judged where it stops, so that a higher cap changes nothing about it.
+        """
         met = self.standard.is_met(outcome.replay or outcome.predict, self.outcomes["", "retrain"].predict)
         if self.request.spec.forget == "columns" and outcome is self.outcomes["", "original"]:
             return 0, False  # It still reads the column.
         if not outcome.replay:
             return outcome.rounds, bool(met)
+        if outcome.stopped is not None:
+            return outcome.rounds, outcome.stopped and bool(met[-1])
         return min(first_round(met) or outcome.rounds, outcome.rounds), bool(met[1:].any())
 
     def _lead(self, logits: np.ndarray) -> float:
