@@ -96,7 +96,7 @@ class Forest:
                 fresh.append(trees[index])
         sent = NODE * sum(tree.grown.tree_.node_count for tree in fresh if tree)
         facts, seconds = {"refitted": sum(map(bool, fresh)) / len(plans)}, time.perf_counter() - started
-        return Outcome(lambda x: vote(trees, x), None, sent, seconds, int(bool(fresh)), facts)
+        return Outcome(lambda x: vote(trees, x), None, sent, seconds, int(bool(fresh)), facts=facts)
 
     def _grow(self, plan: Plan, there: np.ndarray, allowed: np.ndarray) -> Tree | None:
         rows, copies, features = plan.rows[there[plan.rows]], plan.copies[there[plan.rows]], plan.features
