@@ -21,6 +21,11 @@ class Server:
     process: subprocess.Popen[bytes]
 
 
+def reference_command() -> list[str]:
+    """Serve `reference_page.py`, which has one slider and one chart. It takes our settings from the working folder."""
+    return [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("reference_page.py"))]
+
+
 def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

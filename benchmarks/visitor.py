@@ -3,6 +3,7 @@
 Thirty Chromium pages on the server's own two cores would measure Chromium.
 """
 
+import json
 import time
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,28 +20,33 @@ PATIENCE = 120  # seconds for one message
 class Visitor:
     socket: ClientConnection
     path: str
-    position: int = 0
-    slider: Any = None
-    fragment: str = ""  # the slider's
-    poll: Any = None  # the fragment that follows a job, if the page asks for one
-    sentences: set[str] = field(default_factory=set)
+    explorer: str = ""  # This is the id of the component that reports a choice.
+    frames: dict[str, Any] = field(default_factory=dict)
+    at: dict[str, int] = field(default_factory=dict)
+    query: str = ""
+    poll: Any = None  # This is the fragment that follows a job, if the page asks for one.
+    cached: set[str] = field(default_factory=set)  # As a browser does, it tells the server which messages it has.
+    positions: set[str] = field(default_factory=set)
     errors: list[str] = field(default_factory=list)
 
-    def rerun(self, fragment: str = "") -> float:
-        """Return seconds until the page, or that part of it, has been sent."""
+    def rerun(self, fragment: str = "", chosen: dict[str, int] | None = None) -> float:
+        """Return the seconds until the page, or that part of it, has been sent."""
         request, started = BackMsg(), time.perf_counter()
-        request.rerun_script.page_name, request.rerun_script.fragment_id = self.path, fragment
-        if self.slider:
-            state = request.rerun_script.widget_states.widgets.add(id=self.slider.id)
-            state.string_array_value.data.append(self.slider.options[self.position])
+        rerun = request.rerun_script
+        rerun.page_name, rerun.fragment_id, rerun.query_string = self.path, fragment, self.query
+        rerun.cached_message_hashes.extend(self.cached)
+        if chosen:
+            trigger = rerun.widget_states.widgets.add(id=f"$$STREAMLIT_INTERNAL_KEY_{self.explorer}__events")
+            trigger.json_trigger_value = json.dumps([{"event": "chosen", "value": {"at": chosen, "turn": 0}}])
         self.socket.send(request.SerializeToString())
         while self._receive():
             pass
         return time.perf_counter() - started
 
     def move(self) -> float:
-        self.position = (self.position + 1) % len(self.slider.options)
-        return self.rerun(self.fragment)
+        """Release the slider one position further, and return the seconds until the address and the tabs follow."""
+        slider = self.frames["live"][0]
+        return self.rerun(chosen=self.at | {slider: (self.at[slider] + 1) % len(self.frames["options"][slider])})
 
     def wait(self, seconds: float) -> None:
         until = time.monotonic() + seconds
@@ -53,10 +59,12 @@ class Visitor:
         """Tell whether more is to come."""
         message = ForwardMsg.FromString(self.socket.recv(PATIENCE, decode=False))
         element = message.delta.new_element
-        if element.HasField("slider") and element.slider.options:
-            self.slider, self.fragment = element.slider, message.delta.fragment_id
-        if element.HasField("markdown"):
-            self.sentences.add(element.markdown.body)
+        if message.metadata.cacheable:
+            self.cached.add(message.hash)
+        if message.HasField("page_info_changed"):
+            self.query = message.page_info_changed.query_string
+        if element.HasField("bidi_component"):
+            self._note(element.bidi_component)
         if element.HasField("exception") or message.HasField("page_not_found"):
             self.errors.append(str(message))
         if message.HasField("new_session") and not message.metadata.run.fragment_ids:
@@ -64,6 +72,14 @@ class Visitor:
         if message.HasField("auto_rerun"):
             self.poll = message.auto_rerun
         return not message.HasField("script_finished") or message.script_finished == message.FINISHED_EARLY_FOR_RERUN
+
+    def _note(self, component: Any) -> None:
+        given = json.loads(component.json or component.mixed.json)
+        if given["kind"] == "frames":
+            self.frames = {name: json.loads(given["text"])[name] for name in ("live", "options")}
+        elif given["kind"] == "position":
+            self.explorer, self.at = component.id, json.loads(given["text"])["at"]
+            self.positions.add(str(self.at))
 
 
 def open_socket(address: str) -> ClientConnection:

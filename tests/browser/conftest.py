@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.server import serving
@@ -31,7 +32,7 @@ def visiting(browser, **options):
         foreign.append(route.request.url)
         route.abort()
 
-    context.route(lambda url: urlsplit(url).hostname != "127.0.0.1", stop)
+    context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), stop)
     context.set_default_timeout(60_000)
     yield context.new_page()
     context.close()
@@ -51,7 +52,7 @@ def server():
         yield started.address
 
 
-def settle(page, last=".st-key-main .scatterlayer .trace"):
+def settle(page, last=".ll-explorer[data-ready]"):
     expect(page.locator(last).first).to_be_attached()
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
@@ -62,3 +63,27 @@ def start_run(page, address):
     page.get_by_text("Run it yourself").click()
     page.get_by_role("button", name=re.compile("Run$")).click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+
+
+def serious_faults(page, **options):
+    violations = (
+        Axe().run(page, options={"resultTypes": ["violations"], "preload": False}, **options).response["violations"]
+    )
+    return {
+        each["id"]: [(node["html"][:99], node["failureSummary"]) for node in each["nodes"][:2]]
+        for each in violations
+        if each["impact"] in ("serious", "critical")
+    }
+
+
+def on_show(page):
+    """The explorer's answer, picture and chart."""
+    return [page.locator(f".ll-explorer .ll-{part}").inner_html() for part in ("answer", "scene", "plot")]
+
+
+def drag_to_the_end(page, label):
+    """The button stays down."""
+    box = page.get_by_role("group", name=label, exact=True).get_by_role("slider").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] - 2, box["y"] + box["height"] / 2, steps=4)

@@ -1,18 +1,16 @@
 import io
 import re
-import sys
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.server import LEAKLAB, serving
 from core.studies import open_store
 
-from .conftest import settle, visiting
+from .conftest import serious_faults, settle, visiting
 
 
 def press(page, name):
@@ -23,7 +21,7 @@ def choose(page, name):
     page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).first.click()
 
 
-def assert_restored(browser, page, last=".st-key-main .scatterlayer .trace"):
+def assert_restored(browser, page, last=".ll-explorer[data-ready]"):
     settle(page, last)
     with visiting(browser) as other:
         other.goto(page.url)
@@ -40,7 +38,10 @@ def test_a_copied_address_restores_the_result_the_controls_and_the_tab(server, b
     page.get_by_role("option", name="A column").click()
     page.get_by_role("group", name="Column", exact=True).get_by_role("slider").press("ArrowRight")
     expect(page).to_have_url(re.compile("column="))
-    choose(page, "Untuned")
+    press(page, "Options")
+    press(page, "Untuned")
+    expect(page).to_have_url(re.compile("tuning=Untuned"))
+    page.keyboard.press("Escape")
     page.get_by_role("tab", name="Cost").click()
     expect(page.get_by_text("Rounds to settle", exact=True)).to_be_visible()
     assert_restored(browser, page)
@@ -53,16 +54,17 @@ def test_a_copied_address_restores_a_lessons_step_and_the_presenters_view(server
     expect(page.get_by_text("Step 2 of")).to_be_visible()
     assert_restored(browser, page, ".ll-diagram")
     press(page, "Show me")
-    expect(page).to_have_url(re.compile("cut=4"))
+    expect(page.get_by_role("slider", name="Cut layer")).to_have_attribute("aria-valuetext", "4")
     page.get_by_text("Present", exact=True).click()
     choose(page, "Chart")
     expect(page).to_have_url(re.compile("show=Chart"))
     settle(page)
     with visiting(browser) as other:
         other.goto(page.url)
-        expect(other.locator(".st-key-screen .scatterlayer .trace").first).to_be_attached()
+        expect(other.locator(".ll-explorer .scatterlayer .trace").first).to_be_attached()
         expect(other.get_by_text("Step 2 of")).to_be_visible()
-        expect(other.locator(".st-key-answer")).to_contain_text("At the deepest cut")
+        expect(other.locator(".st-key-lesson-card")).to_contain_text("At the deepest cut")
+        expect(other.locator(".ll-scene")).to_be_hidden()
 
 
 def test_play_runs_through_every_position_without_the_server(server, page):
@@ -70,15 +72,13 @@ def test_play_runs_through_every_position_without_the_server(server, page):
     page.on("websocket", lambda socket: socket.on("framesent", sent.append))
     page.goto(f"{server}/cut-layer")
     settle(page)
+    before, slider = len(sent), page.get_by_role("slider", name="Cut layer")
     press(page, "Play")
-    player = page.locator(".ll-player")
-    expect(player).to_be_visible()
-    settle(page)
-    before = len(sent)
-    expect(player.get_by_text("Cut layer: 4")).to_be_visible()
-    player.get_by_role("slider").press("ArrowLeft")
-    expect(player.locator(".ll-frames > div:visible")).to_contain_text("At cut 3")
+    for position in "123":
+        expect(slider).to_have_attribute("aria-valuetext", position)
     assert len(sent) == before
+    expect(page).to_have_url(re.compile("cut=4"))
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
 
 
 def test_the_curves_by_round_play(server, page):
@@ -94,7 +94,7 @@ def test_the_curves_by_round_play(server, page):
 def test_a_chart_downloads_as_png_svg_and_csv_with_its_provenance(server, page):
     page.goto(f"{server}/privacy-cliff")
     settle(page)
-    page.locator(".st-key-chart-main").get_by_role("button", name="Save").click()
+    page.locator(".ll-explorer").get_by_role("button", name="Save").click()
     files = {}
     for kind in ("PNG", "SVG", "CSV"):
         with page.expect_download() as download:
@@ -123,15 +123,8 @@ def test_the_read_only_flag_hides_the_owners_results_and_takes_no_upload(page, t
     assert not (home / "jobs").exists()
 
 
-def test_under_another_server_the_dashboard_is_read_only(page):
-    with serving([sys.executable, "-m", "uvicorn", "app:app", "--host", "127.0.0.1"]) as server:
-        page.goto(f"{server.address}/cut-layer")
-        expect(page.get_by_text("This dashboard is read-only")).to_be_visible()
-
-
 OURS = [
     "[class*=ll-]",
-    ".st-key-answer",
     ".st-key-lesson-card [data-testid=stMarkdown]",
     "[data-testid=stCaptionContainer]",
 ]
@@ -143,7 +136,7 @@ VIEWS = {
     "cut-layer?tab=Paper+and+ours": ".ll-claims",
     "noise-frontier?tab=Method+and+data": ".ll-table",
     "unlearning?tab=Forgetting&tuning=Untuned": ".ll-stacked",
-    "unlearning?present=true": ".ll-scorecard",
+    "unlearning?present=true": ".ll-explorer[data-ready]",
     "unlearning?lesson=unlearning": ".ll-diagram",
     "runs?whose=Bundled": ".ll-run",
 }
@@ -155,11 +148,8 @@ def test_axe_finds_nothing_serious_in_what_we_add(server, browser, theme):
 
     def check(name):
         page.wait_for_timeout(600)  # for text that fades in
-        for violation in Axe().run(page, context={"include": OURS}).response["violations"]:
-            if violation["impact"] in ("serious", "critical"):
-                serious[name, violation["id"]] = [
-                    (node["html"][:99], node["failureSummary"]) for node in violation["nodes"][:2]
-                ]
+        if faults := serious_faults(page, context={"include": OURS}):
+            serious[name] = faults
 
     with visiting(browser, color_scheme=theme, viewport={"width": 1366, "height": 2000}) as page:
         for path, last in VIEWS.items():
@@ -167,7 +157,7 @@ def test_axe_finds_nothing_serious_in_what_we_add(server, browser, theme):
             settle(page, last)
             check(path)
         page.goto(f"{server}/noise-frontier")
-        for button, shown in (("Save", ".ll-save"), ("Play", ".ll-player")):
+        for button, shown in (("Save", ".ll-save"), ("Options", ".ll-options"), ("Glossary", ".ll-words")):
             page.get_by_role("button", name=button).first.click()
             settle(page, shown)
             check(button)

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from base64 import b64encode
 from html.parser import HTMLParser
@@ -10,11 +9,13 @@ from html.parser import HTMLParser
 import pytest
 
 from core import LeaklabError, audit, load
+from core.data.own.limits import File
 from core.reports.report import report
+from core.runs import keeping
 from core.studies import STUDIES, holds_records, open_store
 from pages.widgets.picker import available
 
-from ..pages.app import opened, text
+from ..pages.app import charts, html, opened, text
 from ..sizes import IMAGES
 from .people import BRIEF, BRIEF_UNLEARNING, MARKER, ODD_NAMES, marked_people, pictures, unzipped, zipped
 
@@ -124,8 +125,8 @@ def test_names_stay_text_on_pages(computed, name):
         labels = [option for each in (*app.select_slider, *app.get("button_group")) for option in each.options]
         for markdown in (*(each.value for each in (*app.markdown, *app.caption, *app.metric)), *map(str, labels)):
             assert not re.search(r"<script|!\[", re.sub(r"`[^`]*`", "", markdown)), markdown
-        assert not any(Markup(each.proto.body).scripts for each in app.get("html"))
-        assert "<script" not in str([json.loads(chart.proto.spec) for chart in app.get("plotly_chart")])
+        assert not any(Markup(each).scripts for each in html(app))
+        assert "<script" not in str(charts(app))
     assert IMAGE in text(apps[0])
 
 
@@ -150,8 +151,18 @@ def test_a_result_moves_to_another_machine_and_is_deleted_there(leaklab, result,
         load(result.key)
 
 
-def test_importing_an_export_does_not_replace_the_fuller_result(leaklab, computed):
+def test_importing_an_export_does_not_replace_the_fuller_result(leaklab, computed, caplog):
     open_store().save(result := computed["records"])
     leaklab(f"export {result.key} -o moved.zip")
-    leaklab("import moved.zip")
+    assert leaklab("import moved.zip")[0] == 0
     assert load(result.key).details == result.details
+    assert "holds nothing more" in caplog.text
+
+
+def test_importing_a_result_with_records_adds_them_to_one_without(result, monkeypatch, folder):
+    bare, full = (File("moved.zip", keeping.export_result(result, records)) for records in (False, True))
+    monkeypatch.setenv("LEAKLAB_HOME", str(folder / "laptop"))
+    assert keeping.take_in(bare)[1] == ""
+    assert ("added its records" in keeping.take_in(full)[1]) == holds_records(result)
+    stored = load(result.key)
+    assert (stored.details, stored.images, stored.spec) == (result.details, result.images, result.spec)

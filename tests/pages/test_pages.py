@@ -4,12 +4,12 @@ import sys
 
 import pytest
 
-from core import paths
+from core import load, paths
 from core.results import store
 from core.studies import STUDIES, open_store
 from pages.widgets.picker import available
 
-from .app import opened, text
+from .app import answer, chosen, mounted, opened, text
 
 SLIDERS = {"cliff": "Known attributes (K)", "cut": "Cut layer", "noise": "Noise (sigma)", "unlearn": "Unlearning rate"}
 
@@ -23,10 +23,11 @@ def test_the_overview_gives_four_findings():
 @pytest.mark.parametrize("study", STUDIES)
 def test_each_slider_position_has_its_own_sentence(study):
     app = opened(study)
-    slider = app.select_slider[0]
-    assert slider.label == SLIDERS[study]
-    pages = [opened(study, **{slider.key: position}) for position in slider.options]
-    assert len({page.markdown[0].value for page in pages}) == len(slider.options) >= 4
+    (data,) = mounted(app, "frames")
+    assert f'aria-label="{SLIDERS[study]}"' in data["shell"]
+    for part in ("answer", "scene", "expert"):
+        assert len({str(frame["parts"][part]) for frame in data["frames"].values()}) == len(data["frames"]) >= 4
+    assert len(data["charts"]) == len(data["frames"])
 
 
 def assert_every_tab_draws(study, key):
@@ -63,8 +64,8 @@ def test_a_result_without_records_offers_to_compute_one():
 
 
 def test_the_cliff_page_opens_on_the_published_attacker_and_switches_to_ours():
-    assert "the paper's attack reads" in opened("cliff").markdown[0].value
-    assert "our attack reads" in opened("cliff", attacker="Our attack").markdown[0].value
+    assert "the paper's attack reads" in answer(opened("cliff"), "expert")
+    assert "our attack reads" in answer(opened("cliff", attacker="Our attack"), "expert")
 
 
 @pytest.mark.parametrize("study", ["cut", "noise"])
@@ -78,14 +79,30 @@ def test_the_bundled_run_names_its_size_and_judges_every_claim(study):
 
 @pytest.mark.parametrize("leak", ["Images", "Labels", "Two groups"])
 def test_the_lowest_accuracy_accepted_decides_the_advice(leak):
-    app = opened("noise", leak=leak)
-    lowest = app.slider(key="lowest")
-    assert "Best measured" in text(lowest.set_value(int(lowest.min)).run())
-    assert "No measured run is that accurate" in text(app.slider(key="lowest").set_value(int(lowest.max)).run())
+    least, *_, most = mounted(opened("noise"), "frames")[0]["options"]["lowest"]
+    assert "Best measured" in answer(opened("noise", leak=leak, lowest=least.rstrip("%")), "caption")
+    assert "No measured run is that accurate" in answer(opened("noise", leak=leak, lowest=most), "caption")
 
 
 def test_wrong_values_in_the_url_fall_back_to_the_defaults():
-    assert text(opened("cut", cut="9", attacker="x", result="../x", tab="x", labelled="-1")) == text(opened("cut"))
+    app = opened("cut", cut="9", attacker="x", result="../x", tab="x", labelled="-1")
+    assert text(app) == text(opened("cut"))
+    assert "The result in that link is not here" in app.warning[0].value
+    assert not {"cut", "attacker", "result", "labelled"} & set(app.query_params)
+
+
+def test_an_address_names_an_option_as_it_is_shown_or_as_results_hold_it():
+    for query in ({"attacker": "Paper's attack", "size": "32 px"}, {"attacker": "published", "size": "32"}):
+        assert {"attacker": "Paper's attack", "size": "32 px"}.items() <= chosen(opened("cut", **query)).items()
+
+
+def test_a_link_to_a_superseded_result_opens_it_and_offers_its_successor():
+    app = opened("unlearn", result="unlearn-4744875c119ab85d")
+    assert "unlearn-4744875c119ab85d" in text(app)
+    next(button for button in app.button if button.label == "Show the new result").click().run()
+    old, new = load("unlearn-4744875c119ab85d"), load(app.session_state["shown-unlearn"])
+    assert new.provenance.revision > old.provenance.revision
+    assert [getattr(new.spec, name) for name in new.spec.case] == [getattr(old.spec, name) for name in old.spec.case]
 
 
 def test_a_page_without_results_offers_to_compute_one(monkeypatch, tmp_path):

@@ -10,7 +10,7 @@ from pages.widgets.picker import available
 
 from .app import opened, text
 
-HARMLESS = {"Lesson", "Play", "Show me", "Back", "Leave"}
+HARMLESS = {"Lesson", "Show me", "Back", "Leave"}
 
 
 @pytest.fixture(params=["flag", "address"])
@@ -38,6 +38,7 @@ def test_no_address_shows_a_private_result_or_offers_a_job(read_only, tiny, home
         assert private.key not in everything(app)
         assert "yours" not in str([box.options for box in app.selectbox])
         assert not app.file_uploader
+        assert 'type="file"' not in text(app)
         assert not app.expander
         assert {button.label for button in app.button} <= HARMLESS
     assert not (home / "jobs").exists()

@@ -1,0 +1,35 @@
+import re
+
+import pytest
+
+from core.studies import STUDIES, open_store
+
+
+def test_the_site_has_a_page_for_each_study_and_no_private_result_unless_one_is_named(leaklab, tiny, tmp_path):
+    open_store().save(tiny("cut"))
+    assert leaklab(f"site -o {tmp_path / 'site'}")[0] == 0
+    files = {path.name: path.read_bytes() for path in (tmp_path / "site").iterdir()}
+    assert {name for name in files if name.endswith(".html")} >= {
+        "index.html",
+        *(f"{each.path}.html" for each in STUDIES.values()),
+    }
+    assert sum(map(len, files.values())) < 25e6
+    assert not any(tiny("cut").key.encode() in content for content in files.values())
+    for name in (name for name in files if name.endswith(".html")):
+        assert {
+            link.partition("?")[0] for link in re.findall(r' (?:src|href)="(?!data:|#)([^"]*)"', files[name].decode())
+        } <= files.keys()
+    assert leaklab(f"site -o {tmp_path / 'site'} --result {tiny('cut').key}")[0] == 0
+    assert tiny("cut").key in (tmp_path / "site" / "cut-layer.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("mistake", ["another index", "two of a study", "no such result"])
+def test_a_mistake_is_named_and_nothing_is_written(leaklab, tiny, tmp_path, mistake):
+    open_store().save(tiny("cut"))
+    (tmp_path / "site").mkdir()
+    if mistake == "another index":
+        (tmp_path / "site" / "index.html").write_text("Mine")
+    keys = {"two of a study": [tiny("cut").key, "cut-5d4ba2ac69c4d957"], "no such result": ["cut-0"]}.get(mistake, [])
+    status, _, error = leaklab(" ".join([f"site -o {tmp_path / 'site'}", *(f"--result {key}" for key in keys)]))
+    assert (status, error.count("\n")) == (2, 1)
+    assert [path.read_text() for path in (tmp_path / "site").iterdir()] in ([], ["Mine"])
