@@ -9,8 +9,11 @@ from .spec import Spec
 from .split.cut.spec import CutSpec
 from .split.noise.spec import NoiseSpec
 from .studies import load
+from .unlearn.check_forgetting import checker
 from .unlearn.spec import UnlearnSpec
 from .version import __version__
+
+check_forgetting = checker(run)
 
 __all__ = [
     "CliffSpec",
@@ -24,6 +27,7 @@ __all__ = [
     "UnlearnSpec",
     "__version__",
     "audit",
+    "check_forgetting",
     "load",
     "run",
 ]

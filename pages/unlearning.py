@@ -1,12 +1,14 @@
+from functools import partial
+
 import streamlit as st
 
 from core import Result
 from core.results.collection import ResultCollection
-from core.unlearn import charts, tables, text
+from core.unlearn import charts, check_text, tables, text
 from core.unlearn.claims import claims
-from core.unlearn.parts import TITLES
+from core.unlearn.parts import ORDINARY, label_of
 from core.unlearn.scene import UnlearnScene
-from core.unlearn.text import View
+from core.unlearn.view import View
 from pages.widgets import controls, evidence
 from pages.widgets.charts import draw_chart
 from pages.widgets.frame import close_page, open_page
@@ -14,51 +16,76 @@ from pages.widgets.picker import available
 from pages.widgets.run_panel import offer_run
 
 METHOD = """
-Several organisations (**clients**) train one model without pooling their rows. For logistic regression they use
-**FedAvg**: each takes a few steps on its own rows, and the server averages the weights. Then comes a request to forget.
+Several organisations (**clients**) train one model without pooling their rows. They use **FedAvg**: in each round every
+client takes a few steps on its own rows, and the server averages the weights. Then comes a request to forget.
 
-**Retraining** starts over without those rows, so it has truly forgotten. **Fine-tuning** trains on from where it was.
-**Gradient ascent** raises the loss on the withdrawn rows; **gradient difference** also lowers it on the others, and
-**KL minimisation** keeps the answers on the others near what they were. The **Newton step** works out where the weights
-would have been, and jumps there. A random forest is grown in **shards**, and only those touched are refitted.
+The paper's models are a logistic regression and a random forest. A logistic regression hardly memorises anyone, so we
+added a small **neural network**, and train it on purpose until it knows its rows by heart. The page opens on German
+Credit, where it does so most clearly while still being of some use.
 
-**Tuning** never sees the retrained model. It stops a method as soon as the withdrawn rows' loss equals that of unseen
-rows, within its standard error; for a column it takes the best validation loss. Where the losses are equal from the
-start, the method **does nothing**. **Untuned**, each runs all of its rounds at one step size, and the Newton step is
-whole.
+**Retraining** starts over without those rows, so it has truly forgotten. **FedEraser** starts over too, but replays
+only every second round, with fewer steps. **Fine-tuning** trains on from where it was. **Gradient ascent** raises the
+loss on the withdrawn rows; **gradient difference** also lowers it on the others, and **KL minimisation** keeps the
+answers on the others near what they were. **SCRUB** moves away from the old answers on the withdrawn rows, and then
+repairs the rest. The **Newton step** works out where the weights would have been, and jumps there. A forest is grown in
+**shards**, and only those touched are refitted.
 
-The **gap to retraining** (the paper's residual) is the root mean square difference from the retrained model's
-probabilities, in percentage points. The **retraining variance** is that gap for a second retraining, on another client
-partition. A small gap is no proof, so a **membership attack** tries to tell people who withdrew from people who
-never took part: ordinary ones, and odd made-up ones that we **plant** (canaries). Its **AUC** is 0.5 at chance and 1
-when it is always right.
+No method sees the retrained model. On the network, a method's steps grow until the model is no surer of those who
+withdrew than of strangers, and there it stops. A logistic regression gives them almost no such edge, so there each
+method runs all of its rounds at one step size.
 
-The paper has no code. Its datasets, models and three gradient methods are followed; all other choices are ours.
+A **membership attack** tries to tell people who withdrew from people who never took part: ordinary ones, and odd
+made-up ones that we **plant** (canaries). Its **AUC** is the share of pairs, one of each, in which it picks the right
+person. A damaged model blinds an attack too, so each method has a **control**, in which the same people stay in
+training. The **gap to retraining** (the paper's residual) is the root mean square difference from the retrained model's
+probabilities, in percentage points.
+
+The paper has no code. Its datasets, two models and three gradient methods are followed; all other choices are ours.
 """
-TALL = 420  # pixels, to stand beside a table
+STANDARD = (
+    "One standard holds for all methods. The model must be no surer of those who withdrew than of strangers, or than "
+    "the retrained model is. On test rows it must also be within 3 points of the retrained model, both in right "
+    "answers and in how sure it is of them."
+)
+CURVES = {"f1": "F1", ORDINARY.name: "Attack", "test_residual": "Gap to retraining"}
+TALL = 340  # pixels
 RUNS = "Small dots are single runs; the large mark is their mean, with its interval."
+
+
+def scorecard(view: View) -> None:
+    st.html(tables.scorecard(view))
+    yardstick = "retraining" if view.yardstick == "retrain" else "the model before"
+    baseline = ", and its F1 is above the baseline of always saying yes" if view.find("f1", "constant") else ""
+    useful = f"A model has kept its usefulness if it is within 3 points of {yardstick}{baseline}."
+    attack = f"{check_text.ATTACKER} {check_text.NOISE}" if view.is_check else text.attack_note(view)
+    st.caption(f"{useful} Right answers count each outcome equally. {attack}")
 
 
 def quality(view: View) -> None:
     st.html(tables.quality_table(view))
-    st.caption(
+    runs = (
         "On test rows; higher is better. Each dot is one run, and the bar their mean. A run has **collapsed** when it "
-        "loses half of the retrained model's lead over a constant answer. A good score says nothing of forgetting."
+        "loses half of the retrained model's lead over a constant answer."
+    )
+    st.caption(
+        f"{'On the unseen people; higher is better.' if view.is_check else runs} A good score says nothing of "
+        "forgetting."
     )
 
 
 def forgetting(view: View) -> None:
-    attacked = view.find("canary_auc", "original")
-    chart, table = st.columns([5, 6], gap="large")
-    with chart:
-        metric = "canary_auc" if attacked else "residual"
-        draw_chart(charts.runs_chart(view, metric, TALL), "forgetting", f"{charts.subject(metric)}, for every run")
-    table.html(tables.forgetting_table(view))
-    st.caption(f"{RUNS} {text.variance_note(view)} {text.attack_note(view)}")
+    st.html(tables.forgetting_table(view))
+    if view.is_check:
+        st.caption(check_text.warning(view.result) or check_text.NOISE)
+        return
+    st.caption(f"{text.variance_note(view)} {text.attack_note(view)}")
+    metric = ORDINARY.name if view.audits else "residual"
+    draw_chart(charts.runs_chart(view, metric, TALL), "forgetting", f"{charts.subject(metric)}, for every run")
+    st.caption(RUNS)
     if view.spec.forget == "columns":
         st.markdown("**What the remaining columns give away.** No method can take this back, retraining included.")
         st.html(tables.proxy_table(view.result))
-    elif not attacked and not view.spec.shadows:
+    elif not view.spec.shadows:
         _offer_in_full(view, "This run has no membership attack.")
 
 
@@ -67,15 +94,17 @@ def cost(view: View) -> None:
         _offer_in_full(view, "This result is from before Leaklab counted rounds and bytes.")
         return
     st.html(tables.cost_table(view))
+    if not view.find("reached", "retrain"):
+        _offer_in_full(view, "This older result counts rounds until a model settles, which mostly follows their cap.")
+        return
+    forest = "Only trees that held a forgotten row or column are grown again, so a large request touches them all."
+    rounds = (
+        "Retraining meets it long before its last round, since the later ones add little on new rows. What is sent and "
+        "computed counts until the standard is met, or to the end where it never is."
+    )
     st.caption(
-        "A method has settled once it has gone 95% of its way. Bytes count every client. Computing is one model's "
-        "share of a batched run, without the network. "
-        + (
-            "Only trees that held a forgotten row or column are grown again, so a large request touches them all."
-            if view.spec.model == "forest"
-            else f"A gradient method is stopped at round {view.spec.unlearning_rounds}, so one that nearly fills them "
-            "was still moving. The search for a step size is not counted. No method here earns a certificate."
-        )
+        f"{STANDARD} {forest if view.spec.model == 'forest' else rounds} Bytes count every client. Computing is one "
+        "model's share of a batched run. Meeting the standard is no proof of forgetting."
     )
 
 
@@ -84,19 +113,22 @@ def by_round(view: View) -> None:
         st.info("A forest is grown and sent in one round, so it has no curve. The tab Cost shows what is refitted.")
         return
     with st.container(horizontal=True):
-        metric = controls.switch("Curves of", {"f1": "F1", "test_residual": "Gap to retraining"}, "curve")
-        methods = {method: TITLES[method] for method in view.methods[::-1] if view.detail("f1_curves", method)}
+        measured = {
+            metric: name for metric, name in CURVES.items() if all(view.curve(metric, each) for each in view.methods)
+        }
+        metric = controls.switch("Curves of", measured, "curve")
+        methods = {method: label_of(method).title for method in view.methods[::-1] if view.detail("f1_curves", method)}
         single = controls.switch("Single runs of", methods, "single") if methods and metric == "f1" else None
     draw_chart(charts.round_chart(view, metric, single), "rounds", f"{charts.subject(metric)}, by round and method")
     st.caption(
-        "Retraining starts from nothing, and the other methods from the trained model. A tuned method stays where "
-        "tuning stopped it; choose Untuned under Options to see where it would have gone."
+        "Retraining and FedEraser start from nothing, and the other methods from the trained model. A run that has "
+        "stopped stays where it is."
     )
 
 
 def paper_and_ours(result: Result) -> None:
     results = ResultCollection(available("unlearn"))
-    evidence.paper_and_ours(result, claims(results), "the untuned runs on the paper's tables")
+    evidence.paper_and_ours(result, claims(results), "the logistic regressions and forests on the paper's tables")
     metric = controls.switch("Measure in Tables 1, 3 and 4", {"f1": "F1", "tpr": "Recall", "ppv": "Precision"}, "table")
     titles = (
         "quality after the first column is forgotten",
@@ -122,13 +154,12 @@ def _offer_in_full(view: View, lack: str) -> None:
 
 stage = open_page("unlearn")
 view = UnlearnScene(stage.result).view(stage.at)
+drawers = {"Scorecard": scorecard, "Model quality": quality, "Forgetting": forgetting}
+if not view.is_check:
+    drawers |= {"Cost": cost, "By round": by_round}
+method = f"{check_text.ATTACKER}\n\n{check_text.NOISE}" if view.is_check else METHOD
 controls.tabs(
-    {
-        "Model quality": lambda: quality(view),
-        "Forgetting": lambda: forgetting(view),
-        "Cost": lambda: cost(view),
-        "By round": lambda: by_round(view),
-    }
-    | evidence.last_tabs(stage.result, METHOD, lambda: paper_and_ours(stage.result))
+    {label: partial(draw, view) for label, draw in drawers.items()}
+    | evidence.last_tabs(stage.result, method, lambda: paper_and_ours(stage.result))
 )
 close_page(stage)

@@ -8,11 +8,12 @@ from ..parts import GREY
 from ..results import Row
 from ..views.chart import HEIGHT, SYMBOLS, Chart, LineChart, axis, faint
 from ..views.words import percent, scored, value
-from .parts import LABELS, TITLES
+from .parts import TITLES, label_of
 from .spec import ATTACKS
-from .text import View, positions
+from .view import View, positions
 
-MEASURES = {"residual": "Gap", "canary_auc": "Attack", "f1": "Quality"}
+# Addresses hold these names, so those that a release offered stay as they are.
+MEASURES = {"membership_auc": "Ordinary people", "canary_auc": "Attack", "residual": "Gap", "f1": "Quality"}
 AXES = {
     "residual": "Gap to retraining, points ({} is worse)",
     "test_residual": "Gap on test rows, points ({} is worse)",
@@ -39,13 +40,13 @@ def subject(metric: str) -> str:
 
 def _scale(view: View, metric: str, side: str, rows: list[Row]) -> tuple[dict[str, Any], float]:
     """Return the axis, and the factor to its unit. Logistic regression's gaps span four decades."""
-    title = AXES[metric].format(side)
+    title = AXES[metric].format(side).replace(" (", "<br>(")
     if metric in ATTACKS:
         return axis(title, range=[min(0.35, *(row.bounds[0] for row in rows)), 1.03]), 1
     if metric == "f1":
         return axis(title, rangemode="tozero"), 1
     gaps = [100 * row.value for row in rows if row.value > 0]
-    if view.spec.model == "forest" or not gaps:
+    if view.spec.model != "logistic" or not gaps:
         return axis(title, rangemode="tozero"), 100
     return axis(title, range=[math.log10(min(gaps) / 2), math.log10(max(gaps) * 2)], **DECADES), 100
 
@@ -58,7 +59,15 @@ def _lines(view: View, metric: str) -> dict[str, tuple[str, str]]:
         if view.find(own, "retrain")
         else {}
     )
-    return first | {TITLES[method]: (metric, method) for method in ("original", *view.methods)}
+    return first | {label_of(method).title: (metric, method) for method in ("original", *view.methods)}
+
+
+def _dash(view: View, method: str) -> str:
+    """There are more methods than colours, so a line is dotted if an earlier one has its colour."""
+    earlier = view.models[: view.models.index(method)]
+    if any(label_of(each).colour == label_of(method).colour for each in earlier):
+        return "dot"
+    return "dash" if method == "original" else ""
 
 
 def main_chart(view: View, metric: str) -> Chart:
@@ -74,14 +83,11 @@ def rate_chart(view: View, metric: str) -> Chart:
         if not all(each.idle(line[1]) for each in views)
     }
     y, factor = _scale(view, metric, "higher", [row for rows in lines.values() for row in rows])
-    y["title"]["text"] = y["title"]["text"].replace(" (", "<br>(")
     ticks = {rate: percent(rate) for rate in positions(view.result)}
     chart = LineChart("rate", ticks, "Share of people who withdraw", y, factor)
     for name, rows in lines.items():
         method = rows[0]["method"]  # seven bands would hide each other, so only the two yardsticks have one
-        chart.line(
-            rows, LABELS[method], name, dash="dash" if method == "original" else "", band=method not in view.methods
-        )
+        chart.line(rows, label_of(method), name, dash=_dash(view, method), band=method not in view.methods)
     if metric in ATTACKS:
         chart.level(0.5, "Chance", side="right", anchor="top")
     if metric == "f1":
@@ -94,11 +100,13 @@ def runs_chart(view: View, metric: str, height: int = HEIGHT) -> Chart:
     """Draw each seed as a dot beside the mean, so that a collapse shows as one and not as a middling score."""
     lines = _lines(view, metric)
     runs = {name: view.rows(*line, by_seed=True) for name, line in lines.items()}
-    x, factor = _scale(view, metric, "further right", [row for rows in runs.values() for row in rows])
+    x, factor = _scale(
+        view, metric, "further right", [row for name, line in lines.items() for row in (view.score(*line), *runs[name])]
+    )
     y = axis("", tickvals=list(range(len(lines))), ticktext=list(lines), range=[len(lines) - 0.4, -0.9], showgrid=False)
     chart = Chart(x, y | {"automargin": True}, height, showlegend=False)
     for place, (name, line) in enumerate(lines.items()):
-        mean, rows, colour = view.score(*line), runs[name], LABELS[line[1]].colour
+        mean, rows, colour = view.score(*line), runs[name], label_of(line[1]).colour
         chart.add(
             x=[factor * row.value for row in rows],
             y=[place + 0.4 * (index + 0.5) / len(rows) - 0.2 for index in range(len(rows))],
@@ -118,25 +126,25 @@ def runs_chart(view: View, metric: str, height: int = HEIGHT) -> Chart:
             hoverinfo="text",
         )
         chart.record(name, [mean, *rows])
-    if metric in (*ATTACKS, "f1"):
-        chart.upright(
-            *((0.5, "Chance") if metric in ATTACKS else (view.score("f1", "constant").value, TITLES["constant"]))
-        )
+    if metric in ATTACKS:
+        chart.upright(0.5, "Chance")
+    if metric == "f1" and (constant := view.find("f1", "constant")):
+        chart.upright(constant.value, TITLES["constant"])
     return chart.of(view.result)
 
 
 def round_chart(view: View, metric: str, single: str | None = None) -> Chart:
     """Draw the curves, with a button that plays the rounds. `single` names a method whose every run is drawn too."""
-    lines = {method: view.rows(metric, method, by_round=True) for method in (*view.methods, "retrain")}
-    last, factor = max(map(len, lines.values())) - 1, 1 if metric == "f1" else 100
+    lines = {method: view.curve(metric, method) for method in (*view.methods, "retrain")}
+    last, factor = max(map(len, lines.values())) - 1, 100 if metric == "test_residual" else 1
     highest = factor * max(row.bounds[1] for rows in lines.values() for row in rows)
-    y = axis(AXES[metric].format("higher"), range=[0, 1.08 * highest])
+    y = axis(AXES[metric].format("higher"), range=[0.4, highest + 0.02] if metric in ATTACKS else [0, 1.08 * highest])
     chart = LineChart("round", {round_: str(round_) for round_ in range(last + 1)}, "Round", y, factor, height=400)
     for run in (single and metric == "f1" and view.detail("f1_curves", single)) or []:
-        thin = {"color": faint(LABELS[str(single)].colour, 0.55), "width": 1}
+        thin = {"color": faint(label_of(str(single)).colour, 0.55), "width": 1}
         chart.add(x=list(range(len(run))), y=run, mode="lines", line=thin, showlegend=False, hoverinfo="skip")
     for method, rows in lines.items():
-        chart.line(sorted(rows, key=lambda row: row["round"]), LABELS[method], band=method in (single, "retrain"))
+        chart.line(rows, label_of(method), dash=_dash(view, method), band=method in (single, "retrain"))
     chart.level(
         factor * view.score(metric, "original").value,
         TITLES["original"],

@@ -21,8 +21,8 @@ from .spec import UnlearnSpec
 
 FEWEST = 10  # people in each group
 GROUPS = ("withdrawn", "unseen")
-YES = ("1", "true", "yes", "y", "x")
-LIKE_A_GROUP = re.compile(r"withdr|forg[eo]t|left|delet|remov|eras", re.IGNORECASE)  # The form offers these first.
+YES: tuple[str, ...] = ("1", "true", "yes", "y", "x")
+LIKE_A_GROUP = re.compile(r"withdr|forg[eo]t|delet|remov|eras|opted", re.IGNORECASE)  # The form offers these first.
 SETTINGS = {"model": OWN_MODEL, "forget": LISTED, "repeats": 1}
 
 
@@ -35,7 +35,7 @@ def check_job(
     origin: Origin,
     settings: Mapping[str, Any] | None = None,
 ) -> AuditJob:
-    """`rows` are places in the features. The other arrays have an entry for each, and the models a column a class."""
+    """`rows` are places in the features. The other arrays have an entry for each of them."""
     for group, count in zip(GROUPS, (withdrew.sum(), (~withdrew).sum()), strict=True):
         if count < FEWEST:
             raise LeaklabError(f"'{group}' names {count} people with a target, and a check needs {FEWEST} or more.")
@@ -44,30 +44,39 @@ def check_job(
     used = [each for each in features if each.kind != "ignored" and not each.doubt][:MOST_USED_COLUMNS]
     values = np.array([each.values[rows] for each in used], float).reshape(len(used), len(rows)).T
     columns, marks = tuple(Column(each.name, (), 0, 0) for each in used), {}
-    for argument, given in probabilities.items():
+    for argument, given in two_columns(probabilities, labels, withdrew).items():
         marks[confidence_mark(CHECKED[argument])] = given[np.arange(len(labels)), labels]
         marks[answer_mark(CHECKED[argument])] = given.argmax(axis=1)
     table = Table(columns, values, labels.astype(np.int64), (), (), Column("target", (), 0, 1))
-    spec = Question(UnlearnSpec.study, settings=settings or {}).spec(UnlearnSpec, SETTINGS, ("forget", "repeats"))
+    spec = Question(UnlearnSpec.study, settings=settings or {}).spec(UnlearnSpec, SETTINGS)
     return AuditJob.of(spec, OwnData(marked(table, withdrew, marks), origin))
 
 
-def two_columns(probabilities: Mapping[str, np.ndarray], labels: np.ndarray) -> dict[str, np.ndarray]:
-    """Turn each model's one probability of two classes into both.
+def two_columns(
+    probabilities: Mapping[str, np.ndarray], labels: np.ndarray, withdrew: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Where a model gives one probability for two classes, add the other's.
 
-    It is taken to be for the class whose people the first of those models gives more of it, since a model that
-    was trained on them is better than chance.
+    The model before was trained on these people, and is better than chance. So it shows which class its probability is
+    for, and the others follow it. If it gives both, the others are compared with it on the unseen people.
     """
-    first = next(iter(probabilities.values()))
-    order = (
-        1 if first[labels == 1].sum() * (labels == 0).sum() >= first[labels == 0].sum() * (labels == 1).sum() else -1
-    )
-    return {name: np.column_stack([1 - given, given])[:, ::order] for name, given in probabilities.items()}
+    before = probabilities["before"]
+
+    def is_for_the_second(given: np.ndarray) -> bool:
+        pair = (before, labels) if before.ndim == 1 else (given[~withdrew], before[~withdrew, 1])
+        return len(pair[0]) < 2 or bool(np.cov(*pair)[0, 1] >= 0)
+
+    return {
+        name: given
+        if given.ndim == 2
+        else np.column_stack([1 - given, given] if is_for_the_second(given) else [given, 1 - given])
+        for name, given in probabilities.items()
+    }
 
 
 def from_columns(sheet: Sheet, question: Question) -> AuditJob:
     """The settings `withdrawn` and `unseen` each name a column, or COLUMN=VALUE. The models' settings name columns."""
-    settings = dict(question.settings)
+    settings = {name: value for name, value in question.settings.items() if name not in SETTINGS}
     given = {name: _text(settings.pop(name)) for name in (*GROUPS, *CHECKED) if name in settings}
     for name in (name for name in (*GROUPS, "before", "after") if name not in given):
         raise LeaklabError(f"A check of your own model needs '{name}'; name its column.")
@@ -94,20 +103,20 @@ def from_columns(sheet: Sheet, question: Question) -> AuditJob:
         for name, (column, _) in groups.items()
     }
     chosen = [f"{name}={text}" for name, text in (spelled | {name: each.name for name, each in models.items()}).items()]
+    arguments: dict[str, Any] = {"target": target.name, "set": chosen} | _reading(sheet)
     origin = Origin(
         name="Your DataFrame" if sheet.in_python else sheet.name,
         rows=int((withdrawn | unseen).sum()),
         usable=len(rows),
         used=len(rows),
-        arguments={"target": target.name, "set": chosen} | sheet_arguments(sheet),
+        arguments=arguments,
         in_python=sheet.in_python,
         notes=sheet.notes,
     )
-    both_ways = two_columns(probabilities, labels) if len(rows) else {}
-    return check_job(features, rows, labels, withdrawn[rows], both_ways, origin, settings)
+    return check_job(features, rows, labels, withdrawn[rows], probabilities, origin, settings)
 
 
-def sheet_arguments(sheet: Sheet) -> dict[str, Any]:
+def _reading(sheet: Sheet) -> dict[str, Any]:
     reading = sheet.reading
     given = {
         "sheet": reading.sheet,

@@ -1,7 +1,4 @@
-"""This module judges the unlearning paper's claims.
-
-Its methods collapse and it names no tuning, so ours are judged untuned.
-"""
+"""This module judges the unlearning paper's claims, on its logistic regression and its forest."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,8 +7,9 @@ from ..data.catalogue import DATASETS
 from ..results.collection import ResultCollection
 from ..views.claims import Claim, judge, present, published, shown_in, untested
 from ..views.words import listed, percent, value
-from .spec import spec_of
-from .text import COMPETITIVE, View, positions, usual_position
+from .spec import USEFUL_MARGIN, spec_of
+from .verdicts import cost_of_standard
+from .view import View, positions, usual_position
 
 GRADIENT = ("gradient_difference", "kl", "gradient_ascent")
 STAND_IN = "credit"  # for the paper's private table
@@ -28,8 +26,8 @@ def view_of(
     """Return the paper's case: its rate unless another is given, or the table's first column."""
     rate = (rate or published("unlearn")["rate"]) if forget == "rows" else None
     for result in results.each(dataset=dataset, model=model, forget=forget):
-        if result.select("rounds") and not spec_of(result).methods and (rate is None or rate in positions(result)):
-            return View(result, rate or usual_position(result), untuned=True)
+        if result.select("reached") and not spec_of(result).methods and (rate is None or rate in positions(result)):
+            return View(result, rate or usual_position(result))
     return None
 
 
@@ -88,35 +86,38 @@ def _against(view: View, metric: str, method: str, other: str = "retrain") -> st
 
 def _level(text: str, views: Sequence[View], method: str) -> Claim:
     def test(view: View) -> tuple[bool, str]:
-        level = view.score("f1", method).value >= view.score("f1", "retrain").value - COMPETITIVE
-        return level and not view.collapsed(method), _against(view, "f1", method)
+        level = view.score("f1", method).value >= view.score("f1", "retrain").value - USEFUL_MARGIN
+        return level and not view.collapses(method), _against(view, "f1", method)
 
     return _mostly(text, views, test)
 
 
 def _quicker(text: str, views: Sequence[View], method: str) -> Claim:
-    """A method that ends collapsed has not saved rounds."""
+    """Both are counted until they meet the one standard, so the cap on rounds has no part in the verdict."""
 
     def test(view: View) -> tuple[bool, str]:
-        fewer = view.score("rounds", method).value < view.score("rounds", "retrain").value
-        if view.collapsed(method):
-            return False, f"{_against(view, 'rounds', method)}, collapsed"
-        return fewer, _against(view, "rounds", method)
+        ours, theirs = (cost_of_standard(view, each) for each in (method, "retrain"))
+        if ours is None or theirs is None:
+            return False, f"meets it in {view.runs('reached', method)} of {view.spec.repeats} runs"
+        return ours < theirs, f"{ours:.1f} against {theirs:.1f}"
 
-    claim = _mostly(text, views, test, tab="Cost")
-    limit = f" A method is stopped at round {views[0].spec.unlearning_rounds}, settled or not." if views else ""
-    return replace(claim, evidence=claim.evidence + limit)
+    claim, already = (
+        _mostly(text, views, test, tab="Cost"),
+        sum(bool(cost_of_standard(view, "original") == 0) for view in views),
+    )
+    idle = f" On {already} of these tables, doing nothing meets it too." if already else ""
+    return replace(claim, evidence=f"{claim.evidence} These are rounds to our standard.{idle}") if views else claim
 
 
 def _ascent_wrecks(view: View) -> tuple[bool, str]:
     worst = min(GRADIENT, key=lambda method: view.score("f1", method).value) == "gradient_ascent"
-    collapses = f"collapses in {view.runs('collapsed', 'gradient_ascent')} of {view.spec.repeats} runs"
-    return worst and view.collapsed("gradient_ascent"), collapses if worst else f"{collapses}, but is not the worst"
+    collapses = f"collapses in {view.collapses('gradient_ascent')} of {view.spec.repeats} runs"
+    return worst and view.collapses("gradient_ascent") > 0, collapses if worst else f"{collapses}, but is not the worst"
 
 
 def _difference_leads(view: View) -> tuple[bool, str]:
     rival = max(GRADIENT[1:], key=lambda method: view.score("f1", method).value)
-    leads = view.score("f1", GRADIENT[0]).value > view.score("f1", rival).value and not view.collapsed(GRADIENT[0])
+    leads = view.score("f1", GRADIENT[0]).value > view.score("f1", rival).value and not view.collapses(GRADIENT[0])
     return leads, _against(view, "f1", GRADIENT[0], rival)
 
 

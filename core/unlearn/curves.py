@@ -7,7 +7,7 @@ from ..parts import GREEN, GREY, PINK, Label
 from ..results import Row
 from ..views.chart import LineChart, axis
 from .parts import ORDINARY, TITLES
-from .text import of_100
+from .text import figure
 from .view import View
 
 PANELS = {"y": (0.56, 0.93), "y2": (0, 0.35)}  # These are shares of the height.
@@ -71,11 +71,10 @@ def _panel(view: View, method: str, metric: str, name: str) -> dict[str, Any]:
 
 def _draw(chart: LineChart, rows: list[Row], end: Row, label: Label, yaxis: str, metric: str) -> None:
     """Draw a panel's line, with its heading above it and its last value beside it."""
-    chart.line(rows, label, HEADINGS[metric] if metric == "test_residual" else "", yaxis=yaxis)
+    chart.line(rows, label, HEADINGS[metric] if metric == "test_residual" else "", yaxis=yaxis, band=yaxis == "y")
     note = {"xref": "paper", "xanchor": "left", "showarrow": False}
-    last = f"{100 * end.value:.2g}" if metric == "test_residual" else of_100(end)
     chart.layout["annotations"] += [
         note
         | {"text": f"<b>{HEADINGS[metric]}</b>", "x": 0, "yref": "paper", "y": PANELS[yaxis][1], "yanchor": "bottom"},
-        note | {"text": f"<b>{last}</b>", "x": 1, "yref": yaxis, "y": 100 * end.value},
+        note | {"text": f"<b>{figure(end)}</b>", "x": 1, "yref": yaxis, "y": 100 * end.value},
     ]

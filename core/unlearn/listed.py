@@ -28,7 +28,8 @@ def listed_data(roles: ColumnRoles, spec: UnlearnSpec, given: Any) -> OwnData:
     whole, places = table_data(roles, roles.sheet.rows, spec.seed)
     table, withdrew = whole.content, _rows_of(roles.sheet, source)[places]
     assert isinstance(table, Table)
-    if not 0 < withdrew.sum() <= (most := min(len(places), spec.rows) // 2):
+    most = min(len(places), spec.rows) // 2
+    if not 0 < withdrew.sum() <= most:
         raise LeaklabError(
             f"The list names {withdrew.sum():,} rows with a target, and this run can forget 1 to {most:,}; raise the "
             "setting 'rows', or change the list."
@@ -52,9 +53,12 @@ def _rows_of(sheet: Sheet, source: Any) -> np.ndarray:
 
     Ids are compared as text, since a file may hold as text what another does not.
     """
-    if sheet.ids is None and sheet.index is None:
+    if sheet.ids:
+        cells = sheet.ids.raw.cells
+    elif sheet.index is not None:
+        cells = Cells.typed(pd.Series(sheet.index.to_flat_index()))
+    else:
         raise LeaklabError("A list of ids needs the column that holds each person's id; name it (--id).")
-    cells = sheet.ids.raw.cells if sheet.ids else Cells.typed(pd.Series(sheet.index.to_flat_index()))
     if isinstance(source, File):
         source = _read_ids(source, sheet.ids.name if sheet.ids else "")
     listed = list(source) if isinstance(source, Iterable) and not isinstance(source, str) else [source]

@@ -12,7 +12,7 @@ from ..auditing import AuditJob
 from ..data.own.sheet import Reading, read_sheet
 from ..errors import LeaklabError, unknown
 from ..results import Origin
-from .checking import check_job, two_columns
+from .checking import check_job
 
 
 def from_models(
@@ -36,8 +36,6 @@ def from_models(
     rows, classes = table.iloc[places].drop(columns=[target]), pd.factorize(table[target], sort=True)[1]
     labels = classes.get_indexer(table[target].iloc[places])
     answers = {name: _by_class(name, model, _ask(name, model, rows), classes) for name, model in models.items()}
-    if single := {name: given for name, given in answers.items() if given.ndim == 1}:
-        answers |= two_columns(single, labels)
     arguments: dict[str, Any] = {"target": str(target), "models": list(models)}
     origin = Origin(
         name="Your DataFrame",

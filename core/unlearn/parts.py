@@ -27,7 +27,7 @@ class Method(Label):
     """
 
     function: Callable[..., Any] | None
-    does: str = ""  # A plain answer calls it this, in at most five words, or else by its title.
+    does: str = ""  # The picture shows these few plain words after its title.
     models: tuple[str, ...] = ("logistic", "mlp")
     rows_only: bool = False  # If this is set, it cannot forget a column.
 
@@ -42,31 +42,33 @@ class Audit:
 
 
 ORDINARY = Audit("membership_auc", "control_auc", "Ordinary people")
-INFORMED = Audit("informed_auc", "informed_control_auc", "Ordinary people, informed attacker")
+INFORMED = Audit("informed_auc", "informed_control_auc", "Ordinary people, knowing all other rows")
 CANARIES = Audit("canary_auc", "canary_control_auc", "Planted people")
 EXTREMES = Audit("extremes_auc", "extremes_control_auc", "Extreme scores")  # Only the check of a user's model has it.
 AUDITS = (ORDINARY, INFORMED, CANARIES, EXTREMES)
 METHODS = by_name(
-    Method("exact", "Shard refitting", GOLD, None, "Regrowing the trees they touched", ("forest",)),
-    Method("federaser", "FedEraser", GREEN, engine("methods:federaser"), "Replaying training in brief", rows_only=True),
-    Method("scrub", "SCRUB", GOLD, engine("methods:scrub"), "Pushing away, then repairing", rows_only=True),
-    Method("newton", "Newton step", GOLD, engine("methods:newton"), "Undoing them in one jump", ("logistic",), True),
-    Method("finetune", "Fine-tuning", BROWN, engine("methods:finetune"), "Training on with the rest"),
+    Method("exact", "Shard refitting", GOLD, None, "regrows the trees they touched", ("forest",)),
+    Method(
+        "federaser", "FedEraser", GREEN, engine("methods:federaser"), "replays training without them", rows_only=True
+    ),
+    Method("scrub", "SCRUB", GOLD, engine("methods:scrub"), "pushes them out, then repairs", rows_only=True),
+    Method("newton", "Newton step", GOLD, engine("methods:newton"), "undoes them in one jump", ("logistic",), True),
+    Method("finetune", "Fine-tuning", BROWN, engine("methods:finetune"), "trains on with the others"),
     Method(
         "gradient_difference",
         "Gradient difference",
         BLUE,
         engine("methods:gradient_difference"),
-        "Pushing out while relearning",
+        "pushes them out, trains on",
         rows_only=True,
     ),
-    Method("kl", "KL minimisation", VIOLET, engine("methods:kl"), "Pushing out while holding on", rows_only=True),
+    Method("kl", "KL minimisation", VIOLET, engine("methods:kl"), "pushes them out, holds the rest", rows_only=True),
     Method(
         "gradient_ascent",
         "Gradient ascent",
         PINK,
         engine("methods:gradient_ascent"),
-        "Training backwards",
+        "trains backwards on them",
         rows_only=True,
     ),
 )

@@ -6,55 +6,51 @@ from typing import Self
 
 from ..results import Row
 from ..views.html import Html, join, tag
-from ..views.words import counted
 from . import text, verdicts
 from .parts import ORDINARY, label_of
 from .verdicts import Verdict
 from .view import View
 
-GOLDEN = (math.sqrt(5) - 1) / 2  # Its multiples spread dots evenly over a strip's height.
-
 
 def people(view: View, method: str) -> Html:
-    """Draw a dot for each person at the model's confidence in them: before, after and in the retrained model."""
+    """Draw how sure three models are of each person: before, after and retrained. One person is followed by number."""
+    is_column, last = view.spec.forget == "columns", view.confidences(view.yardstick)
     stages = {
-        "original": ("Before", "the model that learned from them"),
-        method: ("After", label_of(method).title),
-        "retrain": (
-            "Retrained",
-            "never had the column" if view.spec.forget == "columns" else "a model that never saw them",
-        ),
+        "original": ("Before", "it learned from them" if not is_column else "with the column"),
+        method: ("After", text.method_name(method)),
+        "retrain": ("Retrained", "it never saw them" if not is_column else "without it"),
     }
-    strips = [_strip(*words, scores, name) for name, words in stages.items() if (scores := view.confidences(name))]
-    if not strips:
+    if not last:
         return Html()
-    count, whom = len(view.confidences("original")), "" if view.spec.forget == "columns" else " who withdrew"
-    dots = f"Each dot is a person{whom}" + (f"; {count} are shown." if count < view.people else ".")
-    heading = tag("p", "", tag("b", "", "How sure is the model of the true answer? "), dots if count > 1 else "")
-    scale = tag(
+    order = sorted(range(len(last)), key=last.__getitem__)
+    strips = (
+        _strip(*words, view.confidences(name), order, name) for name, words in stages.items() if name in view.models
+    )
+    count = f"{len(last)} of the {view.people:,}" if len(last) < view.people else f"the {len(last)}"
+    crowd = f"{len(last)} people" if is_column else f"{count} who withdrew"
+    columns = [
+        "One person",
+        f"A bar each for {crowd}; full means sure of the truth" if len(last) > 1 else "",
+        "It gets right" if view.result.details.get("classes", 2) == 2 else "Over 50%",
+    ]
+    heading = tag(
+        "div", "ll-strip", tag("b", "", "How sure is the model?"), *(tag("small", "", each) for each in columns)
+    )
+    return tag("div", "ll-people", heading, *strips, tag("p", "ll-followed", text.followed(view)))
+
+
+def _strip(title: str, note: str, scores: list[float], order: list[int], name: str) -> Html:
+    """A person has the same place in every strip. The followed one has the first score."""
+    bars = (tag("i", "" if index else "ll-one", style=f"--sure:{scores[index]:.0%}") for index in order)
+    right = sum(score > 0.5 for score in scores)
+    return tag(
         "div",
-        "ll-strip ll-scale",
-        tag("span"),
-        tag("span", "", *map(_span, ("surely wrong", "unsure", "surely right"))),
+        "ll-strip ll-tone-" + {"original": "leak", "retrain": "good"}.get(name, "chosen"),
+        tag("span", "ll-stage", tag("b", "", title), " ", tag("small", "", note)),
+        tag("b", "ll-score", f"{scores[0]:.0%}"),
+        tag("span", "ll-crowd", *bars, aria_hidden="true"),
+        tag("span", "ll-right", tag("b", "", str(right)), f" of {len(scores)}"),
     )
-    followed = tag("p", "ll-followed", tag("i", "ll-one"), text.followed(view))
-    return tag("div", "ll-people", heading, *strips, scale, followed)
-
-
-def _span(words: str) -> Html:
-    return tag("span", "", words)
-
-
-def _strip(title: str, note: str, scores: list[float], name: str) -> Html:
-    first, *others = scores
-    dots = (
-        tag("i", "", style=f"left:{score:.1%};top:{15 + 70 * (index * GOLDEN % 1):.0f}%")
-        for index, score in enumerate(others)
-    )
-    track = tag("span", "ll-track-of-dots", *dots, tag("i", "ll-one", style=f"left:{first:.1%}"))
-    tone = {"original": "ll-tone-leak", "retrain": "ll-tone-good"}.get(name, "ll-tone-chosen")
-    name_and_note = tag("span", "ll-stage", tag("b", "", title), " ", tag("small", "", note))
-    return tag("div", f"ll-strip {tone}", name_and_note, track, tag("b", "ll-score", f"{first:.0%}"))
 
 
 @dataclass(frozen=True)
@@ -81,7 +77,7 @@ class Column:
         return join(
             [
                 bar,
-                tag("b", "ll-figure", str(text.of_100(row))),
+                tag("b", "ll-figure", text.figure(row)),
                 tag("span", f"ll-word ll-{verdict.tone or 'plain'}", verdict.word),
             ]
         )
@@ -93,7 +89,7 @@ def _columns(view: View) -> tuple[Column, Column]:
             view, ORDINARY.name, "Can an attacker pick them out?", "right picks in 100; a coin gets 50", 0.5
         )
     else:
-        first = Column.of(view, "residual", "How far from retraining?", "gap in its answers, in points", 0)
+        first = Column.of(view, "test_residual", "How far from retraining?", "gap in its answers, in points", 0)
     if view.usefulness == "f1":
         return first, Column.of(view, "f1", "Is the model still useful?", "F1, out of 100", 0)
     chance = 1 / view.result.details.get("classes", 2)
@@ -106,9 +102,12 @@ def _columns(view: View) -> tuple[Column, Column]:
     )
 
 
-def trades(view: View, choosable: bool = True) -> Html:
-    """Draw each model's forgetting beside its usefulness. A method's line is the button that chooses it."""
-    (leak, use), options = _columns(view), view.methods if choosable else []
+def trades(view: View, marked: str = "") -> Html:
+    """Draw each model's forgetting beside its usefulness. A method's line is the button that chooses it.
+
+    Outside the explorer nothing can be chosen, and one method is `marked` instead.
+    """
+    (leak, use), options = _columns(view), [] if marked else view.methods
 
     def line(method: str) -> Html:
         name = tag(
@@ -116,17 +115,19 @@ def trades(view: View, choosable: bool = True) -> Html:
             "ll-method",
             tag("b", "", label_of(method).title),
             " ",
-            tag("small", "", text.does(view, method).lower()),
+            tag("small", "", text.does(view, method)),
         )
         cells = (
             leak.cells(view.score(leak.metric, method), verdicts.forgetting(view, method), "leak"),
             use.cells(view.score(use.metric, method), verdicts.fidelity(view, method), "good"),
         )
         if method not in options:
-            return tag("div", "ll-trade", name, *cells)
+            return tag("div", "ll-trade ll-marked-trade" if method == marked else "ll-trade", name, *cells)
         return tag("button", "ll-trade", name, *cells, data_key="method", data_option=str(options.index(method)))
 
-    invitation = f"Choose one of {counted(len(options), 'shortcut')}" if len(options) > 1 else ""
-    first = tag("span", "ll-column", tag("b", "", "Ways to forget"), tag("small", "", invitation))
+    invitation = "Ways to forget: choose a shortcut" if len(options) > 1 else "Ways to forget"
+    first = tag(
+        "span", "ll-column", tag("b", "", invitation), tag("small", "", text.knows(view) if view.audits else "")
+    )
     heading = tag("div", "ll-trade ll-trade-heading", first, leak.heading(), use.heading())
     return tag("div", "ll-trades", heading, *map(line, view.models), role="group", aria_label="Ways to forget")

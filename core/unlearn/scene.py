@@ -5,51 +5,90 @@ from ..views.diagram import diagram, item, party, wire
 from ..views.html import Html
 from ..views.scene import Choices, Control, Figure, ReportFigures, Scene, Summary
 from ..views.words import counted, in_sentence, literal, percent
-from . import charts, tables, text
-from .parts import TITLES
-from .spec import spec_of
+from . import charts, check_text, curves, picture, tables, text
+from .parts import LISTED, TITLES, label_of
+from .spec import UnlearnSpec, spec_of
 from .terms import TERMS
+from .view import View, has_untuned, positions, usual_position
+
+ROUNDS = "rounds"
+USUAL_METHOD = "gradient_difference"  # The paper recommends it.
 
 
 class UnlearnScene(Scene):
     terms = TERMS
 
     def make_controls(self) -> dict[str, Control]:
-        positions, usual = text.positions(self.result), text.usual_position(self.result)
-        view = text.View(self.result, usual)
-        if view.spec.forget == "rows":
-            slider = {"rate": Control("Unlearning rate", {rate: percent(rate) for rate in positions}, usual)}
-        elif view.spec.forget == "columns":
-            names = {name: literal(name) for name in positions}
-            slider = {"column": Control("Column", names, usual)}
-        else:
-            slider = {"people": Control("People who withdraw", {None: f"{view.people:,} of {view.everyone:,}"})}
-        tuning = {"tuned": "Tuned", "untuned": "Untuned"} if text.has_untuned(self.result) else {}
-        return slider | {
+        view = View(self.result, usual_position(self.result))
+        methods = {method: label_of(method).title for method in view.methods}
+        usual = next(iter(self.result.details.get("own_methods", ())), USUAL_METHOD)
+        by_round = {ROUNDS: "By round"} if any(curves.has_curves(view, method) for method in methods) else {}
+        tuning = {"untuned": "Untuned", "tuned": "Tuned"} if has_untuned(self.result) else {}
+        return self._slider(view) | {
+            "method": Control("Method", methods, usual, place="picture", on_site=True),
+            "measure": Control("Chart", by_round | charts.measures(view)),
             "tuning": Control("Methods", tuning),
-            "measure": Control("Measure", charts.measures(view), place="chart"),
         }
 
-    def view(self, at: Choices) -> text.View:
-        return text.View(self.result, at[self.slider], at.get("tuning") == "untuned")
+    def _slider(self, view: View) -> dict[str, Control]:
+        if view.spec.forget == "rows":
+            return {
+                "rate": Control("Unlearning rate", {rate: percent(rate) for rate in view.spec.rates}, view.position)
+            }
+        if view.spec.forget == "columns":
+            return {
+                "column": Control("Column", {name: literal(name) for name in positions(self.result)}, view.position)
+            }
+        share = f"{view.people:,}" if view.is_check else f"{view.people:,} of {view.everyone:,}"
+        return {"people": Control("People who withdraw", {None: share})}
+
+    def view(self, at: Choices) -> View:
+        return View(self.result, at[self.slider], at.get("tuning") == "tuned")
 
     def note(self, at: Choices) -> str:
-        return f"Removes {self.view(at).people:,} of {self.view(at).everyone:,} people" if "rate" in at else ""
+        view = self.view(at)
+        if view.spec.forget == "group":
+            return f"Everyone whose {literal(self.result.details['group'])}"
+        return f"**{view.people:,}** of {view.everyone:,} people withdraw" if "rate" in at else ""
 
     def answer(self, at: Choices) -> str:
-        return text.plain_answer(self.view(at))
+        view = self.view(at)
+        return check_text.plain_answer(view) if view.is_check else text.plain_answer(view, at["method"])
 
     def expert(self, at: Choices) -> str:
-        return f"{text.answer(self.view(at))} {text.attack_note(self.view(at))}".replace("**", "").strip()
+        view = self.view(at)
+        return check_text.expert(view) if view.is_check else text.expert(view, at["method"])
+
+    def picture(self, at: Choices) -> list[Html]:
+        return list(filter(None, [picture.people(self.view(at), at["method"]), picture.trades(self.view(at))]))
+
+    def chart(self, at: Choices) -> tuple[Chart, str]:
+        view, method, measure = self.view(at), at["method"], at["measure"]
+        if measure == ROUNDS and curves.has_curves(view, method):
+            return curves.curves_chart(view, method), f"{label_of(method).title}, round by round"
+        measure = next(iter(charts.measures(view))) if measure == ROUNDS else measure
+        return charts.main_chart(view, measure), f"{charts.subject(measure)}{', by rate' if 'rate' in at else ''}"
+
+    def chart_note(self, at: Choices) -> str:
+        view = self.view(at)
+        if view.is_check:
+            return check_text.warning(self.result) or check_text.NOISE
+        return f"{text.rate_note(view, at['method'])} {text.WHY_THIS_TABLE if view.spec.opens else ''}".strip()
+
+    def teaser(self) -> tuple[str, Html]:
+        return self.answer(self.usual), picture.trades(self.view(self.usual), self.usual["method"])
 
     def diagram(self, at: Choices) -> Html:
         view, spec = self.view(at), spec_of(self.result)
+        if view.is_check:
+            return Html()
         leaving = {
             "rows": (f"{view.people:,} withdraw", "chosen at random"),
             "person": ("One withdraws", "chosen at random"),
             "client": ("One organisation leaves", f"with its {view.people:,} people"),
             "group": (f"{view.people:,} withdraw", f"whose {view.result.details.get('group')}"),
             "columns": ("One column must go", str(view.position)),
+            LISTED: (f"{view.people:,} withdraw", "named by your list"),
         }[spec.forget]
         clients = party(
             counted(spec.clients, "organisation") + (", with unequal shares of yes and no" if spec.skew else ""),
@@ -64,24 +103,22 @@ class UnlearnScene(Scene):
         sent = wire("trees", "whole forest") if spec.model == "forest" else wire("updates", "their average")
         return diagram(clients, sent, server)
 
-    def picture(self, at: Choices) -> list[Html]:
-        return [tables.scorecard(self.view(at))]
-
-    def chart(self, at: Choices) -> tuple[Chart, str]:
-        about = f"{charts.subject(at['measure'])}, by method{' and rate' if 'rate' in at else ''}"
-        return charts.main_chart(self.view(at), at["measure"]), about
-
-    def teaser(self) -> tuple[str, Html]:
-        view = self.view(self.usual | {"tuning": "untuned"})  # When they are tuned, most methods do nothing.
-        return text.plain_answer(view), tables.short_scorecard(view)
-
     def size(self) -> list[str]:
-        spec = spec_of(self.result)
+        view, spec, rows = self.view(self.usual), spec_of(self.result), self.result.details["train_rows"]
+        if view.is_check:
+            return [
+                in_sentence(TITLES[spec.model]),
+                f"{view.people:,} withdrawn and {rows - view.people:,} unseen people",
+            ]
         clients = counted(spec.clients, "skewed client" if spec.skew else "client")
-        return [in_sentence(TITLES[spec.model]), f"{self.result.details['train_rows']:,} training rows", clients]
+        fewer = spec.forget == "rows" and len(spec.rates) < len(UnlearnSpec.model_fields["rates"].default)
+        rates = [counted(len(spec.rates), "rate")] if fewer else []
+        return [in_sentence(TITLES[spec.model]), f"{rows:,} training rows", clients, *rates]
 
     def summary(self) -> Summary:
         view = self.view(self.usual)
+        if view.is_check:
+            return check_text.summary(view)
         attacker = "This run has no membership attack. Each method is judged by its gap to a retrained model."
         if note := text.attack_note(view):
             attacker = (
@@ -94,10 +131,10 @@ class UnlearnScene(Scene):
             "yes or no. Your own model may forget otherwise.",
             "No method here earns a certificate. Only retraining, or refitting every shard touched, truly forgets.",
         ]
-        return Summary([text.answer(view)], attacker, limits)
+        return Summary(text.finding(view), attacker, limits)
 
     def report_figures(self) -> ReportFigures:
-        view = self.view(self.usual)
+        view, method = self.view(self.usual), self.usual["method"]
         evidence: list[Figure] = [
             (charts.subject(metric), charts.main_chart(view, metric)) for metric in charts.measures(view)
         ]
@@ -105,7 +142,7 @@ class UnlearnScene(Scene):
         if view.spec.forget == "columns":
             evidence.append(("What the remaining columns give away", tables.proxy_table(view.result)))
         methods: list[Figure] = [("Each method", tables.scorecard(view))]
-        if text.has_untuned(view.result):
-            methods.append(("Untuned", tables.scorecard(self.view(self.usual | {"tuning": "untuned"}))))
-        about = "Each way to answer the request, beside retraining. F1 scores the model's yes answers, from 0 to 1."
+        if curves.has_curves(view, method):
+            methods.append((f"{label_of(method).title}, round by round", curves.curves_chart(view, method)))
+        about = "Each way to answer the request, beside the models that it is measured against."
         return ReportFigures(evidence, self.diagram(self.usual), methods, about)

@@ -5,17 +5,27 @@ One of revision 1 has only the models' quality and their gaps to retraining.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from pydantic import BaseModel
 
 from ..results import Result
 from ..results.schema import Place, Schema, for_each_seed
-from .parts import MODELS
+from .parts import AUDITS, MODELS, ORDINARY, OWN_MODEL
 from .spec import ATTACKS, FIDELITY, UNTUNED, UnlearnSpec, spec_of
-from .text import positions
+from .view import positions
 
 WITHHELD = "(withheld)"
 FIRST_METHODS = ("gradient_ascent", "gradient_difference", "kl")  # Revision 1 had these.
+
+
+class Person(BaseModel):
+    """For each case and model, the scores of some who withdrew. The first is the followed person's."""
+
+    among: int
+    scores: list[dict[str, list[float]]]
+    cells: dict[str, str] = {}
+    label: bool = False
 
 
 class Details(BaseModel):
@@ -29,6 +39,10 @@ class Details(BaseModel):
     group: str | None = None
     f1_curves: list[dict[str, list[list[float]]]] = []
     seconds: list[dict[str, float]] = []
+    held_out_people: int = 0
+    person: Person | None = None
+    own_methods: list[str] = []
+    classes: int = 2
 
 
 def _metrics(result: Result, method: str) -> list[str]:
@@ -47,13 +61,22 @@ def _metrics(result: Result, method: str) -> list[str]:
 
 def _rows(result: Result) -> Iterator[Place]:
     spec = spec_of(result)
-    methods = FIRST_METHODS if result.provenance.revision == 1 else spec.chosen_methods
+    if spec.model == OWN_MODEL:
+        yield from product((ORDINARY.name, "balanced_accuracy"), ({"method": "original"}, {"method": "own"}))
+        yield "difference_auc", {}
+        return
+    methods = [*spec.chosen_methods, *result.details.get("own_methods", ())]
+    if result.provenance.revision == 1:
+        methods = list(FIRST_METHODS)
     for position in positions(result):
         at = {"column" if spec.forget == "columns" else "rate": position}
         places = [(metric, at | {"method": "constant"}) for metric in FIDELITY]
         for method in ("original", "retrain", *methods):
             places += [(metric, at | {"method": method}) for metric in _metrics(result, method)]
         yield from for_each_seed(result, places)
+        if result.provenance.revision > 2:
+            controls = [audit.control for audit in AUDITS if result.select(audit.name)]
+            yield from product(controls, (at | {"method": method} for method in ("original", "retrain", *methods)))
         if spec.forget == "columns":
             metric = "accuracy" if result.select("accuracy", column=position) else "nmae"
             yield from ((metric, at | {"attack": attack}) for attack in ("guess", "other_columns"))
@@ -61,7 +84,10 @@ def _rows(result: Result) -> Iterator[Place]:
 
 
 def _redact(result: Result) -> Result:
-    spec = spec_of(result)
+    spec, person = spec_of(result), result.details.get("person") or {}
+    if "cells" in person:
+        anonymous = {name: value for name, value in person.items() if name not in ("cells", "label")}
+        result = replace(result, details=result.details | {"person": anonymous})
     if not spec.is_own or not spec.group_value:
         return result
     details = result.details | {"group": f"{spec.group_column} is {WITHHELD}"}

@@ -136,6 +136,11 @@ class UnlearnSpec(Spec):
         return self.model != "forest"
 
     @property
+    def opens(self) -> bool:
+        """A logistic regression hardly memorises, and on the larger tables an MLP memorises less."""
+        return (self.dataset, self.model, self.forget, self.preset) == ("german", "mlp", "rows", "paper")
+
+    @property
     def usual_methods(self) -> tuple[str, ...]:
         if self.model == OWN_MODEL:
             return (OWN_MODEL,)

@@ -5,9 +5,10 @@ from functools import partial
 from ..auditing import OwnAudit
 from ..parts import Deferred
 from ..study import Study
-from . import cost
+from . import cost, repeating
 from .claims import STAND_IN, claims
-from .parts import TITLES, engine
+from .own_methods import check_methods
+from .parts import OWN_MODEL, TITLES, engine
 from .scene import UnlearnScene
 from .schema import SCHEMA
 from .spec import UnlearnSpec
@@ -16,7 +17,9 @@ own = partial(Deferred, __package__)  # That module imports pandas.
 
 
 def _describe(spec: UnlearnSpec, bundled: bool) -> list[str]:
-    notes = {"stand-in": spec.dataset == STAND_IN, "skewed": spec.skew > 0, f"{spec.preset} run": not bundled}
+    size = "smaller run" if bundled else f"{spec.preset} run"
+    is_sized = spec.preset != "paper" if bundled else spec.model != OWN_MODEL
+    notes = {"stand-in": spec.dataset == STAND_IN, "skewed": spec.skew > 0, size: is_sized}
     return [note for note, holds in notes.items() if holds]
 
 
@@ -31,8 +34,17 @@ STUDY = Study(
     seconds=cost.seconds,
     paper="unlearn",
     claims=claims,
-    audit=OwnAudit("Unlearning", "table", own("own:prepare"), own("own:ask"), lambda spec: {"columns": spec.columns}),
+    audit=OwnAudit(
+        "Unlearning",
+        "table",
+        own("own:prepare"),
+        own("own:ask"),
+        lambda spec: {"columns": spec.columns},
+        commands={"check-forgetting": own("commands:check_command")},
+    ),
     titles=TITLES,
     menus={"model": "Model", "forget": "Request"},
     describe=_describe,
+    check_methods=check_methods,
+    repeat=repeating.call,
 )

@@ -1,23 +1,31 @@
 """This module draws tables of `unlearn` results."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from ..results import Result
 from ..results.collection import ResultCollection
 from ..views.claims import published
 from ..views.html import Cell, Html, icon, measured, table, tag
 from ..views.words import percent, value
-from . import text
+from . import text, verdicts
 from .claims import STAND_IN, title, view_of
-from .parts import LABELS, TITLES
-from .text import Verdict, View
+from .parts import TITLES, label_of
+from .verdicts import Verdict
+from .view import View, positions
 
-FIDELITY = {"f1": "F1", "tpr": "Recall (TPR)", "ppv": "Precision (PPV)", "auc": "AUC"}
+FIDELITY = {
+    "balanced_accuracy": "Right answers",
+    "f1": "F1",
+    "tpr": "Recall (TPR)",
+    "ppv": "Precision (PPV)",
+    "auc": "AUC",
+}
 LOOKS = {"good": "check", "bad": "priority_high", "": "remove"}
 
 
 def _name(method: str) -> Html:
-    return tag("span", "ll-name", tag("i", "", style=f"background:{LABELS[method].colour}"), TITLES[method])
+    return tag("span", "ll-name", tag("i", "", style=f"background:{label_of(method).colour}"), label_of(method).title)
 
 
 def _verdict(verdict: Verdict | None) -> Cell:
@@ -27,27 +35,20 @@ def _verdict(verdict: Verdict | None) -> Cell:
     return tag("span", "ll-verdict", badge, " ", tag("small", "", verdict.figure))
 
 
-def _models(view: View) -> tuple[str, ...]:
-    return ("retrain", "original", *view.methods)
-
-
 def scorecard(view: View) -> Html:
-    """Draw the three measures, each as a computed verdict and the figure behind it."""
-    measures = (text.fidelity, text.forgetting, text.efficiency)
-    lines = [(_name(method), *(_verdict(measure(view, method)) for measure in measures)) for method in _models(view)]
-    constant = (_name("constant"), _verdict(text.fidelity(view, "constant")), None, None)
-    return table(("Method", "Still useful?", "Did it forget?", "At what cost?"), [*lines, constant], "ll-scorecard")
-
-
-def short_scorecard(view: View) -> Html:
-    shown = [
-        method for method in _models(view) if method in ("retrain", "original", "exact", "newton", "gradient_ascent")
-    ]
+    """Draw each verdict with the figure behind it. Every attack has a column of its own."""
+    measures: dict[str, Callable[[View, str], Verdict | None]] = {"Still useful?": verdicts.fidelity}
+    measures |= {f"Attack on {audit.title.lower()}": partial(verdicts.by_audit, audit=audit) for audit in view.audits}
+    if not view.audits:
+        measures["Did it forget?"] = verdicts.forgetting
+    if view.find("reached", "retrain"):
+        measures["Cost to meet our standard"] = verdicts.efficiency
     lines = [
-        (_name(method), _verdict(text.fidelity(view, method)), _verdict(text.forgetting(view, method)))
-        for method in shown
+        (_name(method), *(_verdict(measure(view, method)) for measure in measures.values())) for method in view.models
     ]
-    return table(("Method", "Still useful?", "Did it forget?"), lines, "ll-scorecard")
+    if view.find("f1", "constant"):
+        lines.append((_name("constant"), _verdict(verdicts.fidelity(view, "constant")), *[None] * (len(measures) - 1)))
+    return table(("Method", *measures), lines, "ll-scorecard")
 
 
 def _runs(view: View, method: str) -> Html:
@@ -58,43 +59,66 @@ def _runs(view: View, method: str) -> Html:
     ]
     about = f"F1 of each run: {', '.join(map(value, runs))}"
     return tag(
-        "div", "ll-runs", *marks, style=f"color:{LABELS[method].colour}", role="img", aria_label=about, title=about
+        "div", "ll-runs", *marks, style=f"color:{label_of(method).colour}", role="img", aria_label=about, title=about
     )
 
 
 def quality_table(view: View) -> Html:
+    metrics = {metric: name for metric, name in FIDELITY.items() if view.find(metric, "original")}
+    dots = {"F1 of each run, from 0 to 1": _runs} if view.rows("f1", "original", by_seed=True) else {}
     lines: Iterator[tuple[Cell, ...]] = (
-        (_name(method), _runs(view, method), *(view.score(metric, method) for metric in FIDELITY))
-        for method in (*_models(view), "constant")
+        (_name(method), *(draw(view, method) for draw in dots.values()), *(view.find(each, method) for each in metrics))
+        for method in (*view.models, "constant")
+        if method != "constant" or view.find("f1", method)
     )
-    return table(("Method", "F1 of each run, from 0 to 1", *FIDELITY.values()), lines)
+    return table(("Method", *dots, *metrics.values()), lines)
 
 
 def forgetting_table(view: View) -> Html:
-    metrics = {"residual": "Gap, forgotten rows", "test_residual": "Gap, test rows"}
-    if view.find("canary_auc", "original"):
-        metrics |= {"membership_auc": "AUC, ordinary", "canary_auc": "AUC, planted"}
+    metrics = {
+        "confidence": "Confidence in the forgotten",
+        "residual": "Gap, forgotten rows",
+        "test_residual": "Gap, test rows",
+    }
+    for audit in view.audits:
+        metrics |= {audit.name: f"AUC, {audit.title.lower()}", audit.control: "Its control"}
+    metrics = {metric: name for metric, name in metrics.items() if view.find(metric, view.methods[0])}
     lines: Iterator[tuple[Cell, ...]] = (
-        (_name(method), *(view.score(metric, method) for metric in metrics)) for method in _models(view)
+        (_name(method), *(view.find(metric, method) for metric in metrics)) for method in view.models
     )
     return table(("Method", *metrics.values()), lines, "ll-stacked")
 
 
 def cost_table(view: View) -> Html:
-    def line(method: str) -> tuple[Cell, ...]:
-        steps = sorted({row.value for row in view.rows("step_size", method, by_seed=True)} - {0})
-        idle = (
-            f"{view.runs('did_nothing', method)} of {view.spec.repeats}" if view.find("did_nothing", method) else None
-        )
-        chosen = (idle, ", ".join(f"{step:.2g}" for step in steps)) if tuned else ()
-        refitted = [view.score("refitted", method)] if forest else []
-        return _name(method), view.score("rounds", method), *text.cost(view, method), *refitted, *chosen
+    def of_runs(metric: str) -> Callable[[str], Cell]:
+        return lambda method: view.find(metric, method) and f"{view.runs(metric, method)} of {view.spec.repeats}"
 
-    tuned, forest = bool(view.result.select("did_nothing")), view.spec.model == "forest"
-    more = ["Trees refitted"] if forest else []
-    if tuned:
-        more += ["Runs that did nothing", "Step sizes chosen"]
-    return table(("Method", "Rounds to settle", "Sent", "Computing", *more), map(line, ("retrain", *view.methods)))
+    def rounds(method: str) -> Cell:
+        mean = verdicts.cost_of_standard(view, method)
+        return f"{mean:.1f}" if mean is not None else "Seldom met" if view.runs("reached", method) else "Never met"
+
+    def steps(method: str) -> Cell:
+        return ", ".join(
+            f"{step:.2g}" for step in sorted({row.value for row in view.rows("step_size", method, by_seed=True)} - {0})
+        )
+
+    columns: dict[str, Callable[[str], Cell]] = {"Rounds to settle": partial(view.find, "rounds")}
+    if view.find("reached", "retrain"):
+        columns = {
+            "Rounds to the standard": rounds,
+            "Runs that met it": of_runs("reached"),
+            "Rounds run": partial(view.find, "total_rounds"),
+        }
+    columns |= {
+        "Sent": lambda method: text.cost(view, method)[0],
+        "Computing": lambda method: text.cost(view, method)[1],
+    }
+    if view.spec.model == "forest":
+        columns["Trees refitted"] = partial(view.find, "refitted")
+    if view.tuned:
+        columns |= {"Runs that did nothing": of_runs("did_nothing"), "Step sizes chosen": steps}
+    lines = ((_name(method), *(cell(method) for cell in columns.values())) for method in ("retrain", *view.methods))
+    return table(("Method", *columns), lines)
 
 
 def proxy_table(result: Result) -> Html:
@@ -109,7 +133,7 @@ def proxy_table(result: Result) -> Html:
         )
 
     headings = ("Forgotten column", "Measure", "From the other columns", "A guess", "Error removed")
-    return table(headings, map(line, text.positions(result)))
+    return table(headings, map(line, positions(result)))
 
 
 def _beside(view: View | None, metric: str, method: str, theirs: Sequence[float] | None) -> Cell:

@@ -2,8 +2,7 @@
 
 TERMS = {
     "Unlearning": "Changing a trained model so that it behaves as if some people had never been in its training data.",
-    "Retraining|retrained": "Training a new model from nothing, without those who withdrew. It truly forgets, and is "
-    "slow.",
+    "Retraining|retrained": "Training a new model from nothing, without those who withdrew. It truly forgets.",
     "Client|clients": "One of the organisations that train the model together, without pooling their rows.",
     "FedAvg|round|rounds": "In each round of federated training, every client improves the model on its own rows, and "
     "the server averages their versions.",
@@ -21,7 +20,23 @@ TERMS = {
     "Gradient difference": "Gradient ascent on those who withdrew, together with training on those who stayed.",
     "KL minimisation": "Gradient ascent that keeps the answers for everyone else near what they were.",
     "Newton step": "A method that works out how those who withdrew moved the model, and undoes that in one jump.",
-    "Tuning|tuned|untuned": "Tuning stops a method once those who withdrew look like strangers to the model.",
+    "SCRUB": "A method that moves away from the model's old answers on those who withdrew, and then repairs the rest.",
+    "FedEraser": "A method that starts over without those who withdrew, and replays a shorter form of the training.",
+    "Control|controls": "The same test with the same people left in the training data. If the attack misses them there "
+    "too, its failure shows nothing.",
+    "Right picks": "The attacker sees one person who withdrew and one who never took part, and picks the one who was "
+    "in the training data. A coin is right 50 times in 100.",
+    "Right answers|balanced accuracy": "The share of new people for whom the model is right, with each outcome "
+    "counting equally. With two outcomes, guessing gets 50 in 100.",
+    "Still found|not found|cannot tell": "Still found: an attack picks out those who withdrew. Not found: it fails, "
+    "though it finds them when they stay. Cannot tell: it fails either way. Found otherwise: only another attack "
+    "succeeds.",
+    "Neural network|memorises": "A model with many adjustable weights. Trained for long on few people, it learns each "
+    "of them by heart.",
+    "Tuning|tuned|untuned": "On a logistic regression, tuning tries several step sizes and mostly ends by taking no "
+    "step. An untuned method runs all of its rounds.",
+    "Standard": "The one test by which every method's cost is counted: those who withdrew have lost their edge over "
+    "strangers, and the model is about as good as the retrained one.",
     "Collapsed": "A model has collapsed when it is little better than one fixed answer.",
     "Logistic regression": "A simple model that gives each fact a weight, and adds them up.",
     "Random forest|shard|shards": "A model of many decision trees. Each learns from one shard, a slice of the people.",

@@ -6,15 +6,16 @@ from typing import Literal
 
 from ..results import Row
 from ..views.words import counted, scored, value
-from .parts import ORDINARY, Audit
+from .parts import Audit
 from .spec import USEFUL_MARGIN
 from .view import View
 
 CHANCE = 0.02  # An attack has found something once its whole interval is further than this from 0.5, either way.
 CHEAPER = 0.95  # of retraining's bytes
 FOUND, NOT_FOUND, CANNOT_TELL, EXACT = "Still found", "Not found", "Cannot tell", "Exact"
-FOUND_OTHERWISE = "Found otherwise"
-KEPT, WORSE, COLLAPSED, USELESS = "Kept", "Worse", "Collapsed", "Below always yes"
+FOUND_OTHERWISE, LIKE_A_RETRAINING, DIFFERS = "Found otherwise", "Like a retraining", "Differs"
+KEPT, WORSE, COLLAPSED, USELESS = "Kept", "Worse", "Collapsed", "Below baseline"
+CAN_COLLAPSE = "Can collapse"
 
 
 @dataclass(frozen=True)
@@ -51,17 +52,18 @@ def by_audit(view: View, method: str, audit: Audit) -> Verdict:
     figure = f"AUC {scored(attack)}" + (f", control {value(control)}" if control and method != "original" else "")
     if is_exact(view, method):
         return Verdict(EXACT, "good", figure)
-    word = _checked(view, method) if view.is_check else attack_outcome(attack, control)
+    word = _checked(view, method, audit) if view.is_check else attack_outcome(attack, control)
     return Verdict(word, "bad" if word == FOUND else "good" if word == NOT_FOUND else "", figure)
 
 
-def _checked(view: View, method: str) -> str:
+def _checked(view: View, method: str, audit: Audit) -> str:
     """The control of a user's model is the model before, on the very same people, so one interval decides.
 
     Where even the retrained model tells the groups apart, an attack that does no better has found their difference.
     """
-    attack, control, retrained = (view.find(ORDINARY.name, each) for each in (method, "original", "retrain"))
-    assert attack and control
+    attack, control, retrained = (view.find(audit.name, each) for each in (method, "original", "retrain"))
+    assert attack
+    assert control
     if found(attack):
         explained = retrained and found(retrained) and not (attack.exceeds(retrained) or retrained.exceeds(attack))
         return CANNOT_TELL if explained else FOUND
@@ -85,23 +87,26 @@ def _by_gap(view: View, method: str) -> Verdict:
         return Verdict(EXACT, "good", figure)
     if view.spec.forget == "columns" and method == "original":
         return Verdict("Still reads it", "bad", figure)
-    return Verdict("Like a retraining" if variance and gap.value <= variance.bounds[1] else "Differs", "", figure)
+    return Verdict(LIKE_A_RETRAINING if variance and gap.value <= variance.bounds[1] else DIFFERS, "", figure)
 
 
 def fidelity(view: View, method: str) -> Verdict:
     f1, constant = view.find("f1", method), view.find("f1", "constant")
-    figure = f"F1 {value(f1)}" if f1 else f"{value(view.score(view.usefulness, method))} right"
+    figures = [f"{value(right)} right"] if (right := view.find("balanced_accuracy", method)) else []
+    figure = ", ".join([*figures, f"F1 {value(f1)}"] if f1 else figures)
     if method == "constant":
         return Verdict("Baseline", "", figure)
-    if view.collapsed(method):
-        count, runs = view.runs("collapsed", method), view.spec.repeats
-        return Verdict(COLLAPSED, "bad", f"{figure}, in {count} of {runs} runs" if count and runs > 1 else figure)
+    collapses, runs = view.collapses(method), view.spec.repeats
+    if 0 < collapses < runs:
+        figure += f", collapsed in {collapses} of {runs} runs"
+    if 2 * collapses > runs:
+        return Verdict(COLLAPSED, "bad", figure)
     if f1 and constant and f1.value <= constant.value:
         return Verdict(USELESS, "bad", figure)
     scores = ((view.find(metric, method), view.find(metric, view.yardstick)) for metric in ("f1", view.usefulness))
     if any(ours and theirs and ours.value < theirs.value - USEFUL_MARGIN for ours, theirs in scores):
         return Verdict(WORSE, "bad", figure)
-    return Verdict(KEPT, "good", figure)
+    return Verdict(CAN_COLLAPSE, "bad", figure) if collapses else Verdict(KEPT, "good", figure)
 
 
 def cost_of_standard(view: View, method: str, metric: str = "rounds") -> float | None:

@@ -134,7 +134,8 @@ class View:
     def idle(self, method: str) -> bool:
         return self.runs("did_nothing", method) == self.spec.repeats
 
-    def collapsed(self, method: str) -> bool:
-        if self.find("collapsed", method):
-            return self.runs("collapsed", method) > 0
-        return self.score("f1", method).value <= self.score("f1", "constant").value
+    def collapses(self, method: str) -> int:
+        """Say in how many runs a model collapsed. Revision 1 did not count them, so its mean stands for them all."""
+        if self.result.provenance.revision > 1:
+            return self.runs("collapsed", method)
+        return self.spec.repeats if self.score("f1", method).value <= self.score("f1", "constant").value else 0

@@ -91,10 +91,11 @@ def test_every_bundled_result_is_reached_from_the_menus_and_answers(study):
     assert reached == {entry.key for entry in available(study)}
 
 
-@pytest.mark.parametrize("model", ["logistic", "forest"])
+@pytest.mark.parametrize("model", ["logistic", "forest", "mlp"])
 @pytest.mark.parametrize("forget", ["rows", "person", "client", "group", "columns"])
 def test_every_tab_draws_for_each_model_and_request(model, forget):
-    key = run(make_spec("unlearn", TINY["unlearn"] | {"model": model, "forget": forget, "repeats": 1})).key
+    small = {"hidden": 4, "unlearning_rounds": 2} if model == "mlp" else {}
+    key = run(make_spec("unlearn", TINY["unlearn"] | small | {"model": model, "forget": forget, "repeats": 1})).key
     for tab in opened("unlearn", result=key).tabs:
         assert_answers(opened("unlearn", result=key, tab=tab.label))
 

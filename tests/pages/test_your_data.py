@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core import run
 from core.data.own import uploads
 from core.runs import jobs
 
@@ -94,6 +95,30 @@ def test_a_table_can_be_asked_to_forget(started, forget):
     app = named(app.selectbox, "To forget").select(forget).run()
     named(app.button, "Run the audit").click().run()
     assert [(spec.study, spec.forget) for spec in started] == [("unlearn", forget)]
+
+
+def test_a_list_of_ids_can_name_who_withdraws(started):
+    app = (
+        named(aimed(people().assign(badge=range(400)).to_csv(index=False)).segmented_control, "What to test")
+        .set_value("unlearn")
+        .run()
+    )
+    app = named(app.selectbox, "To forget").select("listed").run()
+    assert not can_start(app)
+    app = named(app.selectbox, "Each person's id").select("badge").run()
+    app = named(app.file_uploader, "Their ids").upload("ids.txt", b"3\n17\n").run()
+    named(app.button, "Run the audit").click().run()
+    assert uploads.load_upload(started[0].dataset).content.values[:, -1].nonzero()[0].tolist() == [3, 17]
+
+
+def test_your_own_model_is_checked_from_columns_of_predictions(started):
+    old = np.random.default_rng(0).random(400).round(4)
+    table = people().assign(consent=["never asked", "withdrawn"] * 200, old=old, new=1 - old)
+    app = named(aimed(table.to_csv(index=False)).segmented_control, "What to test").set_value("unlearn").run()
+    named(named(app.selectbox, "Model").select("own").run().button, "Run the audit").click().run()
+    result = run(started[0])  # A worker has only the kept copy too.
+    chosen = ["withdrawn=consent=VALUE", "unseen=consent=VALUE", "before=old", "after=new"]
+    assert (result.provenance.origin.arguments["set"], result.details["forgotten_rows"]) == (chosen, [200])
 
 
 def test_a_zip_of_images_starts_a_job_on_its_copy(started):

@@ -1,40 +1,119 @@
 """Wording and verdicts follow the numbers: each test plants them."""
 
+import re
 from dataclasses import replace
 
 import pytest
 
-from core.unlearn import text
+from core import load
+from core.reports.report import report
+from core.studies import scene_of, without_records
+from core.unlearn import tables, text, verdicts
+from core.unlearn.parts import CANARIES, ORDINARY
+from core.unlearn.view import View
+from core.views.words import plain
 
 from ..planting import planted
 
-
-@pytest.mark.parametrize(("gap", "words"), [(0.01, "is closer"), (0.05, "about as close"), (0.2, "further off")])
-def test_doing_nothing_is_compared_with_the_closest_method(tiny, gap, words):
-    result = planted(planted(tiny("unlearn"), "untuned_residual", 0.05), "residual", gap, method="original")
-    assert words in text.answer(text.View(result, 0.05, untuned=True))
+RELEASED_ADULT = "unlearn-e35eacc0c47a911b"
 
 
-def test_a_collapsed_model_is_never_ranked_best(tiny):
-    result = planted(planted(tiny("unlearn"), "untuned_collapsed", 0), "untuned_residual", 1e-6, method="kl")
-    assert text.View(result, 0.05, untuned=True).closest()["method"] == "kl"
-    view = text.View(planted(result, "untuned_collapsed", 0.5, method="kl"), 0.05, untuned=True)
-    assert view.closest()["method"] != "kl"
-    assert text.fidelity(view, "kl").word == "Collapsed"
-    assert "every method collapses" in text.answer(replace(view, result=planted(result, "untuned_collapsed", 1)))
-
-
-def test_a_method_that_tuning_leaves_alone_is_said_to_do_nothing(tiny):
-    view = text.View(planted(tiny("unlearn"), "did_nothing", 1), 0.05)
-    assert "every method does nothing" in text.answer(view)
-    assert text.efficiency(view, "kl").word == "Did nothing"
+def view_with(result, **values):
+    """A view in which KL minimisation has those values."""
+    for metric, value in values.items():
+        result = planted(result, f"untuned_{metric}", value, method="kl")
+    return View(result, 0.05)
 
 
 @pytest.mark.parametrize(
-    ("auc", "original", "word"),
-    [(0.9, 0.9, "Still found"), (0.1, 0.9, "Still found"), (0.5, 0.9, "Not found"), (0.5, 0.5, "Cannot tell")],
+    ("auc", "control", "word"),
+    [
+        (0.9, 0.9, "Still found"),
+        (0.1, 0.5, "Still found"),
+        (0.5, 0.9, "Not found"),
+        (0.5, 0.5, "Cannot tell"),
+        (0.52, 0.5215, "Cannot tell"),  # The control only just finds them, and does no better than the attack.
+    ],
 )
-def test_an_attack_leaks_either_side_of_chance_and_its_failure_needs_a_success(tiny, auc, original, word):
-    result = planted(planted(tiny("unlearn"), "membership_auc", 0.5), "residual", 0.5, method="kl")
-    result = planted(planted(result, "canary_auc", auc), "canary_auc", original, method="original")
-    assert text.forgetting(text.View(result, 0.05), "kl").word == word
+def test_an_attack_leaks_either_side_of_chance_and_its_failure_needs_a_control(tiny, auc, control, word):
+    view = view_with(planted(tiny("unlearn"), "membership_auc", 0.9), membership_auc=auc, control_auc=control)
+    assert verdicts.by_audit(view, "kl", ORDINARY).word == word
+
+
+def test_a_released_result_has_no_control_and_so_never_says_not_found():
+    result = load(RELEASED_ADULT)
+    views = [View(result, rate, tuned) for rate in result.spec.rates for tuned in (False, True)]
+    assert {verdicts.forgetting(view, "newton").word for view in views} == {
+        "Cannot tell",
+        "Still found",
+        "Found otherwise",
+    }
+
+
+def test_each_attack_keeps_its_own_column_and_none_is_hidden_by_another(tiny):
+    view = view_with(tiny("unlearn"), membership_auc=0.51, control_auc=0.8, canary_auc=0.93)
+    assert [verdicts.by_audit(view, "kl", audit).word for audit in (ORDINARY, CANARIES)] == ["Not found", "Still found"]
+    assert verdicts.forgetting(view, "kl").word == "Found otherwise"
+    card = str(tables.scorecard(view))
+    assert re.findall(r"Attack on (\w+)", card.partition("<tbody>")[0].partition("<thead>")[2]) == [
+        "ordinary",
+        "planted",
+    ]
+    assert re.findall(r"AUC ([\d.]+)", card.partition("KL minimisation")[2].partition("</tr>")[0]) == ["0.51", "0.93"]
+
+
+@pytest.mark.parametrize(
+    ("f1", "right", "collapsed", "word"),
+    [
+        (0.59, 0.69, 0, "Kept"),
+        (0.56, 0.69, 0, "Worse"),
+        (0.59, 0.66, 0, "Worse"),
+        (0.59, 0.69, 0.5, "Can collapse"),
+        (0.59, 0.69, 1, "Collapsed"),
+    ],
+)
+def test_usefulness_is_judged_beside_retraining(tiny, f1, right, collapsed, word):
+    result = planted(planted(tiny("unlearn"), "f1", 0.6, method="retrain"), "balanced_accuracy", 0.7, method="retrain")
+    view = view_with(result, f1=f1, balanced_accuracy=right, collapsed=collapsed)
+    assert verdicts.fidelity(view, "kl").word == word
+
+
+def test_nothing_is_kept_below_always_saying_yes(tiny):
+    view = View(planted(tiny("unlearn"), "f1", 0.99, method="constant"), 0.05)
+    assert {verdicts.fidelity(view, method).word for method in view.models} <= {"Below baseline", "Collapsed"}
+
+
+def test_the_answer_quotes_the_loss_that_the_picture_shows(tiny):
+    result = planted(planted(tiny("unlearn"), "membership_auc", 0.8), "balanced_accuracy", 0.704, method="retrain")
+    view = view_with(result, balanced_accuracy=0.596, membership_auc=0.7)
+    assert "costs 10 right answers in 100, and they are still found" in plain(text.plain_answer(view, "kl"))
+
+
+def test_the_page_says_so_if_the_rate_changes_little(tiny):
+    flat = view_with(tiny("unlearn"), membership_auc=0.7, balanced_accuracy=0.6)
+    assert "changes little" in text.rate_note(flat, "kl")
+    steep = replace(flat, result=planted(flat.result, "untuned_membership_auc", 0.5, rate=0.2))
+    assert "from 70 to 50" in text.rate_note(steep, "kl")
+
+
+def test_a_method_that_never_meets_the_standard_is_said_to(tiny):
+    assert verdicts.efficiency(view_with(tiny("unlearn"), reached=0), "kl").word == "Never meets it"
+    assert verdicts.efficiency(view_with(tiny("unlearn"), reached=1, bytes=1), "kl").word == "Cheaper"
+
+
+def test_the_first_screen_says_that_an_attacker_knows_the_other_rows(tiny):
+    scene = scene_of(tiny("unlearn"))
+    assert "knows everyone else" in scene.expert(scene.usual)
+    assert "knows everyone else" in "".join(scene.picture(scene.usual))
+
+
+def test_a_report_on_skewed_clients_does_not_call_them_random(tiny):
+    result = tiny("unlearn")
+    skewed = replace(result, spec=result.spec.model_copy(update={"skew": 0.5}))
+    assert ["partitioned at random" in report([each]) for each in (result, skewed)] == [True, False]
+
+
+def test_a_report_holds_no_cell_of_the_followed_person(tiny):
+    assert "age" in tiny("unlearn").details["person"]["cells"]
+    scene = scene_of(without_records(tiny("unlearn"), public=True))
+    assert "borrowed" not in "".join(scene.picture(scene.usual))

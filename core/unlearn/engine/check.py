@@ -30,7 +30,7 @@ def check(spec: UnlearnSpec, marked: Table) -> Findings:
         rows += [row.placed(method=name) for row in (*found, stats.mean("confidence", confidence[withdrew]))]
     for audit, control in zip((ORDINARY, EXTREMES), _attacks(sure["original"], labels, withdrew), strict=True):
         rows.append(Row(audit.control, control.value, control.low, control.high, control.n, {"method": "own"}))
-    if np.array_equal(np.unique(labels[~withdrew]), [0, 1]):
+    if np.array_equal(np.unique(labels[~withdrew]), [0, 1]) and labels[~withdrew].mean() <= 0.5:
         rows += [
             row.placed(method="constant")
             for row in stats.detection(np.ones((~withdrew).sum(), bool), labels[~withdrew] > 0)
@@ -75,7 +75,7 @@ def _gaps(confidence: np.ndarray, retrained: np.ndarray | None, withdrew: np.nda
 def _difference(table: Table, withdrew: np.ndarray, seed: int) -> Row:
     """Return how well the two groups are told apart by their own columns and labels, with no model of the user's."""
     trees = HistGradientBoostingClassifier(
-        max_depth=3, max_iter=50, min_samples_leaf=5, early_stopping=False, random_state=0
+        max_depth=3, max_iter=20, learning_rate=0.2, min_samples_leaf=5, early_stopping=False, random_state=0
     )
     folds, x = StratifiedKFold(5, shuffle=True, random_state=seed), np.column_stack([table.values, table.labels])
     return stats.auc(

@@ -165,4 +165,4 @@ def _sizes(request: Request, trials: Sequence[Trial]) -> dict[str, object]:
         "forgotten_people": [round(count) for count in forgotten[..., data.train.first].sum(axis=2).mean(axis=0)],
         "columns": [case.at["column"] for case in request.cases if "column" in case.at],
         "group": request.group and request.group.name,
-    }
+    } | ({"own_methods": list(request.own_methods)} if request.own_methods else {})

@@ -1,0 +1,192 @@
+"""The check of a user's own model, from Python, a terminal and the page."""
+
+import json
+import shlex
+import warnings
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import balanced_accuracy_score
+
+from core import LeaklabError, check_forgetting, load
+from core.data.catalogue import table_path
+from core.reports.commands import repeat
+from core.reports.report import report
+from core.studies import scene_of
+from core.views.words import plain
+
+from ..pages.app import answer, opened
+
+TARGET = "credit risk"
+RAW = pd.read_csv(table_path("german")).sample(frac=1, random_state=0).rename(index="person {}".format)
+X = pd.get_dummies(RAW.drop(columns=TARGET), dtype=float)
+TABLE, Y = X.assign(**{TARGET: RAW[TARGET]}), RAW[TARGET]
+WITHDRAWN, STAYED, UNSEEN = RAW.index[:200], RAW.index[200:700], RAW.index[700:]
+GROUPS = {"withdrawn": WITHDRAWN, "unseen": UNSEEN}
+
+
+@cache
+def forest(retrained=False, seed=0):
+    rows = STAYED if retrained else WITHDRAWN.append(STAYED)
+    return RandomForestClassifier(30, random_state=seed).fit(X.loc[rows], Y[rows])
+
+
+def check(table=TABLE, **given):
+    return check_forgetting(table, TARGET, **GROUPS | {"before": forest(), "after": forest(True)} | given)
+
+
+def finding(result):
+    return plain(" ".join(scene_of(result).summary().finding))
+
+
+def test_a_forest_is_still_found_until_it_is_retrained():
+    same, retrained = check(after=forest()), check(retrained=forest(True, seed=1))
+    assert "still found" in finding(same)
+    assert "not found" in finding(retrained)
+    assert "made noisy would pass too" in finding(retrained)
+    assert same.one("membership_auc", method="own").value == same.one("membership_auc", method="original").value > 0.75
+    assert [row["method"] for row in retrained.select("membership_auc")] == ["original", "own", "retrain"]
+    assert retrained.one("residual", method="own").value < retrained.one("residual", method="original").value / 2
+    right = balanced_accuracy_score(Y[UNSEEN], forest(True).predict(X.loc[UNSEEN]))
+    assert retrained.one("balanced_accuracy", method="own").value == pytest.approx(right)
+    assert load(retrained.key).rows == retrained.rows
+
+
+def test_a_torch_model_is_checked_as_a_module_or_a_function_and_gives_a_report():
+    scaled = (X - X.mean()) / X.std()
+
+    def trained(rows):
+        torch.manual_seed(0)
+        model = torch.nn.Sequential(torch.nn.Linear(X.shape[1], 32), torch.nn.ReLU(), torch.nn.Linear(32, 2))
+        x, y = torch.tensor(scaled.loc[rows].to_numpy("float32")), torch.tensor((Y[rows] == "Good").to_numpy(int))
+        optimiser = torch.optim.Adam(model.parameters(), 0.01)
+        for _ in range(100):
+            optimiser.zero_grad()
+            torch.nn.functional.cross_entropy(model(x), y).backward()
+            optimiser.step()
+        return model
+
+    def function(rows):
+        return before(torch.tensor(rows.to_numpy("float32"))).softmax(dim=1)
+
+    before, table = trained(WITHDRAWN.append(STAYED)), scaled.assign(**{TARGET: Y})
+    same, retrained = (check(table, before=function, after=after) for after in (before, trained(STAYED)))
+    assert before.training
+    assert "still found" in finding(same)
+    page = report([retrained])
+    assert "<b>not found</b>" in page
+    assert "leaklab.check_forgetting(table, &#39;credit risk&#39;, withdrawn=withdrawn" in page
+
+
+def pushed(share):
+    """The model before, made as wrong as can be about that share of those who withdrew."""
+
+    def model(rows):
+        good, wrong = forest().predict_proba(rows)[:, 1], rows.index.isin(WITHDRAWN[: round(share * len(WITHDRAWN))])
+        return np.where(wrong, Y[rows.index] == "Bad", good)
+
+    return model
+
+
+def test_a_method_that_overshoots_is_found_even_if_it_does_so_for_some_people_only():
+    assert check(after=pushed(1)).one("membership_auc", method="own").high < 0.1
+    mixed = check(after=pushed(0.4))
+    assert abs(mixed.one("membership_auc", method="own").value - 0.5) < 0.05
+    assert "still found in your model, by their extreme scores" in finding(mixed)
+
+
+def test_where_the_model_before_shows_nothing_the_check_cannot_tell():
+    assert "cannot tell" in finding(check(before=forest(True), after=forest(True, seed=1)))
+
+
+def test_groups_that_differ_anyway_get_a_warning_and_alike_ones_none():
+    young = X.index[X["age"] < 30]
+    with pytest.warns(UserWarning, match="differ anyway"):
+        result = check(withdrawn=WITHDRAWN.intersection(young), unseen=UNSEEN.difference(young))
+    assert "differ anyway" in scene_of(result).answer(scene_of(result).usual)
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        check()
+
+
+def test_the_spelling_of_the_input_changes_nothing():
+    usual = check()
+    masks = {name: pd.Series(TABLE.index.isin(labels), TABLE.index)[::-1] for name, labels in GROUPS.items()}
+    for given in (masks, {"withdrawn": set(WITHDRAWN)}, {"after": lambda rows: forest(True).predict_proba(rows)[:, 0]}):
+        ours, theirs = ([row.value for row in each.select("membership_auc")] for each in (check(**given), usual))
+        assert ours == pytest.approx(theirs, abs=0.005)
+
+
+def test_a_target_with_more_classes_is_checked():
+    job, rows = RAW["job"], X.drop(columns=[name for name in X if name.startswith("job")])
+    before, after = (
+        RandomForestClassifier(20, random_state=0).fit(rows.loc[each], job[each]) for each in (RAW.index[:700], STAYED)
+    )
+    result = check_forgetting(rows.assign(job=job), "job", **GROUPS, before=before, after=after)
+    assert "not found" in finding(result)
+    for tab in opened("unlearn", result=result.key).tabs:
+        assert "not found" in answer(opened("unlearn", result=result.key, tab=tab.label))
+
+
+@pytest.mark.parametrize(
+    ("given", "sentence"),
+    [
+        ({"withdrawn": ["nobody", *WITHDRAWN]}, "1 of the 201 labels in 'withdrawn' are not in"),
+        ({"withdrawn": WITHDRAWN[:3]}, "names 3 people"),
+        ({"withdrawn": []}, "names 0 people"),
+        ({"withdrawn": "person 3"}, "list of labels"),
+        ({"unseen": RAW.index[190:]}, "10 of the labels are in both"),
+        ({"after": "model.pickle"}, "must have predict_proba"),
+        ({"after": lambda rows: rows["age"]}, "from 0 to 1"),
+        ({"after": lambda rows: [0.5]}, "one row of probabilities for each"),
+        ({"after": lambda rows: ["Good"] * len(rows)}, "no number"),
+        ({"after": lambda rows: np.full((len(rows), 4), 0.25)}, "for 4 classes"),
+        ({"table": TABLE.to_numpy()}, "must be a pandas DataFrame"),
+        ({"table": X}, "no column 'credit risk'"),
+        ({"table": pd.concat([TABLE, TABLE])}, "repeats a label"),
+    ],
+)
+def test_bad_input_gets_a_sentence(given, sentence):
+    with pytest.raises(LeaklabError, match=sentence):
+        check(**given)
+
+
+def scores():
+    status = (
+        pd.Series("stayed", RAW.index)
+        .mask(RAW.index.isin(WITHDRAWN), "Withdrew")
+        .mask(RAW.index.isin(UNSEEN), "never, ever")
+    )
+    models = {"old": forest(), "new": forest(True), "anew": forest(True, seed=1)}
+    return RAW[["age", "job", TARGET]].assign(
+        status=status, **{name: each.predict_proba(X)[:, 0] for name, each in models.items()}
+    )
+
+
+def test_the_terminal_takes_columns_and_agrees_with_python(leaklab, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scores().assign(gone=RAW.index.isin(WITHDRAWN)).to_csv("scores.csv", sep=";", decimal=",", index=False)
+    line = f"check-forgetting scores.csv --target '{TARGET}' --unseen 'status=never, ever' --before old --after new"
+    status, out, _ = leaklab(f"{line} --withdrawn gone --retrained anew --report report.html")
+    assert (status, "not found" in out) == (0, True)
+    assert "never, ever" not in (tmp_path / "report.html").read_text(encoding="utf-8")
+    (printed,) = json.loads(leaklab(f"{line} --withdrawn status=withdrew --json")[1])
+    result = load(printed["key"])
+    assert result.one("membership_auc", method="own").value == pytest.approx(
+        check().one("membership_auc", method="own").value, abs=0.005
+    )
+    again = (
+        shlex.join(shlex.split(repeat(result))[1:])
+        .replace("=VALUE", "=Withdrew", 1)
+        .replace("unseen=status=VALUE", "'unseen=status=never, ever'")
+    )
+    assert result.key in leaklab(again)[1]
+    for wrong, sentence in (
+        ("--withdrawn status=left", "names nobody"),
+        ("--withdrawn gone --retrained age", "from 0 to 1"),
+    ):
+        status, _, error = leaklab(f"{line} {wrong}")
+        assert (status, sentence in error) == (2, True)
