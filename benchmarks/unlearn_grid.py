@@ -54,7 +54,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=10)
     given = parser.parse_args()
     settings = {"preset": "paper", "tune": False, "model": given.model, "repeats": given.seeds}
-    print("table       loop, s  batched, s  ratio  in CPU time  peak, GB  median difference  largest")
+    print("table       loop, s  batched, s  ratio  in CPU time  peak, GB    mean difference  largest")
     for dataset in given.datasets:
         spec = UnlearnSpec.model_validate(settings | {"dataset": dataset})
         plain, ours = (in_own_process(grid, spec, batched) for batched in (False, True))
@@ -63,7 +63,7 @@ def main() -> None:
         print(
             f"{dataset:10}{slow['grid']:9.1f}{fast['grid']:12.1f}{slow['grid'] / fast['grid']:7.1f}"
             f"{slow['processor'] / fast['processor']:13.1f}{ours.gigabytes:10.2f}"
-            f"{np.median(differences):19.1e}{differences.max():9.1e}"
+            f"{differences.mean():19.1e}{differences.max():9.1e}"
         )
 
 

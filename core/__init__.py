@@ -9,7 +9,7 @@ from .spec import Spec
 from .split.cut.spec import CutSpec
 from .split.noise.spec import NoiseSpec
 from .studies import load
-from .unlearn.check_forgetting import checker
+from .unlearn.check.python import checker
 from .unlearn.spec import UnlearnSpec
 from .version import __version__
 

@@ -4,7 +4,8 @@ import streamlit as st
 
 from core import Result
 from core.results.collection import ResultCollection
-from core.unlearn import charts, check_text, tables, text
+from core.unlearn import charts, tables, text
+from core.unlearn.check import text as check_text
 from core.unlearn.claims import claims
 from core.unlearn.parts import ORDINARY, label_of
 from core.unlearn.scene import UnlearnScene

@@ -10,7 +10,7 @@ from ..data.own.sheet import Sheet
 from ..errors import LeaklabError
 from ..parts import titles
 from ..work import Progress
-from . import checking
+from .check import columns
 from .listed import listed_data
 from .parts import LISTED, MODELS, OWN_MODEL, REQUESTS, TITLES
 from .spec import UnlearnSpec
@@ -21,7 +21,7 @@ def prepare(sheet: Sheet, question: Question, _progress: Progress) -> AuditJob:
     if question.known or question.embeddings is not None:
         raise LeaklabError("The study unlearn takes neither known columns nor embeddings.")
     if question.settings.get("model") == OWN_MODEL:
-        return checking.from_columns(sheet, question)
+        return columns.from_columns(sheet, question)
     settings = dict(question.settings)
     ids = settings.pop("withdrawn", None)
     spec = replace(question, settings=settings).spec(UnlearnSpec, {} if ids is None else {"forget": LISTED})
@@ -49,7 +49,7 @@ def prepare(sheet: Sheet, question: Question, _progress: Progress) -> AuditJob:
 def ask(form: Form, sheet: Sheet) -> Question:
     model = form.menu("Model", titles(MODELS) | {OWN_MODEL: "Your own, from columns of its predictions"})
     if model == OWN_MODEL:
-        return checking.ask(form, sheet)
+        return columns.ask(form, sheet)
     settings: dict[str, Any] = {"model": model, "forget": form.menu("To forget", REQUESTS | {LISTED: TITLES[LISTED]})}
     if settings["forget"] == LISTED:
         about = "A text file with one id on each line. Choose the column of ids on the left."

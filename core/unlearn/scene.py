@@ -5,7 +5,8 @@ from ..views.diagram import diagram, item, party, wire
 from ..views.html import Html
 from ..views.scene import Choices, Control, Figure, ReportFigures, Scene, Summary
 from ..views.words import counted, in_sentence, literal, percent
-from . import charts, check_text, curves, picture, tables, text
+from . import charts, curves, picture, tables, text
+from .check import text as check_text
 from .parts import LISTED, TITLES, label_of
 from .spec import UnlearnSpec, spec_of
 from .terms import TERMS

@@ -40,7 +40,7 @@ STUDY = Study(
         own("own:prepare"),
         own("own:ask"),
         lambda spec: {"columns": spec.columns},
-        commands={"check-forgetting": own("commands:check_command")},
+        commands={"check-forgetting": own("check.command:check_command")},
     ),
     titles=TITLES,
     menus={"model": "Model", "forget": "Request"},

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from ..auditing import AuditJob
-from ..data.own.sheet import Reading, read_sheet
-from ..errors import LeaklabError, unknown
-from ..results import Origin
-from .checking import check_job
+from ...auditing import AuditJob
+from ...data.own.sheet import Reading, read_sheet
+from ...errors import LeaklabError, unknown
+from ...results import Origin
+from .job import check_job
 
 
 def from_models(

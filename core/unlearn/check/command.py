@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from .parts import OWN_MODEL
-from .spec import UnlearnSpec
+from ..parts import OWN_MODEL
+from ..spec import UnlearnSpec
 
 GROUP, COLUMN = "COL[=VALUE]", "COL"
 

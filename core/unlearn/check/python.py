@@ -4,9 +4,9 @@ import warnings
 from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from ..results import Result
-from ..views.words import plain
-from .check_text import warning
+from ...results import Result
+from ...views.words import plain
+from .text import warning
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,7 +32,7 @@ def checker(run: Callable[..., Result]) -> Callable[..., Result]:
         that never saw the withdrawn. A model has `predict_proba`, or is a function from a DataFrame without the target
         to probabilities, or is a torch module that takes those columns as numbers.
         """
-        from .own_models import from_models
+        from .models import from_models
 
         models = {"before": before, "after": after} | ({} if retrained is None else {"retrained": retrained})
         job = from_models(table, target, withdrawn, unseen, models)

@@ -1,77 +1,24 @@
-"""This module prepares the check of a user's own models, whose answers come as arrays or as columns of a table."""
+"""This module reads a check from columns of predictions, since the page and the terminal load no pickle."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 
-from ..auditing import AuditJob, Form, Question
-from ..data.own.fields import Field
-from ..data.own.limits import MOST_CLASSES, MOST_USED_COLUMNS
-from ..data.own.remarks import rows_named
-from ..data.own.sheet import Sheet
-from ..data.own.uploads import OwnData
-from ..data.tables import Column, Table
-from ..errors import LeaklabError
-from ..results import Origin
-from .marks import answer_mark, confidence_mark, marked
-from .parts import CHECKED, LISTED, OWN_MODEL
-from .spec import UnlearnSpec
+from ...auditing import AuditJob, Form, Question
+from ...data.own.fields import Field
+from ...data.own.limits import MOST_CLASSES
+from ...data.own.remarks import rows_named
+from ...data.own.sheet import Reading, Sheet
+from ...errors import LeaklabError
+from ...results import Origin
+from ..parts import CHECKED, OWN_MODEL
+from ..spec import UnlearnSpec
+from .job import GROUPS, SETTINGS, check_job
 
-FEWEST = 10  # people in each group
-GROUPS = ("withdrawn", "unseen")
 YES: tuple[str, ...] = ("1", "true", "yes", "y", "x")
 LIKE_A_GROUP = re.compile(r"withdr|forg[eo]t|delet|remov|eras|opted", re.IGNORECASE)  # The form offers these first.
-SETTINGS = {"model": OWN_MODEL, "forget": LISTED, "repeats": 1}
-
-
-def check_job(
-    features: Sequence[Field],
-    rows: np.ndarray,
-    labels: np.ndarray,
-    withdrew: np.ndarray,
-    probabilities: Mapping[str, np.ndarray],
-    origin: Origin,
-    settings: Mapping[str, Any] | None = None,
-) -> AuditJob:
-    """`rows` are places in the features. The other arrays have an entry for each of them."""
-    for group, count in zip(GROUPS, (withdrew.sum(), (~withdrew).sum()), strict=True):
-        if count < FEWEST:
-            raise LeaklabError(f"'{group}' names {count} people with a target, and a check needs {FEWEST} or more.")
-    if not 2 <= len(np.unique(labels[~withdrew])) <= MOST_CLASSES:
-        raise LeaklabError(f"The target must have 2 to {MOST_CLASSES} classes among the unseen people.")
-    used = [each for each in features if each.kind != "ignored" and not each.doubt][:MOST_USED_COLUMNS]
-    values = np.array([each.values[rows] for each in used], float).reshape(len(used), len(rows)).T
-    columns, marks = tuple(Column(each.name, (), 0, 0) for each in used), {}
-    for argument, given in two_columns(probabilities, labels, withdrew).items():
-        marks[confidence_mark(CHECKED[argument])] = given[np.arange(len(labels)), labels]
-        marks[answer_mark(CHECKED[argument])] = given.argmax(axis=1)
-    table = Table(columns, values, labels.astype(np.int64), (), (), Column("target", (), 0, 1))
-    spec = Question(UnlearnSpec.study, settings=settings or {}).spec(UnlearnSpec, SETTINGS)
-    return AuditJob.of(spec, OwnData(marked(table, withdrew, marks), origin))
-
-
-def two_columns(
-    probabilities: Mapping[str, np.ndarray], labels: np.ndarray, withdrew: np.ndarray
-) -> dict[str, np.ndarray]:
-    """Where a model gives one probability for two classes, add the other's.
-
-    The model before was trained on these people, and is better than chance. So it shows which class its probability is
-    for, and the others follow it. If it gives both, the others are compared with it on the unseen people.
-    """
-    before = probabilities["before"]
-
-    def is_for_the_second(given: np.ndarray) -> bool:
-        pair = (before, labels) if before.ndim == 1 else (given[~withdrew], before[~withdrew, 1])
-        return len(pair[0]) < 2 or bool(np.cov(*pair)[0, 1] >= 0)
-
-    return {
-        name: given
-        if given.ndim == 2
-        else np.column_stack([1 - given, given] if is_for_the_second(given) else [given, 1 - given])
-        for name, given in probabilities.items()
-    }
 
 
 def from_columns(sheet: Sheet, question: Question) -> AuditJob:
@@ -86,8 +33,7 @@ def from_columns(sheet: Sheet, question: Question) -> AuditJob:
     (_, withdrawn), (_, unseen) = groups.values()
     if (both := withdrawn & unseen).any():
         raise LeaklabError(f"Nobody can be both withdrawn and unseen, as in {rows_named(sheet.lines[both])}.")
-    known = np.isfinite(target.values)
-    rows = np.flatnonzero((withdrawn | unseen) & known)
+    rows = np.flatnonzero((withdrawn | unseen) & np.isfinite(target.values))
     classes, labels = np.unique(target.values[rows], return_inverse=True)
     if len(classes) > 2:
         raise LeaklabError(
@@ -98,32 +44,32 @@ def from_columns(sheet: Sheet, question: Question) -> AuditJob:
     named = [target, *models.values(), *(column for column, _ in groups.values())]
     features = [each for each in sheet.fields if not any(each is other for other in named)]
     # The value that marks a group is a cell, so it is not recorded.
-    spelled = {
-        name: column.name + ("" if column is _whole(sheet, given[name]) else "=VALUE")
-        for name, (column, _) in groups.items()
+    marks = {
+        name: each.name if _whole(sheet, given[name]) else f"{each.name}=VALUE" for name, (each, _) in groups.items()
     }
-    chosen = [f"{name}={text}" for name, text in (spelled | {name: each.name for name, each in models.items()}).items()]
-    arguments: dict[str, Any] = {"target": target.name, "set": chosen} | _reading(sheet)
-    origin = Origin(
-        name="Your DataFrame" if sheet.in_python else sheet.name,
-        rows=int((withdrawn | unseen).sum()),
-        usable=len(rows),
-        used=len(rows),
-        arguments=arguments,
-        in_python=sheet.in_python,
-        notes=sheet.notes,
-    )
+    origin = _origin(sheet, target, marks | {name: each.name for name, each in models.items()}, withdrawn | unseen)
     return check_job(features, rows, labels, withdrawn[rows], probabilities, origin, settings)
 
 
-def _reading(sheet: Sheet) -> dict[str, Any]:
-    reading = sheet.reading
-    given = {
+def _origin(sheet: Sheet, target: Field, settings: dict[str, str], named: np.ndarray) -> Origin:
+    """`named` is a mask of the rows that are in either group."""
+    reading, usable = sheet.reading, int(np.isfinite(target.values[named]).sum())
+    arguments: dict[str, Any] = {
+        "target": target.name,
+        "set": [f"{name}={text}" for name, text in settings.items()],
         "sheet": reading.sheet,
         "decimal": reading.decimal,
-        "encoding": reading.encoding != "utf-8" and reading.encoding,
+        "encoding": reading.encoding if reading.encoding != Reading.encoding else None,
     }
-    return {name: value for name, value in given.items() if value}
+    return Origin(
+        name="Your DataFrame" if sheet.in_python else sheet.name,
+        rows=int(named.sum()),
+        usable=usable,
+        used=usable,
+        arguments={name: value for name, value in arguments.items() if value},
+        in_python=sheet.in_python,
+        notes=sheet.notes,
+    )
 
 
 def _text(given: Hashable | list[Any]) -> str:

@@ -1,12 +1,12 @@
 """This module words what the check of a user's own model says."""
 
-from ..results import Result
-from ..views.scene import Summary
-from ..views.words import headline, points, scored, value
-from . import text, verdicts
-from .parts import EXTREMES, ORDINARY, OWN_METHOD
-from .verdicts import CANNOT_TELL, CHANCE, FOUND, FOUND_OTHERWISE, NOT_FOUND
-from .view import View
+from ...results import Result
+from ...views.scene import Summary
+from ...views.words import headline, points, scored, value
+from .. import text, verdicts
+from ..parts import EXTREMES, ORDINARY, OWN_METHOD
+from ..verdicts import CANNOT_TELL, CHANCE, FOUND, FOUND_OTHERWISE, NOT_FOUND
+from ..view import View
 
 OWN = OWN_METHOD.name
 NOISE = "The control is the model before, so a model that was only made noisy would pass too."
@@ -33,7 +33,8 @@ def warning(result: Result) -> str:
         return ""
     return (
         f"**The withdrawn and the unseen people differ anyway**: {evidence}. The attack may find that difference and "
-        "not the model's memory, or miss the memory. Choose unseen people who are like those who withdrew."
+        "not the model's memory, or miss the memory. Choose unseen people who are like those who withdrew, and "
+        "leave out any column that only records who did."
     )
 
 

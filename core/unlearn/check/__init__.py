@@ -1,0 +1,1 @@
+"""This package checks whether a user's own model forgot, from what it answers before and after."""
