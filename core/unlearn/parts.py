@@ -8,6 +8,7 @@ from typing import Any
 from ..parts import BLUE, BROWN, GOLD, GREEN, GREY, PINK, VIOLET, Deferred, Label, Part, by_name, titles
 
 engine = partial(Deferred, f"{__package__}.engine")
+OWN_MODEL, LISTED = "own", "listed"  # Only a user's own data has this model and this request.
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,50 @@ class Method(Label):
     """
 
     function: Callable[..., Any] | None
-    models: tuple[str, ...] = ("logistic",)
+    does: str = ""  # The picture shows these few plain words after its title.
+    models: tuple[str, ...] = ("logistic", "mlp")
+    rows_only: bool = False  # If this is set, it cannot forget a column.
 
 
+@dataclass(frozen=True)
+class Audit:
+    """An audit is one membership attack on one kind of people. Its name and its control are metrics."""
+
+    name: str
+    control: str
+    title: str
+
+
+ORDINARY = Audit("membership_auc", "control_auc", "Ordinary people")
+INFORMED = Audit("informed_auc", "informed_control_auc", "Ordinary people, knowing all other rows")
+CANARIES = Audit("canary_auc", "canary_control_auc", "Planted people")
+EXTREMES = Audit("extremes_auc", "extremes_control_auc", "Extreme scores")  # Only the check of a user's model has it.
+AUDITS = (ORDINARY, INFORMED, CANARIES, EXTREMES)
 METHODS = by_name(
-    Method("exact", "Shard refitting", GOLD, None, models=("forest",)),
-    Method("newton", "Newton step", GOLD, engine("methods:newton")),
-    Method("finetune", "Fine-tuning", BROWN, engine("methods:finetune")),
-    Method("gradient_difference", "Gradient difference", BLUE, engine("methods:gradient_difference")),
-    Method("kl", "KL minimisation", VIOLET, engine("methods:kl")),
-    Method("gradient_ascent", "Gradient ascent", PINK, engine("methods:gradient_ascent")),
+    Method("exact", "Shard refitting", GOLD, None, "regrows the trees they touched", ("forest",)),
+    Method(
+        "federaser", "FedEraser", GREEN, engine("methods:federaser"), "replays training without them", rows_only=True
+    ),
+    Method("scrub", "SCRUB", GOLD, engine("methods:scrub"), "pushes them out, then repairs", rows_only=True),
+    Method("newton", "Newton step", GOLD, engine("methods:newton"), "undoes them in one jump", ("logistic",), True),
+    Method("finetune", "Fine-tuning", BROWN, engine("methods:finetune"), "trains on with the others"),
+    Method(
+        "gradient_difference",
+        "Gradient difference",
+        BLUE,
+        engine("methods:gradient_difference"),
+        "pushes them out, trains on",
+        rows_only=True,
+    ),
+    Method("kl", "KL minimisation", VIOLET, engine("methods:kl"), "pushes them out, holds the rest", rows_only=True),
+    Method(
+        "gradient_ascent",
+        "Gradient ascent",
+        PINK,
+        engine("methods:gradient_ascent"),
+        "trains backwards on them",
+        rows_only=True,
+    ),
 )
 GRADIENT_METHODS = ("finetune", "gradient_ascent", "gradient_difference", "kl")
 MODELS = by_name(
@@ -43,11 +78,14 @@ MODELS = by_name(
         "logistic",
         "Logistic regression",
         GREY,
-        engine("logistic:Logistic"),
+        engine("federated:logistic"),
         (*GRADIENT_METHODS, "newton"),
         ("finetune",),
     ),
     Model("forest", "Random forest", GREY, engine("forest:Forest"), ("exact",), ("exact",)),
+    Model(
+        "mlp", "Neural network", GREY, engine("federated:mlp"), (*GRADIENT_METHODS, "scrub", "federaser"), ("finetune",)
+    ),
 )
 BASELINES = by_name(
     Label("original", "Doing nothing", GREY),
@@ -61,5 +99,13 @@ REQUESTS = {
     "group": "A group",
     "columns": "A column",
 }
-LABELS: dict[str, Label] = {**METHODS, **BASELINES}
-TITLES = titles(LABELS, MODELS) | REQUESTS | {"guess": "Commonest value", "other_columns": "The other columns"}
+OWN_METHOD = Method("own", "Your method", VIOLET, None)  # This made the model that a user checks.
+CHECKED = {"before": "original", "after": "own", "retrained": "retrain"}  # Each model of a check has this `method`.
+LABELS: dict[str, Label] = {**METHODS, **BASELINES, OWN_METHOD.name: OWN_METHOD}
+TITLES = titles(LABELS, MODELS) | REQUESTS | {OWN_MODEL: "Your own model", LISTED: "A list of people"}
+TITLES |= {"guess": "Commonest value", "other_columns": "The other columns"}
+
+
+def label_of(method: str) -> Label:
+    """A method that a user passed as a function has the name that they gave it."""
+    return LABELS.get(method) or Label(method, method, VIOLET)
