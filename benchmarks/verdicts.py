@@ -41,7 +41,9 @@ def noise_audit(seed: int, rows: int = 600) -> Result:
         }
     )
     embeddings = random.normal(size=(rows, 16))
-    return audit(frame, sensitive=["illness", "party", "pay"], known=["age", "region"], embeddings=embeddings, seed=seed)
+    return audit(
+        frame, sensitive=["illness", "party", "pay"], known=["age", "region"], embeddings=embeddings, seed=seed
+    )
 
 
 def both_aucs(secret: np.ndarray, embeddings: np.ndarray, seed: int) -> tuple[float, float, str]:
@@ -81,10 +83,15 @@ def main() -> None:
         print("Pure noise:", dict(Counter(verdict(leak(noise_audit(seed))) for seed in range(given.noise))), flush=True)
         print(f"{'secret':>8}{'width':>7}{'Leaklab':>14}{'scikit-learn':>14}  verdicts")
         for prevalence, width in product((*PREVALENCES, None), WIDTHS):
-            planted = (shifted(prevalence, width, seed) if prevalence else crossed(width, seed) for seed in range(given.planted))
+            planted = (
+                shifted(prevalence, width, seed) if prevalence else crossed(width, seed)
+                for seed in range(given.planted)
+            )
             ours, theirs, verdicts = zip(*(both_aucs(*each, seed) for seed, each in enumerate(planted)), strict=True)
             name = f"{prevalence:.0%}" if prevalence else "XOR"
-            print(f"{name:>8}{width:7}{np.mean(ours):14.3f}{np.mean(theirs):14.3f}  {dict(Counter(verdicts))}", flush=True)
+            print(
+                f"{name:>8}{width:7}{np.mean(ours):14.3f}{np.mean(theirs):14.3f}  {dict(Counter(verdicts))}", flush=True
+            )
 
 
 if __name__ == "__main__":

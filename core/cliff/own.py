@@ -78,7 +78,10 @@ def _completed(data: OwnData, spec: CliffSpec, roles: ColumnRoles, rows: np.ndar
     if table.people is not None and (people := table.people.max() + 1) < FEWEST_PEOPLE:
         raise LeaklabError(f"The id column names too few people: {people}, and {FEWEST_PEOPLE} are needed.")
     if spec.reads_sentences:
-        table, included = replace(table, sentences=sentences(roles, rows.tolist())), [each.name for each in free_text(roles)]
+        table, included = (
+            replace(table, sentences=sentences(roles, rows.tolist())),
+            [each.name for each in free_text(roles)],
+        )
         notes = notes + [f"Each row's sentence includes the free text in {quoted(name)}." for name in included]
     notes = [*repeat_notes(roles.sheet, table.embeddings), *notes, *origin.notes]
     ignored = tuple(name for name in origin.ignored if name not in included)

@@ -121,7 +121,9 @@ def _redact(result: Result) -> Result:
     if not details["records"] and not any("risks" in details.get(name, ()) for name in ATTACKERS):
         return result
     kept = {name: each for name, each in details.items() if name not in ("found", "subgroups") and NOISY not in name}
-    return replace(result, details=kept | {"records": []} | {name: bare(kept[name]) for name in ATTACKERS if name in kept})
+    return replace(
+        result, details=kept | {"records": []} | {name: bare(kept[name]) for name in ATTACKERS if name in kept}
+    )
 
 
 SCHEMA = Schema(CliffSpec, lambda result: for_each_seed(result, _rows(result)), Details, redact=_redact)

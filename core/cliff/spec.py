@@ -9,7 +9,18 @@ from pydantic import Field, model_validator
 
 from ..results import Result
 from ..spec import OneOf, Ordered, OwnName, Several, Spec, setting
-from .parts import ANY_ENCODER, ATTACKERS, ATTACKS, COMPARISONS, DEFENCES, MODELS, OWN_MODELS, PROBING, REGIMES, SENTENCES
+from .parts import (
+    ANY_ENCODER,
+    ATTACKERS,
+    ATTACKS,
+    COMPARISONS,
+    DEFENCES,
+    MODELS,
+    OWN_MODELS,
+    PROBING,
+    REGIMES,
+    SENTENCES,
+)
 
 TableName = Literal[
     "adult",

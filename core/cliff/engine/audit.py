@@ -67,7 +67,11 @@ class Audit:
         query, released = self.query, self.released
         if given is not None:  # A few outliers would otherwise set the scale, and hide the rest.
             low, high = fences(given, FAR)
-            given, released, query = given.clip(low, high), released.clip(low, high), lambda rows: self.query(rows).clip(low, high)
+            given, released, query = (
+                given.clip(low, high),
+                released.clip(low, high),
+                lambda rows: self.query(rows).clip(low, high),
+            )
         roles = table.columns, table.known[:most_k], table.sensitive
         attacker = Attacker(self.spec, self.seed, self.device, *roles, Ledger(query), self.reference, given, people)
         return attacker, Targets(released, attacker.reveal(self.people))
@@ -140,7 +144,11 @@ class Audit:
 
     def utility(self, undefended: np.ndarray) -> Findings:
         """Measure what the embedding is for: a linear model's AUC on the task, and the search for similar rows."""
-        labels, (reference, targets), count = self.table.labels, (self.split.reference, self.split.targets), self.spec.released
+        labels, (reference, targets), count = (
+            self.table.labels,
+            (self.split.reference, self.split.targets),
+            self.spec.released,
+        )
         task = scoring.task_auc(self.embed(reference), labels[reference], self.released, labels[targets])
         return Findings([*task, scoring.retrieval(undefended[:count], self.released[:count])])
 

@@ -16,7 +16,9 @@ from .threat import Attacker, Recovery, Targets
 def commonest(attacker: Attacker, secrets: np.ndarray) -> np.ndarray:
     """Return each attribute's commonest category, or its median."""
     typical = [
-        np.bincount(cells[np.isfinite(cells)].astype(int), minlength=1).argmax() if column.categories else np.median(cells)
+        np.bincount(cells[np.isfinite(cells)].astype(int), minlength=1).argmax()
+        if column.categories
+        else np.median(cells)
         for column, cells in zip(attacker.hidden, secrets.T, strict=True)
     ]
     return np.array(typical, dtype=float)

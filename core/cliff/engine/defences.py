@@ -78,7 +78,10 @@ def erased(owner: Owner, sigma: float) -> Transform:
     cells = owner.rows[:, owner.table.sensitive]
     numeric = [not column.categories for column in columns]
     cells = np.where(numeric, cells.clip(*fences(cells)), unblanked(columns, cells))
-    secrets, vectors = targets_of(RowEncoder.fit(columns, cells), cells), owner.normalised(owner.embeddings.astype(float))
+    secrets, vectors = (
+        targets_of(RowEncoder.fit(columns, cells), cells),
+        owner.normalised(owner.embeddings.astype(float)),
+    )
     variances, directions = np.linalg.eigh(ledoit_wolf(vectors)[0])  # The rows may be fewer than the width.
     roots = np.sqrt(variances.clip(min=1e-12))
     leaking = orth((directions / roots).T @ vectors.T @ (secrets - secrets.mean(axis=0)), rcond=1e-8)

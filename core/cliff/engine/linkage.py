@@ -49,7 +49,9 @@ class _Finder:
         copies = (Column("", tuple(map(str, values)), 0, len(values) - 1) for values in self.copied.values())
         columns = (*(attacker.columns[column] for column in self.known), *copies)
         reference, sensitive = self.cells(attacker.reference), tuple(range(len(columns)))
-        self.reading = replace(attacker, columns=columns, known=(), sensitive=sensitive, reference=reference, given=attacker.embedded())
+        self.reading = replace(
+            attacker, columns=columns, known=(), sensitive=sensitive, reference=reference, given=attacker.embedded()
+        )
 
     def cells(self, rows: np.ndarray) -> np.ndarray:
         nearest = (np.searchsorted((each[:-1] + each[1:]) / 2, rows[:, column]) for column, each in self.copied.items())

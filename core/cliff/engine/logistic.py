@@ -22,12 +22,18 @@ def attack(attacker: Attacker, targets: Targets, progress: Progress) -> Recovery
     code, centre, scale = RowEncoder.fit(attacker.columns, attacker.reference), embedded.mean(0), embedded.std(0).max()
 
     def inputs(embeddings: np.ndarray, partial: np.ndarray) -> np.ndarray:
-        return np.hstack([(embeddings - centre) / (scale or 1), code.encode(partial)[:, np.isin(code.sources, attacker.known)]])
+        return np.hstack(
+            [(embeddings - centre) / (scale or 1), code.encode(partial)[:, np.isin(code.sources, attacker.known)]]
+        )
 
     by_k = []
     for (taught, asked), _ in progress.each([*zip(attacker.reveal(attacker.reference), targets.partial, strict=True)]):
         x, new = inputs(embedded, taught), inputs(targets.embeddings, asked)
-        by_k.append(np.hstack([_scores(column, x, cells, new) for column, cells in zip(attacker.hidden, secrets.T, strict=True)]))
+        by_k.append(
+            np.hstack(
+                [_scores(column, x, cells, new) for column, cells in zip(attacker.hidden, secrets.T, strict=True)]
+            )
+        )
     return Recovery(RowEncoder.unscaled(attacker.hidden).decode(np.stack(by_k)), scores=np.stack(by_k))
 
 

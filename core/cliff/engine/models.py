@@ -69,7 +69,11 @@ def sentences(context: Context) -> Query:
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     weights = {"use_safetensors": True, "dtype": torch.float32}
     encoder = SentenceTransformer(
-        str(context.weights), device=context.device, trust_remote_code=False, local_files_only=True, model_kwargs=weights
+        str(context.weights),
+        device=context.device,
+        trust_remote_code=False,
+        local_files_only=True,
+        model_kwargs=weights,
     )
     prompt = MODELS[context.spec.model].prompt or None
     return lambda texts: np.asarray(encoder.encode(list(texts), prompt=prompt, show_progress_bar=False))

@@ -12,7 +12,9 @@ from ...errors import LeaklabError, cause
 from ...layers import CutNetwork
 
 
-def encoder(module: object, cut: str, preprocess: Callable[[pd.DataFrame], Any] | None) -> Callable[[pd.DataFrame], Tensor]:
+def encoder(
+    module: object, cut: str, preprocess: Callable[[pd.DataFrame], Any] | None
+) -> Callable[[pd.DataFrame], Tensor]:
     """The first rows that it gets are the real ones. They check the network, and give the medians that fill a gap."""
     network: CutNetwork | None = None
     medians = pd.Series()
@@ -42,4 +44,6 @@ def _as_inputs(given: Any) -> Tensor:
     try:
         return torch.tensor(np.asarray(given.toarray() if hasattr(given, "toarray") else given, dtype=np.float32))
     except (TypeError, ValueError) as error:
-        raise LeaklabError(f"The function 'preprocess' must return a row of numbers for each row ({cause(error)}).") from error
+        raise LeaklabError(
+            f"The function 'preprocess' must return a row of numbers for each row ({cause(error)})."
+        ) from error

@@ -23,7 +23,9 @@ def score_each_k(columns: Sequence[Column], recovered: np.ndarray, truth: np.nda
     rows = [row.placed(k=k) for k, values in enumerate(recovered) for row in score(columns, values, truth)]
     if len(recovered) > 1 and any(column.categories for column in columns):
         before, after = (person_scores(columns, values, truth)["accuracy"] for values in recovered[:2])
-        rows.append(stats.mean("step", (after - before)[np.isfinite(before)]).placed(k=1))  # paired, since both score the same people
+        rows.append(
+            stats.mean("step", (after - before)[np.isfinite(before)]).placed(k=1)
+        )  # paired, since both score the same people
     return rows
 
 

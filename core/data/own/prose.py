@@ -24,7 +24,9 @@ def sentences(roles: ColumnRoles, rows: Sequence[int]) -> tuple[str, ...]:
     names = {each.name for each in (*roles.features, *free_text(roles))}
     fields = [each for each in roles.sheet.fields if each.name in names]
     cells = ([(each.name, each.values[row], each) for each in fields] for row in rows)
-    return tuple(sentence((name, _shown(each, cell)) for name, cell, each in row if not np.isnan(cell)) for row in cells)
+    return tuple(
+        sentence((name, _shown(each, cell)) for name, cell, each in row if not np.isnan(cell)) for row in cells
+    )
 
 
 def _shown(field: Field, cell: float) -> str:

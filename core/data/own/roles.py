@@ -41,7 +41,11 @@ class ColumnRoles:
 
 
 def assign_roles(
-    sheet: Sheet, target: Hashable, secret: Sequence[Hashable] | None, known: Sequence[Hashable], needs_target: bool = True
+    sheet: Sheet,
+    target: Hashable,
+    secret: Sequence[Hashable] | None,
+    known: Sequence[Hashable],
+    needs_target: bool = True,
 ) -> ColumnRoles:
     """With `secret` empty, up to three columns are chosen. None is for a study that has no secret columns."""
     if target is None and needs_target:

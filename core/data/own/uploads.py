@@ -51,7 +51,9 @@ class OwnData:
 
 
 def _parts(content: Table | ImageSet) -> tuple[dict[str, object], dict[str, np.ndarray]]:
-    absent = {name for name in ("sentences", "places") if getattr(content, name, None) is None}  # Names stay as released.
+    absent = {
+        name for name in ("sentences", "places") if getattr(content, name, None) is None
+    }  # Names stay as released.
     held = {name: value for name, value in vars(content).items() if name not in ("encoder", *absent)}
     arrays = {name: value for name, value in held.items() if isinstance(value, np.ndarray)}
     fields = {name: value for name, value in held.items() if name not in arrays}
