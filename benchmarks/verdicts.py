@@ -15,11 +15,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from core import Result, audit
+from core.auditing import Question
 from core.cliff.engine.split import split_table
 from core.cliff.own import prepare
 from core.cliff.spec import spec_of
 from core.cliff.verdict import leak, verdict
-from core.auditing import Question
 from core.data.own.sheet import Reading, read_sheet
 from core.data.tables import Table
 from core.work import Progress
@@ -47,7 +47,7 @@ def noise_audit(seed: int, rows: int = 600) -> Result:
 
 
 def both_aucs(secret: np.ndarray, embeddings: np.ndarray, seed: int) -> tuple[float, float, str]:
-    """Return the AUC that the audit's verdict rests on, that of logistic regression on the same rows, and the verdict."""
+    """Return the AUC that the verdict rests on, that of logistic regression on the same rows, and the verdict."""
     frame = pd.DataFrame({"secret": np.where(secret, "yes", "no")})
     result = audit(frame, sensitive="secret", embeddings=embeddings, seed=seed)
     question = Question("cliff", None, ["secret"], embeddings=embeddings, settings={"seed": seed})

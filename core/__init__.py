@@ -1,8 +1,10 @@
 """This package is Leaklab's engine. What it exports is the public Python interface, and the rest is private."""
 
-from .api import audit
+from .api import audit, protect
 from .cliff.spec import CliffSpec
+from .data.transform import Transform
 from .errors import LeaklabError
+from .protection import Protection
 from .results import Provenance, Result, Row
 from .runs.runner import run
 from .spec import Spec
@@ -20,14 +22,17 @@ __all__ = [
     "CutSpec",
     "LeaklabError",
     "NoiseSpec",
+    "Protection",
     "Provenance",
     "Result",
     "Row",
     "Spec",
+    "Transform",
     "UnlearnSpec",
     "__version__",
     "audit",
     "check_forgetting",
     "load",
+    "protect",
     "run",
 ]

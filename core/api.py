@@ -1,11 +1,16 @@
-"""This module offers `audit` to Python. It imports pandas only when called, so that importing `core` stays quick."""
+"""This module offers `audit` and `protect` to Python. It imports pandas only when called, so `core` imports quickly."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from .auditing import Question
+from .files import check_apart
+from .protection import Goal, Protection
 from .results import Result
 from .runs.runner import run
 from .studies import studies_taking
@@ -53,6 +58,74 @@ def audit(
     spellings = None if missing is None else [str(each) for each in _listed(missing)]
     reading = Reading(encoding, sheet, decimal, dates, kinds or {}, spellings, id, classes)
     return answer(source, question, reading, progress)
+
+
+def protect(
+    data: "pd.DataFrame | str | PathLike[str]",
+    target: Hashable = None,
+    *,
+    embeddings: Any,
+    sensitive: Hashable | Iterable[Hashable],
+    max_advantage: float,
+    max_linkage: float | None = None,
+    known: Hashable | Iterable[Hashable] = (),
+    output: str | PathLike[str] | None = None,
+    report: str | PathLike[str] | None = None,
+    kinds: Mapping[Any, str] | None = None,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    decimal: str | None = None,
+    dates: str | None = None,
+    id: Hashable = None,
+    missing: str | float | Iterable[str | float] | None = None,
+    progress: Report | None = None,
+    **settings: Any,
+) -> Protection:
+    """Find the most useful release of your embeddings in which no attack's advantage passes `max_advantage`.
+
+    The arguments are those of `audit`. `max_linkage` also limits the share of people who are found. If the outcome is
+    `met`, it has the protected `embeddings` and a `transform` for later rows, and both are written if `output` names
+    a .npy file. `report` names an HTML file, which is written either way.
+    """
+    from .data.own.sheet import Reading
+
+    source, given, npy, html = (
+        Path(each) if isinstance(each, str | PathLike) else each for each in (data, embeddings, output, report)
+    )
+    question = Question(protecting_study(), target, _listed(sensitive), _listed(known), given, settings=settings)
+    spellings = None if missing is None else [str(each) for each in _listed(missing)]
+    reading = Reading(encoding, sheet, decimal, dates, kinds or {}, spellings, id)
+    return release(source, question, reading, Goal(max_advantage, max_linkage), npy, html, progress)
+
+
+def protecting_study() -> str:
+    return next(study.name for study in studies_taking("table") if study.audit and study.audit.protect)
+
+
+def release(
+    source: "Path | pd.DataFrame",
+    question: Question,
+    reading: "Reading",
+    goal: Goal,
+    output: Path | None,
+    report: Path | None,
+    progress: Report | None,
+) -> Protection:
+    from .data.own.release import check_release, transform_path, write_release
+    from .reports.protection import write_report
+    from .runs.audits import find_protection
+
+    if output:
+        check_release(output, source, question.embeddings)
+    check_apart(filter(None, (report, output and transform_path(output))), [source, question.embeddings])
+    found, facts = find_protection(source, question, reading, goal, Progress(progress) if progress else Progress()), {}
+    if output and found.transform:
+        facts[f"SHA-256 of {output.name}"] = write_release(output, found.pieces())
+        found.transform.save(transform_path(output))
+        found = replace(found, pieces=lambda: iter([np.load(output)]))  # The noise is never drawn a second time.
+    if report:
+        write_report(found, facts, question.settings, report)
+    return found
 
 
 def _listed(given: Any) -> list[Any]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar
 
 from .errors import LeaklabError
+from .protection import Protection
 from .results import Result
 from .settings import validate
 from .spec import OWN, Spec
@@ -63,6 +64,8 @@ class Form(Protocol):
 
     def file(self, title: str, label: str, about: str) -> "File | None": ...
 
+    def check(self, label: str, about: str) -> bool: ...
+
     def defences(self) -> bool: ...
 
     def records(self, count: int) -> int: ...
@@ -77,8 +80,9 @@ class OwnAudit:
     prepare: Callable[..., AuditJob]  # It gets the data, the question and the progress, and finds every mistake.
     ask: Callable[..., Question]  # It gets a form and the data.
     usual: Callable[[Any], dict[str, Any]] = lambda spec: {}  # An audit gives that spec these settings by itself.
-    past_limit: Callable[[Result, float], str] | None = (
-        None  # It says how a result fails `--max-advantage`, if it does.
-    )
+    # It tells whether a result meets `--max-advantage`, and says so in Markdown.
+    against_limit: Callable[[Result, float], tuple[bool, str]] | None = None
+    # It gets the table, the question, a `Goal`, the function `run` and the progress, and returns a `Protection`.
+    protect: Callable[..., Protection] | None = None
     # The command line offers these too. Each gets the command `audit`, and returns a command that calls it.
     commands: Mapping[str, Callable[..., Callable[..., None]]] = field(default_factory=dict)

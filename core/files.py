@@ -2,10 +2,12 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from glob import escape
+from itertools import product
 from pathlib import Path
+from typing import BinaryIO
 
 from .errors import LeaklabError
 
@@ -20,19 +22,33 @@ def writing(path: Path) -> Iterator[None]:
         ) from error
 
 
-def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
+@contextmanager
+def replacing(path: Path, private: bool = False) -> Iterator[BinaryIO]:
+    """Yield a file that takes the path's place once it has been written whole."""
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         partial.touch(0o600 if private else 0o666)
         try:
             with partial.open("wb") as file:
-                file.write(content)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
+    with replacing(path, private) as file:
+        file.write(content)
+
+
+def check_apart(outputs: Iterable[Path], inputs: Iterable[object]) -> None:
+    """Refuse to write over an input, by whatever name or link it is reached."""
+    for output, source in product(outputs, (each for each in inputs if isinstance(each, Path))):
+        if output.exists() and source.exists() and output.samefile(source):
+            raise LeaklabError(f"{output} is one of the inputs, which are never overwritten; choose another name.")
 
 
 def remove_partial(path: Path) -> None:

@@ -1,17 +1,20 @@
 import streamlit as st
 
 from core import CliffSpec, Result
-from core.cliff import charts, tables, text
+from core.cliff import charts, made_up, risks, tables, text
 from core.cliff.claims import AVERAGED, claims, nearest_to_paper
 from core.cliff.spec import spec_of
 from core.cliff.text import model_name
+from core.cliff.view import View, has_risks
 from core.results.collection import ResultCollection
 from core.views import provenance
 from core.views.claims import published
 from core.views.words import listed
 from pages.widgets import controls, evidence
+from pages.widgets.access import read_only
 from pages.widgets.charts import draw_chart
 from pages.widgets.frame import close_page, open_page
+from pages.widgets.made_up import try_a_person
 from pages.widgets.picker import available, show
 from pages.widgets.run_panel import offer_run
 from pages.widgets.stage import Stage
@@ -27,6 +30,9 @@ the difference between the two embeddings. It fills that value in and asks again
 and learns from thousands of made-up rows that it has had embedded. Two baselines go without the embedding: the
 **commonest value**, and the same decoder given the **known attributes alone**.
 
+To **find** a named person, our attack reads the known attributes from every released embedding, and picks the one
+under which that person's values are likeliest. The more embeddings are released, the harder that is.
+
 **Accuracy** is the mean over the hidden attributes that are categories. For numbers, **NMAE** is the mean error as a
 share of the column's range. We call it a **cliff** when the first known attribute adds 10 points or more, and clearly
 more than it reveals by itself.
@@ -36,6 +42,18 @@ columns are known and hidden follows its code for Adult, German Credit and Heart
 **small** model is our own checkpoint in its makers' package, not the official one, which may leak more or less.
 """
 SHADING = "The stronger a cell's colour, the more of the baseline's error the attack removes."
+
+
+def three_risks(view: View) -> None:
+    st.caption("European regulators judge anonymous data by three risks: inference, linkability and singling out.")
+    st.html(risks.risk_table(view))
+    st.markdown("**The verdict on each secret, without a defence**")
+    st.caption(risks.ABOUT_VERDICTS)
+    st.html(risks.verdict_table(view.result))
+    if risks.subgroups(view.result):
+        st.markdown("**Who is at risk**")
+        st.caption(risks.ABOUT_SUBGROUPS)
+        st.html(risks.subgroup_table(view.result, view.attacker))
 
 
 def by_attribute(stage: Stage, attacker: str) -> None:
@@ -48,7 +66,7 @@ def by_attribute(stage: Stage, attacker: str) -> None:
     st.html(tables.order_table(result, attacker))
 
 
-def attacks(result: Result) -> None:
+def attacks(result: Result, attacker: str) -> None:
     chart, table = st.columns([5, 6], gap="large")
     with chart:
         if result.spec.is_own:
@@ -61,6 +79,14 @@ def attacks(result: Result) -> None:
         "Balanced accuracy counts each category equally. Queries are the distinct rows that an attack has embedded. "
         + ("" if result.spec.is_own else inferred)
     )
+    if not has_risks(result):
+        return
+    by_k, by_examples = st.columns(2, gap="large")
+    with by_examples.card("A simple attack, as it gets more examples", border=False):
+        draw_chart(charts.examples_chart(result), "examples", "Hidden attributes recovered, by number of examples")
+    with by_k.card("Each attack, as more is known", border=False):
+        chart = charts.recovery_chart(result, None, attacker, text.measures(result)[0])
+        draw_chart(chart, "by-k", "Hidden attributes recovered, by attack and K")
 
 
 def models(result: Result, attacker: str, results: ResultCollection) -> None:
@@ -92,9 +118,10 @@ def regimes(result: Result, attacker: str, results: ResultCollection) -> None:
         )
 
 
-def the_cliff(result: Result, results: ResultCollection) -> None:
+def the_cliff(result: Result, attacker: str, results: ResultCollection) -> None:
     few_shot = {name: nearest_to_paper(results, name, "few_shot") for name in published("cliff")["cliff"]}
     faulty = next((each for each in (result, *results.each()) if spec_of(each).faults), None)
+    st.markdown(text.first_step(result, attacker))
     paper, rounding = st.columns(2, gap="large")
     with paper.card("The paper's cliff, and ours", border=False):
         draw_chart(charts.paper_cliff_chart(few_shot), "cliff", "The four published points beside our curves")
@@ -122,12 +149,16 @@ def defences(result: Result, attacker: str, results: ResultCollection) -> None:
         nearest = (*results.each(dataset=result.spec.dataset), *results.each(model="tabpfn-small"))
         _point_to(next((each for each in nearest if spec_of(each).defences()), None), "This run has no defence.")
         return
-    chart, table = st.columns([5, 6], gap="large")
-    with chart:
-        if text.task_auc(result):
-            draw_chart(charts.defence_chart(result, attacker), "defences", "Task AUC against leak, by defence")
-        st.caption(text.ABOUT_DEFENCES)
-    table.html(tables.defence_table(result))
+    charts_at_hand = {}
+    if has_risks(result) and any(spec_of(result).noise):
+        charts_at_hand["noise"] = charts.noise_chart(result, attacker), "Secrets and usefulness, as noise grows"
+    if text.task_auc(result):
+        charts_at_hand["defences"] = charts.defence_chart(result, attacker), "Task AUC against leak, by defence"
+    for (name, (chart, title)), column in zip(charts_at_hand.items(), st.columns(2, gap="large"), strict=False):
+        with column.card(title, border=False):
+            draw_chart(chart, name, title)
+    st.caption(text.ABOUT_DEFENCES)
+    st.html(tables.defence_table(result))
 
 
 def paper_and_ours(result: Result, results: ResultCollection) -> None:
@@ -166,12 +197,15 @@ attacker = stage.at["attacker"]
 comparisons = {
     "Models": lambda: models(result, attacker, at_hand()),
     "Regimes": lambda: regimes(result, attacker, at_hand()),
-    "Is there a cliff?": lambda: the_cliff(result, at_hand()),
+    "Is there a cliff?": lambda: the_cliff(result, attacker, at_hand()),
 }
+view = View(result, stage.at["k"], attacker, stage.at.get("noise", 0))
 controls.tabs(
     {
+        **({"Three risks": lambda: three_risks(view)} if has_risks(result) else {}),
+        **({"Make up a person": lambda: try_a_person(stage)} if made_up.can_try(result) and not read_only() else {}),
         "By attribute": lambda: by_attribute(stage, attacker),
-        "Attacks": lambda: attacks(result),
+        "Attacks": lambda: attacks(result, attacker),
         **({} if result.spec.is_own else comparisons),
         "Defences": lambda: defences(result, attacker, at_hand()),
     }

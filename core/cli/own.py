@@ -12,8 +12,13 @@ from .. import api
 from ..auditing import Question
 from ..data.own.remarks import as_text
 from ..errors import LeaklabError
+from ..files import check_apart, write_atomically
+from ..reports.commands import repeat
+from ..results.result import to_csv
 from ..settings import parse_settings
 from ..studies import scene_of, studies_taking, study_named
+from ..views.scene import Decision
+from ..views.words import plain
 from . import terminal
 from .options import AsJson, Device, Preset, Settings, check_output, given
 from .results import write_report
@@ -56,7 +61,9 @@ def inspect(
     from ..data.own.limits import read_file
     from ..data.own.sheet import Reading, read_sheet
 
-    found = read_sheet(read_file(table), Reading(encoding, sheet, decimal, dates, _kinds(kinds), missing, id_column))
+    found = read_sheet(
+        read_file(table), Reading(encoding, sheet, decimal, dates, parse_kinds(kinds), missing, id_column)
+    )
     if as_json:
         print(json.dumps({"rows": found.rows, "columns": [each.summary() for each in found.fields]}))
         _tell(f"{each.name}: {each.remark}" for each in found.fields if each.remark)
@@ -92,7 +99,7 @@ def audit(
     study: Annotated[str | None, typer.Option(metavar="NAME", help=STUDY_HELP)] = None,
     defences: Annotated[bool, typer.Option("--defences", help="Also try defences, and measure their cost.")] = False,
     max_advantage: Annotated[
-        float | None, typer.Option(metavar="X", help="Exit 1 if an attack's advantage (0 to 1) is above this.")
+        float | None, typer.Option(metavar="X", help="Exit 1 unless every advantage (0 to 1) is surely under this.")
     ] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report.")] = None,
     preset: Preset = None,
@@ -109,6 +116,7 @@ def audit(
         str | None, typer.Option(metavar="LEVEL", help="outer or inner, where images lie in folders within folders.")
     ] = None,
     as_json: AsJson = False,
+    risks: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write each attacked person's risk.")] = None,
 ) -> None:
     """Find out what your own data gives away. It stays on this machine, and no copy of it is kept.
 
@@ -120,28 +128,38 @@ def audit(
     """
     from ..data.own.sheet import Reading
 
-    chosen = given(preset=preset, device=device) | parse_settings(settings or [])
+    chosen = given(preset=preset, device=device) | parse_settings(settings or []) | ({"risks": True} if risks else {})
     study = study or api.usual_study(data, target)
-    past_limit = own_audit.past_limit if (own_audit := study_named(study).audit) else None
-    if max_advantage is not None and (not past_limit or not 0 <= max_advantage <= 1):
+    against_limit = own_audit.against_limit if (own_audit := study_named(study).audit) else None
+    if max_advantage is not None and (not against_limit or not 0 <= max_advantage <= 1):
         raise LeaklabError("--max-advantage takes a share from 0 to 1, and is for audits of embeddings.")
     if report:
         check_output(report, ".html", ".htm")
+    if risks:
+        check_output(risks, ".csv")
+    check_apart(filter(None, (report, risks)), [data, embeddings])
     question = Question(study, target, sensitive or (), known or (), embeddings, defences, chosen)
-    reading = Reading(encoding, sheet, decimal, dates, _kinds(kinds), missing, id_column, classes)
+    reading = Reading(encoding, sheet, decimal, dates, parse_kinds(kinds), missing, id_column, classes)
     with terminal.progress_bar() as progress:
         result = api.answer(data, question, reading, progress)
     _tell(map(as_text, notes := scene_of(result).notes()))
     _hint(missing, notes)
     terminal.print_json([result]) if as_json else terminal.print_finding(result)
+    met, decision = True, None
+    if against_limit and max_advantage is not None:
+        met, said = against_limit(result, max_advantage)
+        outcome = f"At most an advantage of {max_advantage:.1%}. It was {'met' if met else 'not met'}."
+        decision = Decision([said], {"The limit": outcome}, repeat=f"{repeat(result)} --max-advantage {max_advantage}")
+        print(plain(said), file=sys.stderr)
+    if risks:
+        write_atomically(risks, to_csv(scene_of(result).per_person()).encode(), private=True)
     if report:
-        write_report([result], report)
-    if max_advantage is not None and past_limit and (failure := past_limit(result, max_advantage)):
-        print(failure, file=sys.stderr)
+        write_report([result], report, decision=decision)
+    if not met:
         raise typer.Exit(TOO_MUCH)
 
 
-def _kinds(pairs: Columns) -> dict[Hashable, str]:
+def parse_kinds(pairs: Columns) -> dict[Hashable, str]:
     for pair in (pair for pair in pairs or () if "=" not in pair):
         raise LeaklabError(f"--kind needs a column and a kind, as in {pair}=categorical.")
     return {name: kind.strip() for name, _, kind in (pair.rpartition("=") for pair in pairs or ())}

@@ -13,6 +13,7 @@ from ..results import Result
 from ..runs import keeping
 from ..settings import parse_settings
 from ..studies import load, open_store
+from ..views.scene import Decision
 from . import terminal
 from .options import STUDY_NAMES, AsJson, Records, check_output
 
@@ -52,10 +53,10 @@ def report(
     write_report([load(key) for key in keys], output, records)
 
 
-def write_report(found: Sequence[Result], path: Path, records: bool = False) -> None:
+def write_report(found: Sequence[Result], path: Path, records: bool = False, decision: Decision | None = None) -> None:
     from ..reports.report import report  # which imports Plotly
 
-    write_atomically(path, report(found, records).encode())
+    write_atomically(path, report(found, records, decision).encode())
     print(f"The report is in {path}", file=sys.stderr)
 
 

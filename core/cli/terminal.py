@@ -14,6 +14,7 @@ from ..results import Result
 from ..results.store import Entry
 from ..spec import PRESETS
 from ..studies import make_spec, scene_of, study_named, without_records
+from ..views.scene import Lines
 from ..views.words import plain
 from ..work import Report
 
@@ -51,12 +52,16 @@ def print_result(result: Result) -> None:
     _print(result.key, ("metric", "at", "value", "low", "high", "n"), lines)
 
 
+def print_lines(lines: Lines) -> None:
+    _print(None, list(lines[0]), (list(line.values()) for line in lines))
+
+
 def print_finding(result: Result) -> None:
     scene = scene_of(result)
     words = scene.summary()
     print(*map(plain, words.finding), sep="\n")
-    if lines := scene.scores():
-        _print(None, list(lines[0]), (list(line.values()) for line in lines))
+    for lines in filter(None, (scene.scores(), scene.defence_scores())):
+        print_lines(lines)
     print(*map(plain, words.limits), f"Stored as {result.key}", sep="\n")
 
 

@@ -1,11 +1,12 @@
 """This module draws charts of `cliff` results."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from html import escape
 from typing import Any
 
 from ..data.catalogue import DATASETS
-from ..parts import GREEN, GREY, VIOLET, Label
+from ..parts import BLUE, GREEN, GREY, PINK, VIOLET, Label
 from ..results import Result, Row
 from ..views.chart import SHARES, SYMBOLS, Chart, LineChart, axis, error_bars
 from ..views.claims import published
@@ -14,15 +15,63 @@ from . import text
 from .parts import DEFENCES, LABELS, PROBING, TITLES
 from .spec import spec_of
 from .text import attack_name
+from .verdict import advantages
+from .view import View
 
 K_AXIS = "Attributes known beforehand (K)"
 RECOVERED = axis("Recovered (higher is worse)", **SHARES)
 MEASURES = {"accuracy": RECOVERED, "nmae": axis("Error, NMAE (lower is worse)", rangemode="tozero", tickformat=".0%")}
+FOUND, READ = Label("found", "People found", PINK), Label("read", "Secrets read", BLUE)
+GUESSED, USEFUL = Label("guessed", "Secrets guessed without the numbers", GREY), Label("useful", "Still useful", GREEN)
 DASHES = {"known_only": "dash", "guess": "dot"}
 
 
 def _ks(result: Result) -> dict[int, str]:
     return {k: str(k) for k in text.known_counts(result)}
+
+
+def crowd_chart(view: View) -> Chart:
+    """Draw finding and reading at every K, with the paper's two points where it has the table."""
+    result, reads = view.result, "accuracy" in text.measures(view.result)
+    chart = LineChart("k", _ks(result), "Facts known beforehand (K)", axis("Higher is worse", **SHARES), height=290)
+    chart.line(result.series("k", "linkage", **view.behind), FOUND, f"People found, of {view.released:,}")
+    if reads:
+        where = {"attack": "cascade", "attacker": view.attacker, "attribute": None, **view.behind}
+        chart.line(result.series("k", "accuracy", **where), READ)
+        chart.line(text.curve(result, "known_only", None), GUESSED, dash="dash")
+    if reads and not view.noise and (theirs := published("cliff")["cliff"].get(result.spec.dataset)):
+        chart.published("accuracy", dict(enumerate(theirs)), "Secrets read in the paper", VIOLET, joined=True)
+    chart.mark(view.k, view.linkage())
+    return chart.of(result)
+
+
+def noise_chart(result: Result, attacker: str) -> Chart:
+    """Draw what noise takes from the attacker and from the release's use, from none to the most that was tried."""
+    strengths = {each: f"{each:g}" if each else "None" for each in sorted({0, *spec_of(result).noise})}
+    views, last = [View(result, 0, attacker, each) for each in strengths], text.known_counts(result)[-1]
+    chart = LineChart("strength", strengths, "Noise, in units of the embedding's spread", axis("", **SHARES))
+
+    def line(rows: Iterable[Row], label: Label, name: str = "") -> None:
+        chart.line([row.placed(strength=view.noise) for view, row in zip(views, rows, strict=True)], label, name)
+
+    if last:
+        found = (replace(view, k=last).linkage() for view in views)
+        line(found, FOUND, f"People found, of {views[0].released:,}, at K = {last}")
+    if "accuracy" in text.measures(result):
+        line((view.reading() for view in views), READ, "Secrets read at K = 0")
+        chart.level(text.baseline(result).value, "Secrets guessed")
+    line((result.one("retrieval", **view.behind) for view in views), USEFUL, "Nearest neighbours kept")
+    return chart.of(result)
+
+
+def examples_chart(result: Result) -> Chart:
+    metric = text.measures(result)[0]
+    rows = result.series("examples", f"examples_{metric}")
+    counts = {row["examples"]: f"{row['examples']:,}" for row in rows}
+    chart = LineChart("examples", counts, "Example rows that the attacker has", MEASURES[metric])
+    chart.line(rows, LABELS["linear"])
+    chart.level(text.baseline(result, metric).value, "Baseline")
+    return chart.of(result)
 
 
 def recovery_chart(result: Result, k: int | None, attacker: str, metric: str) -> Chart:
@@ -38,16 +87,16 @@ def recovery_chart(result: Result, k: int | None, attacker: str, metric: str) ->
 
 def column_chart(result: Result, k: int) -> Chart:
     """Draw each attack's advantage on each hidden attribute, which puts categories and numbers on one scale."""
-    names, attacks = text.attributes(result), text.advantages(result, k=k, attribute=None)
-    least = min(0, *(row.bounds[0] for row in text.advantages(result, k=k)))
-    x = axis("Error removed (further right is worse)", tickformat=".0%")
+    names, least = text.attributes(result), min(0, *(row.bounds[0] for row in advantages(result, k=k)))
+    attacks = advantages(result, k=k, attribute=names[0])
+    x = axis("Advantage (further right is worse)", tickformat=".0%")
     ticks = [escape(name if len(name) <= 28 else f"{name[:27]}…", quote=False) for name in names]
     y = axis("", tickvals=list(range(len(names))), ticktext=ticks, range=[len(names) - 0.5, -0.8], showgrid=False)
     height = max(290, 110 + len(names) * (24 + 10 * len(attacks)))
     chart = Chart(x | {"range": [max(least, -1) - 0.04, 1.04]}, y | {"automargin": True}, height)
     for place, attack in enumerate(attacks):
         where = {"attack": attack["attack"], "attacker": attack["attacker"], "k": k}
-        rows = [text.score(result, "advantage", attribute=name, **where) for name in names]
+        rows = [advantages(result, attribute=name, **where)[0] for name in names]
         colour = LABELS[attack["attack"]].colour
         hollow = "-open" if attack["attacker"] == "published" and attack["attack"] in PROBING else ""
         chart.record(attack_name(attack), rows)
@@ -154,7 +203,7 @@ def _add_path(chart: Chart, result: Result, attacker: str, defence: str | None, 
         error_x=error_bars(leaks, colour, 0.3),
         error_y=error_bars(uses, colour, 0.3),
         hovertext=[
-            f"{name}{f' at {strength:g}' if strength else ''}<br>Recovered {scored(leak)}<br>Task AUC {value(use)}"
+            f"{text.defence_name(defence, strength)}<br>Recovered {scored(leak)}<br>Task AUC {value(use)}"
             for strength, leak, use in zip(strengths, leaks, uses, strict=True)
         ],
         hoverinfo="text",

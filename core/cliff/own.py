@@ -1,4 +1,4 @@
-"""This module prepares an audit of a user's own table: with a model of ours, or their embeddings, encoder or network."""
+"""This module prepares an audit of a user's table: with a model of ours, or their embeddings, encoder or network."""
 
 from dataclasses import replace
 from typing import Any
@@ -44,6 +44,11 @@ def usual(spec: CliffSpec) -> dict[str, Any]:
 
 
 def prepare(sheet: Sheet, question: Question, _progress: Progress) -> AuditJob:
+    return prepare_rows(sheet, question)[0]
+
+
+def prepare_rows(sheet: Sheet, question: Question) -> tuple[AuditJob, np.ndarray]:
+    """Return the job, and the numbers of the sheet's rows that it uses."""
     question, notes = _with_network(question)
     if own := question.embeddings is not None:
         model = "own-encoder" if callable(question.embeddings) else "own-embeddings"
@@ -55,7 +60,7 @@ def prepare(sheet: Sheet, question: Question, _progress: Progress) -> AuditJob:
     spec = question.spec(CliffSpec, settings, implied=["model"] if own else [])
     roles = assign_roles(sheet, question.target, question.sensitive, question.known, needs_target=spec.has_support)
     data, rows = table_data(roles, spec.rows_needed, spec.seed, question.embeddings)
-    return AuditJob.of(spec, _completed(data, spec, roles, rows, notes))
+    return AuditJob.of(spec, _completed(data, spec, roles, rows, notes)), rows
 
 
 def _with_network(question: Question) -> tuple[Question, list[str]]:

@@ -46,7 +46,7 @@ class Defence(Part):
 
     bounded: bool = False  # Noise on clipped embeddings has an epsilon.
     of_rows: bool = False  # If this is set, the function returns a new query function in place of a transform.
-    of_secrets: bool = False  # It is fitted to the secrets and followed by noise, so strength 0 is a defence too.
+    of_secrets: bool = False  # It starts by erasing the secrets, so strength 0 is a defence too.
 
 
 def _model(name: str, title: str, family: str, *files: str, **more: str) -> Model:
@@ -110,7 +110,8 @@ ATTACKS = by_name(
     Attack("tabsyn", "TabSyn", GOLD, engine("search:comparisons"), "comparison", 4),
     Attack("uifv", "UIFV", VIOLET, engine("search:comparisons"), "comparison", 4),
     Attack("linear", "Linear probe", GOLD, engine("linear:attack")),
-    Attack("logistic", "Logistic probe", GREEN, engine("logistic:attack")),
+    Attack("logistic", "Logistic probe", GREEN, engine("classifiers:logistic")),
+    Attack("boosting", "Boosted trees", VIOLET, engine("classifiers:boosting")),
 )
 PROBING, COMPARISONS, OUR_ATTACKS = (
     tuple(name for name, attack in ATTACKS.items() if attack.kind == kind) for kind in ("probing", "comparison", "ours")
@@ -122,6 +123,7 @@ DEFENCES = by_name(
     Defence("distillation", "Distillation", VIOLET, engine("defences:distilled"), of_rows=True),
     Defence("clipped_noise", "Clipped noise", BLUE, engine("defences:clipped_and_noisy"), bounded=True),
     Defence("erasure", "Erasure", GOLD, engine("defences:erased"), of_secrets=True),
+    Defence("erasure_pca", "Erasure, then PCA", VIOLET, engine("defences:erased_and_projected"), of_secrets=True),
     Defence("int8", "Int8", BROWN, engine("defences:in_bytes")),
     Defence("binary", "Binary", BROWN, engine("defences:in_bits")),
     Defence("truncation", "Truncation", BROWN, engine("defences:truncated")),

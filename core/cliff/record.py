@@ -1,43 +1,83 @@
-"""This module draws one target's row, coming back step by step."""
+"""This module draws one target: their row, its embedding, and the attacker's reading of it."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
 
 from ..results import Result
-from ..views.html import Html, icon, table, tag
-from .text import measure_of
+from ..views.html import Html, table, tag
+from .crowd import looks
+from .schema import NOISY
+from .spec import spec_of
+from .text import measure_of, model_name
+from .view import View
 
-PEOPLE = 100  # The page shows at most this many records.
+DRAWN = 64  # So many of an embedding's numbers are drawn, at most.
 
 
 def step_count(result: Result, attacker: str) -> int:
     return len(result.details[attacker]["orders"][0])
 
 
-def known_attributes(result: Result, person: int, k: int) -> Html:
+def person_card(view: View, person: int, steps: int) -> Html:
+    result, found = view.result, looks(view)[person] != "hidden"
+    fate = (
+        ("ll-bad", "Found: the attacker knows whose these are")
+        if found
+        else ("", "Not found: the secrets have no name")
+    )
+    heading = tag("p", "", tag("b", "", f"Person {person + 1}"), " ", tag("span", f"ll-badge {fate[0]}", fate[1]))
+    stored = result.weights.get(f"{NOISY}{view.noise:g}" if view.noise else "embeddings")
+    shared = "" if stored is None else embedding(result, stored[person], bool(view.noise))
+    return tag(
+        "div", "ll-card", heading, known_attributes(view, person), shared, hidden_attributes(view, person, steps)
+    )
+
+
+def embedding(result: Result, numbers: np.ndarray, noisy: bool = False) -> Html:
+    """Draw each number as a stripe: one colour above zero and another below, the stronger the larger."""
+    stripes = (
+        f"rgb({'91 104 224' if number > 0 else '201 151 0'}/{min(1, abs(number) / 2):.0%})"
+        for number in numbers[:DRAWN].astype(float)
+    )
+    count = min(DRAWN, len(numbers))
+    stops = ",".join(f"{colour} 0 {(place + 1) / count:.2%}" for place, colour in enumerate(stripes))
+    source = model_name(spec_of(result).model) + (", with noise" if noisy else "")
+    return tag(
+        "div",
+        "ll-shared",
+        tag("span", "ll-label", f"What is shared: only numbers, from {source}"),
+        tag("div", "", style=f"background:linear-gradient(90deg,{stops})"),
+    )
+
+
+def known_attributes(view: View, person: int) -> Html:
     chips = (
         tag("span", "ll-badge ll-known", f"{name}:", tag("b", "", truth))
-        if index < k
+        if index < view.k
         else tag("span", "ll-badge ll-unknown", f"{name}: ?")
-        for index, (name, truth) in enumerate(result.details["records"][person]["known"].items())
+        for index, (name, truth) in enumerate(view.result.details["records"][person]["known"].items())
     )
-    if not result.details["known"]:
+    if not view.result.details["known"]:
         return Html()
-    return tag("div", "ll-chips", tag("span", "ll-label", "Known beforehand"), *chips)
+    return tag("div", "ll-chips", tag("span", "ll-label", "The attacker knows"), *chips)
 
 
-def hidden_attributes(result: Result, person: int, k: int, attacker: str, steps: int | None = None) -> Html:
+def hidden_attributes(view: View, person: int, steps: int | None = None) -> Html:
     """List the hidden attributes in the cascade's order, with those past `steps` still hidden."""
-    truths, found = result.details["records"][person]["hidden"], result.details[attacker]
-    lines = []
-    for step, name in enumerate(found["orders"][k], start=1):
-        guess, numeric = found["recovered"][k][person][name], measure_of(result, name) == "nmae"
-        taken = steps is None or step <= steps
-        held = _recovered(truths[name], guess, numeric) if taken else tag("span", "ll-badge", icon("lock"), "Hidden")
-        lines.append((tag("span", "", tag("span", "ll-step", str(step)), tag("b", "", name)), truths[name], held))
-    return table(("Hidden attribute", "The truth", "The attacker has"), lines, "ll-record")
+    truths, found = view.result.details["records"][person]["hidden"], view.crowd[view.attacker]
+    order, guesses = found["orders"][view.reading_k], found["recovered"][view.reading_k][person]
+    return readings(view.result, order, truths, {name: guesses[name] for name in order[:steps]})
 
 
-def _recovered(truth: str, guess: str, numeric: bool) -> Html:
-    if guess == truth:
-        return tag("span", "ll-badge ll-bad", icon("visibility"), f"{guess} (right)")
-    if numeric:
-        return tag("span", "ll-badge", icon("straighten"), f"About {guess}")
-    return tag("span", "ll-badge", icon("close"), f"{guess} (wrong)")
+def readings(result: Result, order: Iterable[str], truths: Mapping[str, str], guesses: Mapping[str, str]) -> Html:
+    def held(name: str) -> Html:
+        if name not in guesses:
+            return tag("span", "ll-badge", "Hidden")
+        if guesses[name] == truths[name]:
+            return tag("span", "ll-badge ll-bad", f"{guesses[name]} (right)")
+        numeric = measure_of(result, name) == "nmae"
+        return tag("span", "ll-badge", f"About {guesses[name]}" if numeric else f"{guesses[name]} (wrong)")
+
+    lines = ((tag("b", "", name), truths[name], held(name)) for name in order)
+    return table(("Secret", "The truth", "The attacker reads"), lines, "ll-record")

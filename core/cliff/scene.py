@@ -1,14 +1,16 @@
 """This module describes a `cliff` result for the page, the terminal and the report."""
 
 from ..views.chart import Chart
+from ..views.claims import published
 from ..views.diagram import diagram, item, party, wire
-from ..views.html import Html
-from ..views.scene import Choices, Control, Figure, ReportFigures, Scene, Summary
-from ..views.words import counted, listed, literal, scored
-from . import charts, record, tables, text
-from .parts import MODELS, OWN_MODELS, TITLES
-from .spec import spec_of
+from ..views.html import Html, tag
+from ..views.scene import Choices, Control, Lines, ReportFigures, Scene, Summary
+from ..views.words import counted
+from . import answers, charts, crowd, record, reporting, risks, tables, text
+from .parts import MODELS, TITLES
+from .spec import CROWD, spec_of
 from .terms import TERMS
+from .view import View, has_risks
 
 MEASURES = {"accuracy": "Accuracy", "nmae": "Error"}
 NO_QUERIES = (
@@ -20,29 +22,42 @@ NO_QUERIES = (
 class CliffScene(Scene):
     terms = TERMS
 
+    @property
+    def has_crowd(self) -> bool:
+        """Nobody can be sought where the attacker may know nothing."""
+        return has_risks(self.result) and bool(self.result.details["known"])
+
     def make_controls(self) -> dict[str, Control]:
-        result = self.result
-        people = range(min(record.PEOPLE, len(result.details["records"])))
+        result, spec = self.result, spec_of(self.result)
+        people = range(min(CROWD, spec.released, len(result.details["records"])))
         count = record.step_count(result, text.attackers(result)[0])
         steps = {step: f"Step {step}" if step else "Before" for step in range(count + 1) if people}
+        strengths = sorted({0, *spec.noise}) if self.has_crowd and any(spec.noise) else []
+        names = {index: str(index + 1) for index in people}
         return {
             "k": Control("Known attributes (K)", {k: str(k) for k in text.known_counts(result)}, 0),
             "metric": Control("Measure", {name: MEASURES[name] for name in text.measures(result)}),
             "attacker": Control("Attacker", {name: TITLES[name] for name in text.attackers(result)}),
-            "person": Control("Person", {index: str(index + 1) for index in people}, on_site=True),
+            "person": Control("Person", names, place="picture" if self.has_crowd else "options", on_site=True),
             "step": Control("Steps taken", steps, count),
+            "noise": Control(
+                "Noise", {each: f"Noise {each:g}" if each else "No noise" for each in strengths}, place="chart"
+            ),
         }
 
+    def view(self, at: Choices) -> View:
+        return View(self.result, at["k"], at["attacker"], at.get("noise", 0))
+
     def answer(self, at: Choices) -> str:
-        return text.plain_answer(self.result, at["k"], at["attacker"], at["metric"])
+        return answers.plain_answer(self.view(at), at["metric"])
 
     def note(self, at: Choices) -> str:
         return "Facts that the attacker knows already"
 
     def expert(self, at: Choices) -> str:
-        found = text.answer(self.result, at["k"], at["attacker"], at["metric"])
-        holds = f"The attacker holds {text.reference(self.result)}, with their embeddings."
-        return f"{found} {holds} {text.first_step(self.result, at['attacker'])}".replace("**", "").strip()
+        view, holds = self.view(at), f"The attacker holds {text.reference(self.result)}, with their embeddings."
+        more = answers.finding(view) if self.has_crowd else text.first_step(self.result, at["attacker"])
+        return f"{answers.answer(view, at['metric'])} {more} {holds}".replace("**", "")
 
     def diagram(self, at: Choices) -> Html:
         model, details = spec_of(self.result).model, self.result.details
@@ -65,24 +80,51 @@ class CliffScene(Scene):
         return diagram(owner, wire("its embedding"), recipient)
 
     def picture(self, at: Choices) -> list[Html]:
+        view = self.view(at)
+        if self.has_crowd:
+            beside = record.person_card(view, at["person"], at["step"]) if "person" in at else ""
+            return [tag("div", "ll-room", crowd.crowd(view), beside), crowd.meters(view)]
         if "person" not in at:
-            return [self.diagram(at), tables.column_table(self.result, at["k"])]
-        hidden = record.hidden_attributes(self.result, at["person"], at["k"], at["attacker"], at["step"])
-        return [self.diagram(at), record.known_attributes(self.result, at["person"], at["k"]), hidden]
+            scores = (
+                risks.verdict_table(self.result)
+                if has_risks(self.result)
+                else tables.column_table(self.result, at["k"])
+            )
+            return [self.diagram(at), scores]
+        known, hidden = (
+            record.known_attributes(view, at["person"]),
+            record.hidden_attributes(view, at["person"], at["step"]),
+        )
+        return [self.diagram(at), known, hidden]
 
     def chart(self, at: Choices) -> tuple[Chart, str]:
         if len(self.controls["k"].options) == 1:
             return charts.column_chart(self.result, 0), "Each attack's advantage, by hidden attribute"
+        if self.has_crowd and (at["metric"] == self.usual["metric"] or at.get("noise")):
+            return charts.crowd_chart(self.view(at)), "Who is found, and what is read"
         chart = charts.recovery_chart(self.result, at["k"], at["attacker"], at["metric"])
         return chart, "Hidden attributes recovered, by attack and K"
 
+    def chart_note(self, at: Choices) -> str:
+        spec = spec_of(self.result)
+        if at.get("noise"):
+            return f"Behind noise, reading was measured up to K = {spec.other_k}."
+        if not self.has_crowd or at["metric"] != "accuracy" or spec.dataset not in published("cliff")["cliff"]:
+            return ""
+        if text.shape(self.result, at["attacker"]) == "cliff":
+            return "The paper's figures are for the official TabPFN."
+        return "The paper's jump is on another model, the official TabPFN. On this one, knowing a fact adds little reading."
+
     def teaser(self) -> tuple[str, Html]:
-        return self.answer(self.usual), self.picture(self.usual)[-1]
+        if not self.has_crowd:
+            return self.answer(self.usual), self.picture(self.usual)[-1]
+        at = self.usual | {"k": text.known_counts(self.result)[-1]}
+        return self.answer(at), tag("div", "ll-room", crowd.crowd(self.view(at), pickable=False))
 
     def size(self) -> list[str]:
         model, details = spec_of(self.result).model, self.result.details
         embedder = text.model_name(model)
-        if model not in OWN_MODELS:
+        if details["support_rows"]:
             embedder += f" with {details['support_rows']:,} support rows"
         survey = [f"the survey of {details['acs_year']}"] if details["acs_year"] else []
         attacked = f"{self.result.select('advantage')[0].n:,} people attacked"
@@ -93,59 +135,16 @@ class CliffScene(Scene):
         return [*notes, NO_QUERIES] if spec_of(self.result).model == "own-embeddings" else notes
 
     def summary(self) -> Summary:
-        result, spec = self.result, spec_of(self.result)
-        best, last = text.attackers(result)[-1], text.known_counts(result)[-1]
-        scores = [text.answer(result, k, best, metric) for k in sorted({0, last}) for metric in text.measures(result)]
-        queries = "cannot run the encoder" if spec.model == "own-embeddings" else "can have any row embedded"
-        known = listed([literal(name) for name in result.details["known"]])
-        knows = f"up to {counted(last, 'attribute')} ({known})" if last else "nothing else"
-        attacker = (
-            f"Someone who receives a person's embedding, and knows {knows} about them. They hold "
-            f"{text.reference(result)} of other people, with their embeddings, and {queries}. They never see the "
-            "model's weights or the person's row. The baseline is the same attacker without the embedding."
-        )
-        people = text.score(result, attacker=best).n
-        limits = [f"It rests on {people:,} people attacked, each row counted as one person."]
-        if spec.model in MODELS and not MODELS[spec.model].official:
-            limits.append(
-                f"The embeddings are those of {text.model_name(spec.model)}, a checkpoint of Leaklab's own. Another "
-                "encoder may leak more or less: audit its embeddings to find out."
-            )
-        if result.details["ignored"]:
-            limits.append(text.unseen(result))
-        return Summary([text.leaks(result), *scores], attacker, limits)
+        return reporting.summary(self.result)
 
-    def scores(self) -> list[dict[str, object]]:
-        result = self.result
-        return [
-            {
-                "column": name,
-                "K": row["k"],
-                "attack": text.attack_name(row),
-                "measure": (metric := text.measure_of(result, name)),
-                "score": scored(text.score(result, metric, **row.at)),
-                "baseline": scored(text.baseline(result, metric, k=row["k"], attribute=name)),
-                "advantage": scored(row),
-            }
-            for name in text.attributes(result)
-            for row in text.advantages(result, attribute=name)
-        ]
+    def scores(self) -> Lines:
+        return reporting.scores(self.result)
+
+    def defence_scores(self) -> Lines:
+        return reporting.defence_scores(self.result)
+
+    def per_person(self) -> Lines:
+        return list(self.result.details[text.attackers(self.result)[-1]].get("risks", ()))
 
     def report_figures(self) -> ReportFigures:
-        result = self.result
-        best, last = text.attackers(result)[-1], text.known_counts(result)[-1]
-        evidence: list[Figure] = [
-            ("How much better than the baseline, for each secret column", charts.column_chart(result, 0)),
-            ("Each secret column, with nothing known", tables.column_table(result, 0)),
-        ]
-        if last:
-            by_k = (charts.recovery_chart(result, None, best, metric) for metric in text.measures(result))
-            evidence += [("As the attacker knows more", chart) for chart in by_k]
-            evidence.append((f"Each secret column, at K = {last}", tables.column_table(result, last)))
-        evidence.append(("Every attack, over all secret columns", tables.attack_table(result)))
-        if result.details["records"]:
-            evidence.append(("The first person attacked", record.hidden_attributes(result, 0, 0, best)))
-        drawn = self.diagram(self.usual | {"k": last})
-        if not spec_of(result).defences():
-            return ReportFigures(evidence, drawn, [], "None was tried. An audit with `--defences` tries noise and PCA.")
-        return ReportFigures(evidence, drawn, [("At K = 0", tables.defence_table(result))], text.ABOUT_DEFENCES)
+        return reporting.figures(self.result, self.diagram(self.usual | {"k": text.known_counts(self.result)[-1]}))

@@ -50,6 +50,7 @@ class Details(Crowd):
     known: list[str]
     ignored: list[str]
     untested: dict[str, int] = {}  # For a secret, this counts the values that are too rare to be tested.
+    fewer_queries: int | None = None  # This is set where memory allowed fewer than the spec asks for.
     subgroups: dict[str, str] = {}  # For a user's data with records, this names the values behind the labels.
     records: list[Record]
 

@@ -173,6 +173,7 @@ class CliffSpec(Spec):
     distillation: Several[Share] = setting((), "Shares of the width that a student's bottleneck lacks.", "ours")
     clipped_noise: Several[Deviation] = setting((), "Deviations of noise on clipped embeddings, likewise.", "ours")
     erasure: Several[Deviation] = setting((), "Deviations of noise after erasing the secrets; 0 is none.", "ours")
+    erasure_pca: Several[Share] = setting((), "Shares of the principal components dropped after erasure.", "ours")
     int8: Several[Switch] = setting((), "With 1, each number is released as one byte.", "ours")
     binary: Several[Switch] = setting((), "With 1, each number is released as its sign.", "ours")
     truncation: Several[Share] = setting((), "Shares of the numbers that are cut from the end.", "ours")

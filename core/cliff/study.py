@@ -8,6 +8,7 @@ from ..data.downloads import Announce
 from ..parts import Deferred
 from ..study import Inputs, Study
 from . import cost, weights
+from .answers import against_limit
 from .claims import claims
 from .parts import MODELS, TITLES, engine
 from .scene import CliffScene
@@ -57,7 +58,15 @@ STUDY = Study(
     ),
     paper="cliff",
     claims=claims,
-    audit=OwnAudit("Embeddings", "table", own("own:prepare"), own("own:ask"), own("own:usual")),
+    audit=OwnAudit(
+        "Embeddings",
+        "table",
+        own("own:prepare"),
+        own("own:ask"),
+        own("own:usual"),
+        against_limit,
+        own("protect:protect"),
+    ),
     titles=TITLES,
     describe=_describe,
     commands={"setup-mitra": weights.setup_mitra},

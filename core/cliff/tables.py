@@ -120,18 +120,27 @@ def regime_table(by_regime: Mapping[str, Result], attacker: str) -> Html:
 
 
 def defence_table(result: Result) -> Html:
-    attacks = text.main_attacks(result, text.attackers(result))
+    attacks, last = text.main_attacks(result, text.attackers(result)), text.known_counts(result)[-1]
+    more = {"Task AUC": ("task_auc", None), "Neighbours kept": ("retrieval", None)}
+    if last and (chance := result.find("baseline_linkage")):
+        more = {
+            f"Found among {chance.n:,}, at K = {last}": ("linkage", last),
+            "Found with the row and the encoder": ("informed_linkage", None),
+        } | more
+    more = {title: each for title, each in more.items() if result.select(each[0])}
 
-    def line(defence: str | None, strength: float | None) -> tuple[str | Row | None, ...]:
-        leaks = (text.score(result, defence=defence, strength=strength, **where) for where in attacks.values())
-        epsilon = result.select("epsilon", defence=defence, strength=strength)
-        name = f"{TITLES[defence]} {strength:g}" if defence else "No defence"
-        return name, *leaks, text.task_auc(result, defence, strength), epsilon[0] if epsilon else "None"
+    def line(defence: str | None, strength: float | None) -> tuple[Cell, ...]:
+        behind = {"defence": defence, "strength": strength}
+        leaks = (text.score(result, **behind, **where) for where in attacks.values())
+        others = (result.find(metric, k=k, **behind) for metric, k in more.values())
+        return text.defence_name(defence, strength), *leaks, *others, result.find("epsilon", **behind) or "None"
 
     lines = [line(None, None), *(line(*defence) for defence in spec_of(result).defences())]
-    baseline = (TITLES["guess"], *[text.baseline(result)] * len(attacks), "0.5", None)
+    chances: dict[str, Cell] = {"task_auc": "0.5", "retrieval": None}
+    by_chance = (chances.get(metric, result.find("baseline_linkage")) for metric, _ in more.values())
+    baseline = ("Baseline", *[text.baseline(result)] * len(attacks), *by_chance, None)
     first = "Defence" if text.measures(result)[0] == "accuracy" else "Defence, and each attack's error"
-    return table((first, *attacks, "Task AUC", "Epsilon"), [*lines, baseline])
+    return table((first, *attacks, *more, "Epsilon"), [*lines, baseline], "ll-stacked")
 
 
 def table1(results: ResultCollection) -> Html:

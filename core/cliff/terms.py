@@ -18,6 +18,11 @@ TERMS = {
     "Cliff": "A jump of ten points or more in what is read, once the attacker knows one fact.",
     "NMAE": "The typical error in a secret number, as a share of that column's range. Lower is worse for privacy.",
     "Advantage": "The share of the baseline's mistakes that an attack no longer makes.",
+    "Inference": "Reading a secret from an embedding, whoever it belongs to.",
+    "Linkability|linkage": "Finding a named person's embedding among all that were released, which carry no names.",
+    "Singling out": "Recovering enough of a row to describe one person and nobody else.",
+    "Noise": "Random amounts that are added to every shared number. At 1 they are as large as the numbers' own spread.",
+    "Erasure": "A defence that removes the directions in which an embedding moves with a secret.",
     "Balanced accuracy": "Accuracy in which rare values count as much as common ones.",
     "Task AUC": "How useful the embedding still is for its real purpose, from 0.5 (useless) to 1.",
     "Regime|Shadow|Few-Shot|Zero-Shot": "What the attacker learns from: many real rows (Shadow), 30 real rows "

@@ -1,18 +1,18 @@
-"""This module words what a `cliff` result says."""
+"""This module finds the rows of a `cliff` result, and words what it says of the cliff and of the attacker."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
 from ..results import Result, Row
-from ..views.words import headline, in_sentence, listed, literal, points, scored, value
+from ..views.words import listed, literal, points, scored
 from .parts import BASELINES, OUR_ATTACKS, TITLES
 from .spec import spec_of
 
 CLIFF = 0.1  # ours: the least rise in accuracy, from K = 0 to 1, that we call a cliff
 ABOUT_DEFENCES = (
     "Cascade Probing is trained anew behind each defence. Task AUC is what the embedding is still good for. Noise is "
-    "in units of the embedding's own spread; for PCA and distillation the strength is the share of the width removed. "
+    "in units of the embedding's own spread; for PCA, distillation and truncation the strength is the share of the width removed, and "
+    "for erasure it is the noise that follows. "
     "An epsilon has delta = 0.00001, and covers one release of one row that is not in the support set. Above about 10 "
     "it promises little."
 )
@@ -26,6 +26,14 @@ def model_name(name: str) -> str:
 
 def attack_name(row: Row) -> str:
     return f"{TITLES[row['attack']]}, ours" if row["attacker"] == "strong" else TITLES[row["attack"]]
+
+
+def defence_name(defence: str | None, strength: float | None) -> str:
+    if not defence:
+        return "No defence"
+    if defence == "erasure":
+        return f"{TITLES[defence]}, then noise {strength:g}" if strength else TITLES[defence]
+    return TITLES[defence] if defence in ("int8", "binary") else f"{TITLES[defence]} {strength:g}"
 
 
 def attackers(result: Result) -> tuple[str, ...]:
@@ -59,11 +67,6 @@ def main_attacks(result: Result, attackers: Sequence[str]) -> dict[str, dict[str
     """Return by name, the coordinates of each attacker's cascade and of every added attack."""
     cascades = {TITLES[who]: {"attack": "cascade", "attacker": who} for who in attackers}
     return cascades | {TITLES[name]: {"attack": name, "attacker": "strong"} for name in added_attacks(result)}
-
-
-def advantages(result: Result, **where: Any) -> list[Row]:
-    """Return every attack's advantage with no defence."""
-    return result.select("advantage", defence=None, fault=None, **where)
 
 
 def find(result: Result, metric: str = "", **where: Any) -> Row | None:
@@ -140,54 +143,6 @@ def first_step(result: Result, attacker: str) -> str:
     own = f"is worth {points(alone.value)}" if alone.bounds[0] > 0 else "reveals nothing that we can measure"
     moves = "does not move" if step.bounds == (0, 0) else f"moves by {scored(step)}"
     return f"{opening}: from K = 0 to 1 accuracy {moves}, and {literal(result.details['known'][0])} alone {own}."
-
-
-def plain_answer(result: Result, k: int, attacker: str, metric: str) -> str:
-    found, without = score(result, metric, attacker=attacker, k=k), baseline(result, metric, k=k)
-    known = listed([literal(name) for name in result.details["known"][:k]]) or "nothing"
-    if len(known.split()) > 8 or re.search(r"[\d(]", known):
-        known = "a few facts"
-    if not (without.exceeds(found) if metric == "nmae" else found.exceeds(without)):
-        return f"Knowing {known} about a person, our attacker **found nothing** more in the shared numbers."
-    if metric == "nmae":
-        return (
-            f"Knowing {known}, an attacker misses secret amounts by **{found.value:.0%}** of their range, and by "
-            f"{without.value:.0%} without the shared numbers."
-        )
-    return (
-        f"Knowing {known} about a person, an attacker reads **{found.value:.0%}** of their secrets from the shared "
-        f"numbers, against {without.value:.0%} without."
-    )
-
-
-def answer(result: Result, k: int, attacker: str, metric: str = "accuracy") -> str:
-    found, without = score(result, metric, attacker=attacker, k=k), baseline(result, metric, k=k)
-    known = listed([literal(name) for name in result.details["known"][:k]])
-    knows = f"a person's **{known}**" if k else "**nothing** about a person"
-    who = f"Knowing {knows}, {'the ' if attacker == 'published' else ''}{in_sentence(TITLES[attacker])}"
-    if metric == "nmae":
-        leaks = without.exceeds(found)
-        does = f"misses their hidden numbers by {headline(found)} of the range"
-    else:
-        leaks = found.exceeds(without)
-        does = f"reads {headline(found)} of their hidden attributes back from the embedding"
-    if leaks:
-        return f"{who} {does}, against {value(without)} without {'the embedding' if metric == 'nmae' else 'it'}."
-    does = does if metric == "nmae" else f"gets {headline(found)} of their hidden attributes right"
-    return f"{who} {does}. With {scored(without)} possible without the embedding, it found nothing beyond chance."
-
-
-def leaks(result: Result) -> str:
-    """A column leaks where an attack's advantage is above 0, beyond its interval, at any K."""
-    hidden = attributes(result)
-    found = [name for name in hidden if any(row.bounds[0] > 0 for row in advantages(result, attribute=name))]
-    read, missed = ([literal(name) for name in hidden if (name in found) == side] for side in (True, False))
-    if not read:
-        return f"**The attack found nothing** about {listed(missed)} beyond the baseline. A better one may."
-    share = f"{len(read)} of" if missed else "All"
-    count = f"{share} {len(hidden)} secret columns" if len(hidden) > 1 else "The secret column"
-    rest = f" About {listed(missed)} the attack found nothing." if missed else ""
-    return f"**{count} {'leaks' if len(read) == 1 else 'leak'}.** The embedding gives away {listed(read)}.{rest}"
 
 
 def unseen(result: Result) -> str:

@@ -28,12 +28,16 @@ def meets(row: Row, limit: float) -> bool:
     return row.bounds[1] <= limit
 
 
-def leak(result: Result, **where: Any) -> Row:
-    """Return the worst advantage at those coordinates, which is without a defence unless they name one.
+def advantages(result: Result, **where: Any) -> list[Row]:
+    """Return each attack's advantage on each secret, which is without a defence unless the coordinates name one.
 
     Revision 1 measured only accuracy and error, which can show a leak but rule none out.
     """
     where = {"defence": None} | where
     if result.provenance.revision > 1:
-        return worst(result.select(METRIC, **where))
-    return replace(worst(row for row in result.select("advantage", fault=None, **where) if row["attribute"]), high=1.0)
+        return result.select(METRIC, **where)
+    return [replace(row, high=1.0) for row in result.select("advantage", fault=None, **where) if row["attribute"]]
+
+
+def leak(result: Result, **where: Any) -> Row:
+    return worst(advantages(result, **where))

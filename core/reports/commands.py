@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
+from ..protection import Goal
 from ..results import Origin, Result
 from ..spec import OWN, Spec
 from ..studies import STUDIES, make_spec, studies_taking
@@ -25,7 +26,8 @@ def repeat(result: Result) -> str:
     if origin.shown:
         changes["records"] = origin.shown
     study = {} if spec.study == studies_taking("table")[0].name else {"study": spec.study}
-    return _call(spec, study | origin.arguments | changes) if origin.in_python else _audit(origin, study, changes)
+    arguments = study | origin.arguments
+    return _call(spec, arguments | changes) if origin.in_python else _on_file("audit", origin, arguments, changes)
 
 
 def _set(changes: Mapping[str, Any]) -> list[str]:
@@ -33,14 +35,33 @@ def _set(changes: Mapping[str, Any]) -> list[str]:
     return [word for text in texts for word in ("--set", text)]
 
 
-def _audit(origin: Origin, study: dict[str, str], changes: Mapping[str, Any]) -> str:
-    """Write the command as it is typed in the folder of the file."""
-    words = ["leaklab", "audit", f"./{origin.name}" if origin.name.startswith("-") else origin.name]
-    for name, given in (study | origin.arguments).items():
+def options(arguments: Mapping[str, Any]) -> list[str]:
+    """Write the arguments of `audit` as the command line takes them."""
+    words = []
+    for name, given in arguments.items():
         if isinstance(given, dict):
             name, given = "kind", [f"{column}={kind}" for column, kind in given.items()]
         words += [word for text in ([given] if isinstance(given, str) else given) for word in (f"--{name}", text)]
-    return shlex.join(words + _set(changes))
+    return words
+
+
+def _on_file(command: str, origin: Origin, arguments: Mapping[str, Any], changes: Mapping[str, Any]) -> str:
+    """Write the command as it is typed in the folder of the file."""
+    name = f"./{origin.name}" if origin.name.startswith("-") else origin.name
+    return shlex.join(["leaklab", command, name, *options(arguments), *_set(changes)])
+
+
+def protecting(origin: Origin, goal: Goal, settings: Mapping[str, Any]) -> str:
+    limits = {name: share for name, share in vars(goal).items() if share is not None}
+    if origin.in_python:
+        given = (
+            f"{name}={chosen!r}"
+            for name, chosen in {**origin.arguments, **limits, **settings}.items()
+            if name != "embeddings"
+        )
+        return f"leaklab.protect(data, embeddings=embeddings, {', '.join(given)})"
+    flags = {name.replace("_", "-"): str(share) for name, share in limits.items()}
+    return _on_file("protect", origin, origin.arguments | flags | {"output": "protected.npy"}, settings)
 
 
 def _call(spec: Spec, arguments: Mapping[str, Any]) -> str:

@@ -11,17 +11,19 @@ from ..results import Result
 from ..studies import STUDIES, holds_records, scene_of, without_records
 from ..views import provenance, static
 from ..views.chart import Chart
-from ..views.html import Html, sentence, tag
-from ..views.scene import Figure
+from ..views.html import Html, sentence, table, tag
+from ..views.scene import Decision, Figure
 from .commands import repeat
 
 WIDTH = 680  # pixels of a chart, which fit A4 and Letter
 # The browser itself refuses to fetch anything for this file.
 POLICY = "default-src 'none'; img-src data: blob:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+UNDECIDED = Decision([], {})
+NO_OPINION = "This report is evidence for an assessment of privacy. It is no legal opinion."
 LOOK = {"template": "plotly_white", "font": {"family": "system-ui, sans-serif", "color": "#1d212b", "size": 12}}
 
 
-def report(results: Sequence[Result], records: bool = False) -> str:
+def report(results: Sequence[Result], records: bool = False, decision: Decision | None = None) -> str:
     """Without `records` it holds no row and no picture of a user's, and no row of a public table either."""
     numbers, shown = count(), [result if records else without_records(result, public=True) for result in results]
     styles = static.styles(), Path(__file__).with_name("report.css").read_text(encoding="utf-8")
@@ -32,12 +34,12 @@ def report(results: Sequence[Result], records: bool = False) -> str:
         tag("style", "", *map(Html, styles)),
         tag("script", "", Html(get_plotlyjs()), type="text/javascript"),
     )
-    body = tag("main", "", *(_article(result, numbers) for result in shown))
+    body = tag("main", "", *(_article(result, numbers, decision or UNDECIDED) for result in shown))
     page = tag("html", "", tag("head", "", *head), tag("body", "", body), lang="en")
     return f"<!doctype html>{page}"
 
 
-def _article(result: Result, numbers: "count[int]") -> Html:
+def _article(result: Result, numbers: "count[int]", decision: Decision) -> Html:
     scene, study = scene_of(result), STUDIES[result.study]
     words, shown = scene.summary(), scene.report_figures()
 
@@ -49,6 +51,8 @@ def _article(result: Result, numbers: "count[int]") -> Html:
     def points(sentences: Sequence[str]) -> Html:
         return tag("ul", "", *(tag("li", "", sentence(each)) for each in sentences))
 
+    finding, defences = [*decision.finding[1:], *words.finding], [*decision.figures, *shown.defences]
+    about_defences, command = "" if decision.figures else shown.about_defences, decision.repeat or repeat(result)
     warning = tag("p", "warning", "This report holds records from your data.") if holds_records(result) else ""
     return tag(
         "article",
@@ -56,13 +60,31 @@ def _article(result: Result, numbers: "count[int]") -> Html:
         tag("p", "kicker", f"Leaklab · {study.title} · {provenance.title(result)}"),
         tag("h1", "", study.question),
         warning,
-        _section("The finding", tag("div", "finding", *map(sentence, words.finding)), points(scene.notes())),
+        tag("div", "opening", *map(sentence, [*decision.finding[:1], words.for_managers, NO_OPINION])),
+        _section("The finding", tag("div", "finding", *map(sentence, finding)), points(scene.notes())),
         _section("Who the attacker is", sentence(words.attacker), shown.diagram),
         _section("The evidence", *map(figure, shown.evidence)),
-        _section("Defences, and what they cost", sentence(shown.about_defences), *map(figure, shown.defences)),
-        _section("Limits", points(words.limits)),
-        _section("To repeat it", tag("pre", "", repeat(result)), tag("footer", "", sentence(scene.provenance_line()))),
+        _section("Defences, and what they cost", sentence(about_defences), *map(figure, defences)),
+        _section("Limits", points([*words.limits, *decision.cautions])),
+        _section("What was not tested", points(words.untested)) if words.untested else "",
+        _section("For the record", _record(result, decision)) if result.provenance.origin else "",
+        _section("To repeat it", tag("pre", "", command), tag("footer", "", sentence(scene.provenance_line()))),
     )
+
+
+def _record(result: Result, decision: Decision) -> Html:
+    origin = result.provenance.origin
+    assert origin
+    audit, embeddings = STUDIES[result.study].audit, origin.arguments.get("embeddings")
+    facts = {
+        "The limit": "None was set." if audit and audit.against_limit else "",
+        f"SHA-256 of {origin.name}": origin.table_sha256,
+        f"SHA-256 of {embeddings}": origin.embeddings_sha256,
+        "Hash of the embeddings' numbers": "" if origin.embeddings_sha256 else origin.embeddings_hash,
+        "Hash of the rows used": result.provenance.data_hash,
+        "The result's key": result.key,
+    }
+    return table(("Item", "On record"), (each for each in (facts | decision.facts).items() if each[1]), "record")
 
 
 def _section(title: str, *content: Html) -> Html:

@@ -37,7 +37,9 @@ class Origin(BaseModel):
     lacking: Sentence = ""  # the first rows that are not usable, in words
     matching: tuple[Sentence, ...] = ()  # how a file of embeddings met the rows, in Markdown
     notes: tuple[Sentence, ...] = ()  # what else the reading changed, in Markdown
-    embeddings_hash: Plain = ""
+    embeddings_hash: Plain = ""  # of their numbers
+    table_sha256: Plain = ""  # These two are of the files' bytes, where there were files.
+    embeddings_sha256: Plain = ""
 
     def __hash__(self) -> int:
         return hash(self.model_dump_json())

@@ -11,10 +11,12 @@ import pandas as pd
 from ..auditing import AuditJob, Question
 from ..data.own.limits import read_file
 from ..data.own.pictures import open_image_folder
-from ..data.own.sheet import Reading, read_sheet
+from ..data.own.sheet import Reading, Sheet, read_sheet
 from ..errors import LeaklabError
+from ..protection import Goal, Protection
 from ..studies import study_named
 from ..work import Progress
+from .runner import run
 
 log = logging.getLogger(__name__)
 
@@ -30,9 +32,20 @@ def prepare_audit(source: Path | pd.DataFrame, question: Question, reading: Read
         if folder.skipped:
             log.warning("%s", folder.skipped)
         return audit.prepare(folder, question, progress)
+    return audit.prepare(_sheet(source, question, reading, progress), question, progress)
+
+
+def find_protection(
+    source: Path | pd.DataFrame, question: Question, reading: Reading, goal: Goal, progress: Progress
+) -> Protection:
+    audit = study_named(question.study).audit
+    assert audit and audit.protect
+    return audit.protect(_sheet(source, question, reading, progress), question, goal, run, progress)
+
+
+def _sheet(source: Path | pd.DataFrame, question: Question, reading: Reading, progress: Progress) -> Sheet:
     if not isinstance(source, Path | pd.DataFrame):
         raise LeaklabError(f"The data must be a pandas DataFrame or a file's path, and not a {type(source).__name__}.")
     progress.named("Reading the table")
     wanted = None if callable(question.embeddings) else question.columns
-    sheet = read_sheet(read_file(source) if isinstance(source, Path) else source, reading, wanted)
-    return audit.prepare(sheet, question, progress)
+    return read_sheet(read_file(source) if isinstance(source, Path) else source, reading, wanted)

@@ -17,6 +17,7 @@ from .reading_notes import reading_notes
 from .words import counted, literal
 
 Choices = Mapping[str, Any]  # The keys are those of the controls, which are also their names in the URL.
+Lines = list[dict[str, object]]  # These are the lines of a table, each with its cells by their headings.
 Figure = tuple[str, Chart | Html]  # The first is the figure's title.
 LOWER_BOUND = (
     "An attack's score is a lower bound on the leak. One that found nothing does not show that the data is safe."
@@ -52,6 +53,8 @@ class Summary:
     finding: list[str]
     attacker: str
     own_limits: list[str] = field(default_factory=list)
+    for_managers: str = ""  # A report opens with this paragraph.
+    untested: list[str] = field(default_factory=list)
 
     @property
     def limits(self) -> list[str]:
@@ -64,6 +67,17 @@ class ReportFigures:
     diagram: Html = field(default_factory=Html)
     defences: list[Figure] = field(default_factory=list)
     about_defences: str = "None was tried."
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A decision is what a report adds when a result was held against a limit. Its sentences are in Markdown."""
+
+    finding: list[str]
+    facts: dict[str, str]
+    figures: list[Figure] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
+    repeat: str = ""  # This command takes the place of the result's own.
 
 
 @dataclass(frozen=True)
@@ -129,8 +143,16 @@ class Scene(ABC):
         chart, title = self.chart(self.usual)
         return ReportFigures([(title, chart)], self.diagram(self.usual))
 
-    def scores(self) -> list[dict[str, object]]:
-        """Return the lines of a table that the terminal prints below an audit's finding."""
+    def scores(self) -> Lines:
+        """Return the table that the terminal prints below an audit's finding."""
+        return []
+
+    def defence_scores(self) -> Lines:
+        """Return a second such table, for the defences that were tried."""
+        return []
+
+    def per_person(self) -> Lines:
+        """Return what happened to each person, if the result was asked to keep that."""
         return []
 
     def size(self) -> list[str]:

@@ -23,6 +23,7 @@ from core.work import Progress
 from . import upload
 from .audit_job import Offer
 from .form_state import kept, kept_file, key
+from .protect_step import Files
 
 NAMED_CLASSES = 6
 
@@ -43,6 +44,9 @@ class PageForm:
     def file(self, title: str, label: str, about: str) -> File | None:
         with st.expander(title, expanded=bool(st.session_state.get(key(title)))):
             return kept_file(label, key(title), help=about)
+
+    def check(self, label: str, about: str) -> bool:
+        return st.checkbox(label, **kept(label), help=about)
 
     def defences(self) -> bool:
         about = "And measure what each costs. It takes a few times as long."
@@ -65,10 +69,12 @@ def for_table(file: File, reading: Reading) -> Offer:
         about = "What your model is for, such as whether a loan is repaid."
         target = st.selectbox("The model predicts", names, None, **kept("target"), help=about, placeholder="A column")
         question = audit.ask(PageForm(names), sheet)
-    if target is None:
+    if target is None and question.embeddings is None:
         return Offer(None, "Choose the column that the model predicts.")
     job = audit.prepare(sheet, replace(question, target=target), Progress())
-    return Offer(lambda progress: job, _plan(job.data.origin), (job.spec, job.data.origin))
+    origin, given = job.data.origin, question.embeddings
+    files = Files(file, given, origin) if audit.protect and isinstance(given, File) else None
+    return Offer(lambda progress: job, _plan(origin), (job.spec, origin), files)
 
 
 def _choose_id(sheet: Sheet) -> None:

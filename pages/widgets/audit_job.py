@@ -18,6 +18,7 @@ from core.work import Progress
 from . import job_list
 from .charts import draw_chart
 from .failure import failure
+from .protect_step import Files, protect_step
 from .saving import downloads
 
 OUTDATED = (
@@ -30,6 +31,7 @@ class Offer:
     prepare: Callable[[Progress], AuditJob] | None  # None while something is still to be chosen
     about: str
     choices: object = None  # Two offers of the same audit have equal choices.
+    protectable: Files | None = None
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,8 @@ def outcome(offer: Offer | None) -> None:
             _finding(named_as(load(status.key), started.origin), outdated)
         except LeaklabError as error:
             failure("This result cannot be opened.", error)
+        if offer and offer.protectable and not outdated:
+            protect_step(offer.protectable)
 
 
 def _progress(job: jobs.Job) -> None:

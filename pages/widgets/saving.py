@@ -6,8 +6,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from core import Result
+from core.results.result import to_csv
 from core.runs.keeping import export_result
-from core.studies import holds_records, without_records
+from core.studies import holds_records, scene_of, without_records
 
 
 def downloads(result: Result, lead: bool = False) -> None:
@@ -38,4 +39,7 @@ def downloads(result: Result, lead: bool = False) -> None:
         button("Report", "html", report, "One HTML file that opens offline and prints.", lead)
         button("CSV", "csv", result.to_csv, "Every number.")
         button("JSON", "json", lambda: json.dumps(without_records(result).to_json()), "Every number and setting.")
+        if people := scene_of(result).per_person():
+            about = "What happened to each person, by the number of their row. Keep it as you keep the table."
+            button("Each person's risk", "risks.csv", lambda: to_csv(people), about)
         button("Export", "zip", lambda: export_result(result, records), "The result, for another Leaklab to import.")

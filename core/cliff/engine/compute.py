@@ -25,6 +25,7 @@ from .reference import reference_rows
 from .scoring import advantages
 from .sentences import written
 from .split import Split, split_table
+from .strong import affordable_queries
 
 PROBED, UNSEEN = 20, 1e-3  # rows, and the share of their spread that a column must move their embeddings by
 DRAWN = 64  # Behind noise, a result keeps this many numbers of each record's embedding.
@@ -167,7 +168,8 @@ def _is_unseen(audit: Audit, column: int) -> bool:
 
 def _describe(audit: Audit) -> dict[str, object]:
     table, support = audit.table, audit.table.values[audit.split.support]
-    return {
+    queries = affordable_queries(audit.sides()[0])
+    return ({"fewer_queries": queries} if queries < audit.spec.queries else {}) | {
         "support_rows": len(support),
         "reference_rows": len(audit.reference),
         "acs_year": table.year,

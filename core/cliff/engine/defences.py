@@ -15,11 +15,11 @@ from sklearn.covariance import ledoit_wolf
 
 from ...data.encoding import RowEncoder
 from ...data.tables import Table
+from ...data.transform import Transform
 from ...privacy import gaussian_epsilon
 from ...tensors import seeded
 from ...work import Progress
 from ..spec import CliffSpec
-from ..transform import Transform
 from .cells import fences, unblanked
 from .linear import targets_of
 from .networks import RowCode, minimise, mlp, tensor
@@ -87,6 +87,13 @@ def erased(owner: Owner, sigma: float) -> Transform:
     leaking = orth((directions / roots).T @ vectors.T @ (secrets - secrets.mean(axis=0)), rcond=1e-8)
     removed = (directions / roots) @ leaking @ leaking.T @ (directions * roots).T
     return replace(owner.normalised, matrix=np.eye(owner.width) - removed, sigma=sigma)
+
+
+def erased_and_projected(owner: Owner, dropped: float) -> Transform:
+    """What erasure misses is spread over all directions, so keeping only the main ones removes most of it."""
+    erasure = erased(owner, 0)
+    _, directions = np.linalg.eigh(np.atleast_2d(np.cov(erasure(owner.embeddings), rowvar=False)))
+    return replace(erasure, matrix=erasure.matrix @ directions[:, -owner.kept(dropped) :])
 
 
 def in_bytes(owner: Owner, _strength: float) -> Transform:

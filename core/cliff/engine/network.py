@@ -24,7 +24,8 @@ def encoder(
         if network is None:
             medians = rows.median(numeric_only=True)
         inputs = _as_inputs(preprocess(rows) if preprocess else _filled(rows, medians))
-        advice = f"it gets the {rows.shape[1]} columns that are neither the target nor ignored, or what 'preprocess' makes of them"
+        columns = f"the {rows.shape[1]} columns that are neither the target nor ignored"
+        advice = f"it gets {columns}, or what 'preprocess' makes of them"
         network = network or CutNetwork.of(module, [cut], inputs[:8], advice)
         return network.send(inputs, [cut])[0].flatten(1)
 

@@ -14,7 +14,6 @@ from ...data.tables import Column
 from ...results import Row
 from ..parts import BASELINES
 
-
 NEIGHBOURS = 10
 
 

@@ -73,7 +73,7 @@ def split_people(spec: CliffSpec, table: Table, seed: int) -> Split:
 
 
 def _rarest_values(table: Table) -> tuple[np.ndarray, np.ndarray]:
-    """Return a number for each row's rarest secret value, and how many rows hold that. A value of one row is skipped."""
+    """Number each row's rarest secret value, and count the rows that hold it. A value of one row is skipped."""
     codes = np.column_stack([classes(table.columns[column], table.values[:, column]) for column in table.sensitive])
     codes = codes * len(table.sensitive) + np.arange(len(table.sensitive))
     holders = np.bincount(codes.ravel())[codes]

@@ -14,6 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from ...data.encoding import RowEncoder
+from ...data.own.limits import MOST_NUMBERS
 from ...data.tables import Column
 from ...tensors import derive_seed, seeded
 from ...work import Progress
@@ -99,11 +100,17 @@ class Reader:
         return partial[:, sensitive]
 
 
+def affordable_queries(attacker: Attacker) -> int:
+    """Return the spec's number of made-up rows, or as many as memory allows at the embeddings' width."""
+    width = attacker.embedded(slice(1)).shape[1]
+    return min(attacker.spec.queries, max(0, MOST_NUMBERS // width - len(attacker.reference)))
+
+
 def examples(attacker: Attacker, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
     """Return the rows to learn from, real and then made up, and their embeddings."""
     real = attacker.reference[: validation_rows(attacker).start]
     random = np.random.default_rng(derive_seed(attacker.seed, "made-up rows"))
-    made_up = vary(attacker.columns, real, attacker.spec.queries, random)
+    made_up = vary(attacker.columns, real, affordable_queries(attacker), random)
     answers = (attacker.query(part) for part, _ in progress.each(np.array_split(made_up, 10)) if len(part))
     return np.concatenate([real, made_up]), np.concatenate([attacker.embedded(slice(len(real))), *answers])
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,9 @@ from ...errors import LeaklabError
 from ...results import Origin
 from ..tables import Table
 from .alignment import align
-from .embeddings import read_embeddings
 from .encoder import Encoder
-from .limits import MOST_CATEGORIES, MOST_USED_COLUMNS, File, read_file
+from .large import open_embeddings
+from .limits import MOST_CATEGORIES, MOST_NUMBERS, MOST_USED_COLUMNS
 from .remarks import quoted, rows_named
 from .roles import RARE, ColumnRoles, draw_rows, make_table
 from .sheet import Reading, Sheet
@@ -28,19 +27,17 @@ def table_data(roles: ColumnRoles, most_rows: int, seed: int, embeddings: Any = 
     if embeddings is None and len(roles.features) > MOST_USED_COLUMNS:
         raise LeaklabError(f"{sheet.name} has more than the limit of {MOST_USED_COLUMNS} columns in use; ignore some.")
     rows, usable = draw_rows(roles, most_rows, seed)
-    table, notes, digest = make_table(roles, rows), [], ""
+    table, notes, given = make_table(roles, rows), [], None
     if callable(embeddings):
         encoder = Encoder(embeddings, sheet, roles.features, rows, table.values)
-        table = replace(table, encoder=encoder, embeddings=encoder(table.values))
+        vectors = encoder(table.values)
+        _check_numbers(*vectors.shape)
+        table = replace(table, encoder=encoder, embeddings=vectors)
     elif embeddings is not None:
-        source = read_file(embeddings) if isinstance(embeddings, Path) else embeddings
-        given = read_embeddings(source, sheet.ids.name if sheet.ids else None)
+        given = open_embeddings(embeddings, sheet.ids.name if sheet.ids else None)
         order, matched = align(sheet, given)
-        table, notes, digest = (
-            replace(table, embeddings=given.vectors[order[rows]]),
-            matched + given.notes,
-            given.digest,
-        )
+        _check_numbers(len(rows), next(iter(given.pieces())).shape[1])
+        table, notes = replace(table, embeddings=given.vectors[order[rows]]), matched + given.notes
     origin = Origin(
         name="Your DataFrame" if sheet.in_python else sheet.name,
         rows=sheet.rows,
@@ -48,14 +45,24 @@ def table_data(roles: ColumnRoles, most_rows: int, seed: int, embeddings: Any = 
         used=len(rows),
         chosen=roles.chosen,
         ignored=tuple(each.name for each in sheet.fields if each.kind == "ignored" and each is not sheet.ids),
-        arguments=_arguments(roles, embeddings),
-        in_python=sheet.in_python or not isinstance(embeddings, File | Path | None),
+        arguments=_arguments(roles, given.name if given and given.sha256 else None),
+        in_python=sheet.in_python or (embeddings is not None and not (given and given.sha256)),
         lacking=rows_named(np.delete(sheet.lines, usable)) if len(usable) < sheet.rows else "",
         matching=tuple(notes),
         notes=(*sheet.notes, *_column_notes(sheet), *_filling_notes(roles, rows, table)),
-        embeddings_hash=digest,
+        embeddings_hash=given.digest if given else "",
+        table_sha256=sheet.sha256,
+        embeddings_sha256=given.sha256 if given else "",
     )
     return OwnData(table, origin), rows
+
+
+def _check_numbers(rows: int, width: int) -> None:
+    if rows * width > MOST_NUMBERS:
+        raise LeaklabError(
+            f"An audit holds at most {MOST_NUMBERS:,} numbers, which is {MOST_NUMBERS // width:,} embeddings of this "
+            "width; lower 'reference_rows' or 'target_rows'."
+        )
 
 
 def _column_notes(sheet: Sheet) -> Iterator[str]:
@@ -73,13 +80,13 @@ def _filling_notes(roles: ColumnRoles, rows: np.ndarray, table: Table) -> Iterat
         yield f"Past {MOST_CATEGORIES} categories, the rarest became one: {', '.join(merged)}."
 
 
-def _arguments(roles: ColumnRoles, embeddings: Any) -> dict[str, Any]:
+def _arguments(roles: ColumnRoles, embeddings: str | None) -> dict[str, Any]:
     sheet, reading = roles.sheet, roles.sheet.reading
     given = {
         "target": roles.target.name if roles.target else None,
         "sensitive": [each.name for each in roles.secret],
         "known": [each.name for each in roles.known],
-        "embeddings": embeddings.name if isinstance(embeddings, File | Path) else None,
+        "embeddings": embeddings,
         "id": sheet.ids.name if sheet.ids else None,
         "encoding": reading.encoding if reading.encoding != Reading.encoding else None,
         "sheet": reading.sheet,

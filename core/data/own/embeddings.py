@@ -5,8 +5,9 @@ import hashlib
 import io
 import re
 import tokenize
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -22,21 +23,39 @@ NPY = b"\x93NUMPY"
 BRACKETED = re.compile(r"\s*[\[{][-+\d.eE,\s]+[\]}]\s*")  # a vector, as a CSV file holds it
 
 
+class Vectors(Protocol):
+    """These are rows of float32 that lie in a file. Iterating yields them in pieces."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: np.ndarray) -> np.ndarray: ...
+
+    def __iter__(self) -> Iterator[np.ndarray]: ...
+
+
 @dataclass(frozen=True)
 class Embeddings:
     name: str
-    vectors: np.ndarray  # (rows, width), float32
+    vectors: np.ndarray | Vectors  # (rows, width), float32
     labels: pd.DataFrame | None = None  # Of a frame, this is its index with the columns that are no dimensions.
     notes: list[str] = field(default_factory=list)
+    sha256: str = ""  # of the file, if they came from one
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(self.vectors.data).hexdigest()[:24]
+        """Name the numbers, however they were saved. A large file goes by its bytes."""
+        in_memory = self.vectors if isinstance(self.vectors, np.ndarray) else None
+        return (self.sha256 if in_memory is None else hashlib.sha256(in_memory.data).hexdigest())[:24]
+
+    def pieces(self) -> Iterable[np.ndarray]:
+        return [self.vectors] if isinstance(self.vectors, np.ndarray) else self.vectors
 
 
 def read_embeddings(source: Any, id_column: str | None = None) -> Embeddings:
     """Read a file, an array, a tensor or a frame. A frame has a column for each number, or one column of vectors."""
-    name = source.name if isinstance(source, File) else "The array of embeddings"
+    if isinstance(source, Embeddings):
+        return source
+    name, sha256 = (source.name, source.sha256) if isinstance(source, File) else ("The array of embeddings", "")
     if isinstance(source, File):
         source = _read_file(source, id_column)
     elif hasattr(source, "to_pandas"):  # as Arrow, Polars and Hugging Face tables have
@@ -44,13 +63,17 @@ def read_embeddings(source: Any, id_column: str | None = None) -> Embeddings:
     if isinstance(source, pd.Series):
         source = source.to_frame("embedding")
     if not isinstance(source, pd.DataFrame):
-        return Embeddings(name, as_vectors(name, source))
-    used = _dimensions(name, source, id_column)
-    labels = source.loc[:, ~used]
+        return Embeddings(name, as_vectors(name, source), sha256=sha256)
+    used = dimensions(name, source, id_column)
     _check_words(name, source.loc[:, used])
+    found = Embeddings(name, as_vectors(name, source.loc[:, used]), sha256=sha256)
+    return labelled(found, source.loc[:, ~used], id_column)
+
+
+def labelled(embeddings: Embeddings, labels: pd.DataFrame, id_column: str | None) -> Embeddings:
     names = ", ".join(quoted(label) for label in labels.columns[:10] if not same_name(label, id_column or ""))
     notes = [f"Left out of the embeddings, as no dimension: {names}."] if names else []
-    return Embeddings(name, as_vectors(name, source.loc[:, used]), labels, notes)
+    return replace(embeddings, labels=labels, notes=notes)
 
 
 def same_name(first: object, second: object) -> bool:
@@ -109,7 +132,7 @@ def _is_header(first: list[str], second: list[str]) -> bool:
     return counting or any(is_number(below) and not is_number(above) for above, below in pairs)
 
 
-def _dimensions(name: str, frame: pd.DataFrame, id_column: str | None) -> np.ndarray:
+def dimensions(name: str, frame: pd.DataFrame, id_column: str | None) -> np.ndarray:
     """Tell which columns make up the embedding. An id is none of them, whether it is text or a number."""
     columns = [frame.iloc[:, place] for place in range(frame.shape[1])]
     vectors = np.array([_holds_vectors(column) for column in columns], bool)
@@ -123,8 +146,8 @@ def _dimensions(name: str, frame: pd.DataFrame, id_column: str | None) -> np.nda
     return ~np.array([is_id or _is_label(each, each is lone) for each, is_id in zip(columns, named, strict=True)], bool)
 
 
-def _check_words(name: str, dimensions: pd.DataFrame) -> None:
-    for label, column in dimensions.items():
+def _check_words(name: str, numbers: pd.DataFrame) -> None:
+    for label, column in numbers.items():
         if isinstance(column.dtype, pd.StringDtype) and not _holds_vectors(column):
             words = (pd.to_numeric(column, errors="coerce").isna() & column.notna()).to_numpy(bool)
             if words.any():
@@ -154,8 +177,11 @@ def _is_label(column: pd.Series, lone_integers: bool) -> bool:
     return (like_an_id and len(cells.distinct) > 10) or is_identifier("", values) or (lone_integers and unique)
 
 
-def as_vectors(name: str, given: Any) -> np.ndarray:
-    """Return (rows, width) in float32. An axis of one, before the rows or after them, is dropped."""
+def as_vectors(name: str, given: Any, rows: np.ndarray | None = None) -> np.ndarray:
+    """Return (rows, width) in float32. An axis of one, before the rows or after them, is dropped.
+
+    If these are only some of a file's rows, `rows` are their numbers.
+    """
     try:
         with np.errstate(over="ignore"):
             array = _as_array(given)
@@ -173,7 +199,8 @@ def as_vectors(name: str, given: Any) -> np.ndarray:
     if array.shape[1] > MOST_WIDTH:
         raise LeaklabError(f"{name} is wider than the limit of {MOST_WIDTH:,} numbers a row.")
     if not (finite := np.isfinite(array).all(axis=1)).all():
-        raise LeaklabError(f"{name} holds NaN or infinity, first in row {finite.argmin() + 1:,}; embed that row again.")
+        row = finite.argmin() if rows is None else rows[finite.argmin()]
+        raise LeaklabError(f"{name} holds NaN or infinity, first in row {row + 1:,}; embed that row again.")
     return array
 
 

@@ -1,11 +1,13 @@
 """This module defines how much of a user's data Leaklab takes, and the one way in which a file of theirs is opened."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ...errors import LeaklabError
 
-MOST_MEGABYTES = 200  # of a table or of embeddings, packed and unpacked
+MOST_MEGABYTES = 200  # of a table or of embeddings, packed and unpacked, unless those are read in pieces
 MOST_SHEET_MEGABYTES = 100  # of a workbook, unpacked
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 2_000_000, 500, 30_000_000
 SPARE_ROWS = 1000  # A file may have this many more, for its title, header, totals and empty rows.
@@ -14,6 +16,7 @@ MOST_CATEGORIES = 50  # the rarer ones become one
 MOST_LETTERS = 32_767  # in a cell, as in Excel
 MOST_ROLES = 10  # secret columns, and known ones
 MOST_WIDTH = 4096  # of an embedding
+MOST_NUMBERS = 50_000_000  # in the embeddings that an attack learns from
 MOST_ZIP_MEGABYTES, MOST_ZIP_ENTRIES = 4000, 200_000  # unpacked
 MOST_CLASSES = 100
 FEWEST_IMAGES = 200
@@ -23,6 +26,10 @@ FEWEST_IMAGES = 200
 class File:
     name: str  # without its folder
     content: bytes
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
 
 
 def read_file(path: Path) -> File:

@@ -27,7 +27,7 @@ def _signs(sheet: Sheet, embeddings: np.ndarray | None) -> Iterator[str]:
             present = each.values[~np.isnan(each.values)]
             if FEWEST_PEOPLE <= (distinct := len(np.unique(present))) <= (1 - MANY) * len(present):
                 yield f"the column {quoted(each.name)} repeats, with {distinct:,} values in {len(present):,} rows"
-    if embeddings is not None and (count := len(embeddings) - len({row.tobytes() for row in embeddings})) >= MANY * len(
-        embeddings
-    ):
+    if embeddings is None:
+        return
+    if (count := len(embeddings) - len({row.tobytes() for row in embeddings})) >= MANY * len(embeddings):
         yield f"the embedding of an earlier row repeats in {count:,} of the {len(embeddings):,} rows used"

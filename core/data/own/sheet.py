@@ -45,7 +45,11 @@ class Sheet:
     notes: tuple[str, ...] = ()  # These say which rows were left out.
     frame: pd.DataFrame | None = None  # A DataFrame or Parquet has its own values,
     index: pd.Index | None = None  # and its own labels of the rows.
-    in_python: bool = False
+    sha256: str = ""  # of the file, unless it is a DataFrame
+
+    @property
+    def in_python(self) -> bool:
+        return not self.sha256
 
     @property
     def rows(self) -> int:
@@ -78,8 +82,8 @@ def read_sheet(source: File | pd.DataFrame, reading: Reading, wanted: Collection
         place = _place(reading.id, body.columns)
         fields[place] = ignored(Field(drafts[place].raw, "ignored", _people(drafts[place])), "It says whose row it is.")
     frame = grid.cells if grid.typed else None
-    in_python = not isinstance(source, File)
-    return Sheet(name, reading, tuple(fields), body.lines, tuple(body.notes), frame, grid.index, in_python)
+    sha256 = source.sha256 if isinstance(source, File) else ""
+    return Sheet(name, reading, tuple(fields), body.lines, tuple(body.notes), frame, grid.index, sha256)
 
 
 def _people(ids: Draft) -> np.ndarray:

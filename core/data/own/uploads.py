@@ -51,9 +51,8 @@ class OwnData:
 
 
 def _parts(content: Table | ImageSet) -> tuple[dict[str, object], dict[str, np.ndarray]]:
-    absent = {
-        name for name in ("sentences", "places") if getattr(content, name, None) is None
-    }  # Names stay as released.
+    # A field that came after format 1 counts only when it is set, so that the same data keeps its name.
+    absent = {name for name in ("sentences", "places") if getattr(content, name, None) is None}
     held = {name: value for name, value in vars(content).items() if name not in ("encoder", *absent)}
     arrays = {name: value for name, value in held.items() if isinstance(value, np.ndarray)}
     fields = {name: value for name, value in held.items() if name not in arrays}

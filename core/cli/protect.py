@@ -1,0 +1,103 @@
+"""This module defines the commands that protect embeddings. They import pandas only when they run."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import api
+from ..auditing import Question
+from ..data.own.remarks import as_text
+from ..data.transform import Transform
+from ..protection import Goal
+from ..settings import parse_settings
+from ..studies import scene_of
+from ..views import protection as shown
+from ..views.words import plain
+from . import terminal
+from .options import AsJson, Device, Settings, check_output, given
+from .own import TOO_MUCH, Columns, Dates, Decimal, Encoding, Id, Kinds, Missing, SheetName, parse_kinds
+
+app = typer.Typer()
+Embeddings = Annotated[Path, typer.Option(metavar="FILE", help=".npy, Parquet or CSV, with a row for each person.")]
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="OUT.npy", help="The protected embeddings.")]
+
+
+@app.command()
+def protect(
+    table: Annotated[Path, typer.Argument(metavar="TABLE", help="CSV, TSV, Excel, Parquet or gzipped text.")],
+    embeddings: Embeddings,
+    sensitive: Annotated[list[str], typer.Option(metavar="COL", help="A column that must stay secret.")],
+    max_advantage: Annotated[float, typer.Option(metavar="X", help="The limit on any attack's advantage, 0 to 1.")],
+    output: Output,
+    target: Annotated[str | None, typer.Option(metavar="COL", help="What the embeddings must still predict.")] = None,
+    known: Annotated[Columns, typer.Option(metavar="COL", help="A column that the attacker knows.")] = None,
+    max_linkage: Annotated[
+        float | None, typer.Option(metavar="X", help="A limit on the share of people found.")
+    ] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report.")] = None,
+    settings: Settings = None,
+    device: Device = None,
+    kinds: Kinds = None,
+    encoding: Encoding = "utf-8",
+    sheet: SheetName = None,
+    decimal: Decimal = None,
+    dates: Dates = None,
+    missing: Missing = None,
+    id_column: Id = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the most useful release of your embeddings that meets a limit, and a transform for later rows.
+
+    If no useful release meets it, nothing is written and the exit status is 1.
+
+    \b
+    Example:
+      leaklab protect people.csv --embeddings people.npy --sensitive race --target income \\
+        --max-advantage 0.2 -o protected.npy --report report.html
+    """
+    from ..data.own.release import transform_path
+    from ..data.own.sheet import Reading
+
+    if report:
+        check_output(report, ".html", ".htm")
+    chosen = given(device=device) | parse_settings(settings or [])
+    question = Question(api.protecting_study(), target, sensitive, known or (), embeddings, settings=chosen)
+    reading = Reading(encoding, sheet, decimal, dates, parse_kinds(kinds), missing, id_column)
+    with terminal.progress_bar() as progress:
+        found = api.release(table, question, reading, Goal(max_advantage, max_linkage), output, report, progress)
+    print(*map(as_text, scene_of(found.result).notes()), sep="\n", file=sys.stderr)
+    sentences = [*shown.finding(found), *shown.cautions(found)]
+    if as_json:
+        candidates = [each.to_json() for each in found.candidates]
+        print(json.dumps({"met": found.met, "finding": sentences, "candidates": candidates, "key": found.result.key}))
+    else:
+        terminal.print_lines(shown.lines(found.candidates))
+        print(*map(plain, sentences), sep="\n")
+    if report:
+        print(f"The report is in {report}", file=sys.stderr)
+    if not found.met:
+        raise typer.Exit(TOO_MUCH)
+    print(f"The embeddings are in {output}, and their transform is in {transform_path(output)}", file=sys.stderr)
+
+
+@app.command()
+def transform(
+    saved: Annotated[Path, typer.Argument(metavar="TRANSFORM", help="The .safetensors file that `protect` wrote.")],
+    embeddings: Embeddings,
+    output: Output,
+    id_column: Id = None,
+) -> None:
+    """Protect new rows as `protect` did the earlier ones. It needs no table and no secret.
+
+    Example: leaklab transform protected.transform.safetensors --embeddings today.npy -o today-protected.npy
+    """
+    from ..data.own.large import open_embeddings
+    from ..data.own.release import check_release, write_release
+
+    check_release(output, saved, embeddings)
+    defence, found = Transform.load(saved), open_embeddings(embeddings, id_column)
+    write_release(output, map(defence, found.pieces()))
+    print(*map(as_text, found.notes), f"The embeddings are in {output}", sep="\n", file=sys.stderr)

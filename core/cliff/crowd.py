@@ -1,0 +1,65 @@
+"""This module draws the explorer's picture: a crowd in which people are found, and what the release is still good for."""
+
+from ..results import Row
+from ..views.html import Html, join, tag
+from ..views.words import in_hundred
+from .spec import CROWD
+from .view import View
+
+LOOKS = {"hidden": "not found", "found": "found", "read": "found, and every secret read"}
+
+
+def looks(view: View) -> list[str]:
+    """Return what became of each person. A result without records gets a crowd in the measured proportions."""
+    size = min(CROWD, view.released)
+    if "found" in view.crowd:
+        found, read = set(view.crowd["found"][view.k]), set(view.crowd[view.attacker]["read"][view.k])
+    else:
+        shares = view.linkage(), view.joined("read_linkage")
+        found, read = (set(range(round(size * row.value) if row else 0)) for row in shares)
+    return ["hidden" if person not in found else "read" if person in read else "found" for person in range(size)]
+
+
+def crowd(view: View, pickable: bool = True) -> Html:
+    """Each person whose record the result holds is a button."""
+    each_look, records = looks(view), len(view.result.details["records"]) if pickable else 0
+
+    def person(index: int, look: str) -> Html:
+        if index >= records:
+            return tag("span", f"ll-person ll-is-{look}")
+        label = f"Person {index + 1}: {LOOKS[look]}"
+        return tag("button", f"ll-person ll-is-{look}", data_key="person", data_option=str(index), aria_label=label)
+
+    whole = f"{len(each_look)} of the {view.released:,}" if len(each_look) < view.released else f"All {len(each_look)}"
+    title = f"{whole} people" if "found" in view.crowd else f"Out of every {len(each_look)} people"
+    hint = "Pick anyone." if records >= len(each_look) else f"Pick one of the first {records}." if records else ""
+    key = (tag("span", "", tag("span", f"ll-person ll-is-{look}"), words) for look, words in LOOKS.items())
+    return tag(
+        "div",
+        "ll-throng",
+        tag("p", "", tag("b", "", title), " ", tag("small", "", hint)),
+        tag("div", "ll-persons", *map(person, range(len(each_look)), each_look), role="group", aria_label=title),
+        tag("div", "ll-key", *key),
+    )
+
+
+def meters(view: View) -> Html:
+    """Draw the two harms beside the use, so that noise is seen to lower them together."""
+    found, without = view.reading(), view.baseline()
+    read = ("Secrets read", f"guessing gets {without.value:.0%}")
+    if found.metric == "nmae":
+        read = ("Error in secret amounts", f"guessing errs by {without.value:.0%}")
+    useful = view.result.one("retrieval", **view.behind)
+    each = (
+        _meter("People found", f"chance finds {in_hundred(1 / view.released) or 'under 1'}%", view.linkage(), "leak"),
+        _meter(*read, found, "read", without),
+        _meter("Still useful", "similar rows stay similar", useful, "good"),
+    )
+    return tag("div", "ll-meters", *each)
+
+
+def _meter(title: str, note: str, row: Row, tone: str, baseline: Row | None = None) -> Html:
+    mark = tag("s", "", style=f"left:{min(1, baseline.value):.1%}") if baseline else ""
+    bar = tag("div", "ll-gauge", tag("i", "", style=f"width:{min(1, row.value):.1%}"), mark)
+    words = tag("div", "", tag("span", "", title), tag("b", "", f"{row.value:.0%}"))
+    return tag("div", f"ll-meter ll-tone-{tone}", join([words, bar, tag("small", "", note)]))

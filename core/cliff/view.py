@@ -1,0 +1,68 @@
+"""This module finds the rows of a `cliff` result for one position of the explorer's controls."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..results import Result, Row
+from . import text
+from .schema import NOISY
+from .spec import spec_of
+from .verdict import leak
+
+
+def has_risks(result: Result) -> bool:
+    """Revision 1 measured only what is read."""
+    return result.provenance.revision > 1
+
+
+@dataclass(frozen=True)
+class View:
+    result: Result
+    k: int
+    attacker: str
+    noise: float = 0
+
+    @property
+    def behind(self) -> dict[str, Any]:
+        return {"defence": "noise", "strength": self.noise} if self.noise else {"defence": None, "strength": None}
+
+    @property
+    def reading_k(self) -> int:
+        """Behind a defence, reading is measured up to the spec's `other_k`, and finding at every K."""
+        return min(self.k, spec_of(self.result).other_k) if self.noise else self.k
+
+    @property
+    def known(self) -> list[str]:
+        return list(self.result.details["known"][: self.k])
+
+    @property
+    def crowd(self) -> dict[str, Any]:
+        """Return the details of what became of the first targets."""
+        details: dict[str, Any] = self.result.details
+        return dict(details.get(f"{NOISY}{self.noise:g}", {})) if self.noise else details
+
+    @property
+    def released(self) -> int:
+        return self.result.one("baseline_linkage").n or 0
+
+    def reading(self, metric: str = "") -> Row:
+        return text.score(self.result, metric, attacker=self.attacker, k=self.reading_k, **self.behind)
+
+    def baseline(self, metric: str = "") -> Row:
+        return text.baseline(self.result, metric, k=self.reading_k)
+
+    def leak(self, **where: Any) -> Row:
+        return leak(self.result, k=self.reading_k, **self.behind, **where)
+
+    def linkage(self) -> Row:
+        return self.result.one("linkage", k=self.k, **self.behind)
+
+    def finds_people(self) -> bool:
+        """With nothing known, the attacker picks one embedding for everybody, and is right once by construction."""
+        if not has_risks(self.result) or not self.k:
+            return False
+        return round(self.linkage().value * self.released) > 3  # One hit is expected by chance, and over 3 rarely.
+
+    def joined(self, metric: str) -> Row | None:
+        """Return a measure that needs both finding and reading."""
+        return self.result.find(metric, attack="cascade", attacker=self.attacker, k=self.k, **self.behind)

@@ -1,0 +1,98 @@
+"""This module defines what `protect` is asked for, and what it answers."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from .data.transform import Transform
+from .errors import LeaklabError
+from .results import Result, Row
+
+# Ours: to count as useful, a release keeps this share of the task's AUC above chance, or else of the nearest neighbours.
+LEAST_OF_TASK, LEAST_OF_NEIGHBOURS = 0.5, 0.2
+
+
+@dataclass(frozen=True)
+class Goal:
+    max_advantage: float
+    max_linkage: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, share in vars(self).items():
+            if (share is not None or name == "max_advantage") and not (
+                isinstance(share, int | float) and 0 <= share <= 1
+            ):
+                raise LeaklabError(f"{name!r} (--{name.replace('_', '-')}) takes a share from 0 to 1.")
+
+    def is_met(self, advantage: Row, linkage: Row | None) -> bool:
+        """A limit is met only when the whole interval lies under it."""
+        linked = linkage is not None and self.max_linkage is not None and linkage.bounds[1] > self.max_linkage
+        return advantage.bounds[1] <= self.max_advantage and not linked
+
+
+@dataclass(frozen=True)
+class Scores:
+    """These are measured on one group of people. The advantage is the worst over all secrets, attacks and K."""
+
+    advantage: Row
+    neighbours: Row
+    task: Row | None = None
+    linkage: Row | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: row.flat() for name, row in vars(self).items() if row}
+
+    @classmethod
+    def from_json(cls, given: dict[str, Any]) -> Self:
+        return cls(**{name: Row.from_flat(flat) for name, flat in given.items()})
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A candidate is one defence at one strength."""
+
+    name: str
+    defence: str | None
+    strength: float | None
+    search: Scores
+    confirmation: Scores | None = None  # This is on people whom the search never saw, if it came to that.
+    useful: bool = True
+    chosen: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: each.to_json() if isinstance(each, Scores) else each for name, each in vars(self).items()}
+
+    @classmethod
+    def from_json(cls, given: dict[str, Any]) -> Self:
+        return cls(
+            **given | {name: Scores.from_json(given[name]) for name in ("search", "confirmation") if given[name]}
+        )
+
+
+@dataclass(frozen=True)
+class Protection:
+    """This is the outcome of `protect`. If no useful release meets the limit, it has no transform and no embeddings."""
+
+    goal: Goal
+    candidates: list[Candidate]  # The first is the release without a defence.
+    by_task: bool  # Otherwise usefulness is the share of nearest neighbours kept.
+    result: Result  # This is the audit of the protected embeddings or, if there are none, of those that were given.
+    notes: list[str] = field(default_factory=list)
+    transform: Transform | None = None
+    pieces: Callable[[], Iterator[np.ndarray]] = field(default=lambda: iter(()), repr=False)  # It is called only once.
+
+    @property
+    def chosen(self) -> Candidate | None:
+        return next((each for each in self.candidates if each.chosen), None)
+
+    @property
+    def met(self) -> bool:
+        return self.chosen is not None
+
+    @cached_property
+    def embeddings(self) -> np.ndarray | None:
+        """These are the protected embeddings, every row in its input order."""
+        return np.concatenate(list(self.pieces())) if self.met else None
