@@ -11,7 +11,7 @@ from .data.transform import Transform
 from .errors import LeaklabError
 from .results import Result, Row
 
-# Ours: to count as useful, a release keeps this share of the task's AUC above chance, or else of the nearest neighbours.
+# Ours: a useful release keeps this share of the task's AUC above chance, or else of the nearest neighbours.
 LEAST_OF_TASK, LEAST_OF_NEIGHBOURS = 0.5, 0.2
 
 
@@ -67,9 +67,9 @@ class Candidate:
 
     @classmethod
     def from_json(cls, given: dict[str, Any]) -> Self:
-        return cls(
-            **given | {name: Scores.from_json(given[name]) for name in ("search", "confirmation") if given[name]}
-        )
+        scores = {name: Scores.from_json(given[name]) for name in ("search", "confirmation") if given[name]}
+        values: dict[str, Any] = given | scores
+        return cls(**values)
 
 
 @dataclass(frozen=True)

@@ -85,8 +85,8 @@ def attacks(result: Result, attacker: str) -> None:
     with by_examples.card("A simple attack, as it gets more examples", border=False):
         draw_chart(charts.examples_chart(result), "examples", "Hidden attributes recovered, by number of examples")
     with by_k.card("Each attack, as more is known", border=False):
-        chart = charts.recovery_chart(result, None, attacker, text.measures(result)[0])
-        draw_chart(chart, "by-k", "Hidden attributes recovered, by attack and K")
+        curves = charts.recovery_chart(result, None, attacker, text.measures(result)[0])
+        draw_chart(curves, "by-k", "Hidden attributes recovered, by attack and K")
 
 
 def models(result: Result, attacker: str, results: ResultCollection) -> None:

@@ -37,19 +37,21 @@ def plain_answer(view: View, metric: str) -> str:
     if reads and has_risks(view.result) and view.result.details["known"]:
         return (
             f"Knowing {_named(view.known, 3, 'a few facts') or 'nothing'}, an attacker cannot tell who is who. "
-            f"It still reads **{found.value:.0%}** of the secrets in the shared numbers, against {without.value:.0%} without."
+            f"It still reads **{found.value:.0%}** of the secrets in the shared numbers, against "
+            f"{without.value:.0%} without."
         )
     if reads:
         return (
             f"Knowing {known} about a person, an attacker reads **{found.value:.0%}** of their secrets from the shared "
             f"numbers, against {without.value:.0%} without."
         )
+    knowing = f"Knowing {known} about a person,"
     if judged == "leaks":
         secret = _named([view.leak()["attribute"]], 4, "secrets")
-        return f"Knowing {known} about a person, an attacker gets **real hints** about their {secret} from the shared numbers."
+        return f"{knowing} an attacker gets **real hints** about their {secret} from the shared numbers."
     if judged == "cannot tell":
-        return f"Knowing {known} about a person, our attacker read nothing more, but this test **cannot tell** whether secrets leak."
-    return f"Knowing {known} about a person, our attacker **found nothing** more in the shared numbers."
+        return f"{knowing} our attacker read nothing more, but this test **cannot tell** whether secrets leak."
+    return f"{knowing} our attacker **found nothing** more in the shared numbers."
 
 
 def answer(view: View, metric: str = "accuracy") -> str:
@@ -62,13 +64,14 @@ def answer(view: View, metric: str = "accuracy") -> str:
     if found.exceeds(without):
         does = f"reads {headline(found)} of their hidden attributes back from the embedding"
         return f"{who} {does}, against {value(without)} without it."
-    return f"{who} gets {headline(found)} of their hidden attributes right, against {scored(without)} without the embedding."
+    does = f"gets {headline(found)} of their hidden attributes right"
+    return f"{who} {does}, against {scored(without)} without the embedding."
 
 
 def finding(view: View) -> str:
     return (
-        f"Among {view.released:,} released embeddings, our attack finds the right one for {headline(view.linkage())} of "
-        f"people at K = {view.k}, against {value(view.result.one('baseline_linkage'))} by chance."
+        f"Among {view.released:,} released embeddings, our attack finds the right one for {headline(view.linkage())} "
+        f"of people at K = {view.k}, against {value(view.result.one('baseline_linkage'))} by chance."
     )
 
 

@@ -1,4 +1,4 @@
-"""This module draws the explorer's picture: a crowd in which people are found, and what the release is still good for."""
+"""This module draws the explorer's picture: a crowd in which people are found, and the release's usefulness."""
 
 from ..results import Row
 from ..views.html import Html, join, tag

@@ -113,7 +113,7 @@ class CliffScene(Scene):
             return ""
         if text.shape(self.result, at["attacker"]) == "cliff":
             return "The paper's figures are for the official TabPFN."
-        return "The paper's jump is on another model, the official TabPFN. On this one, knowing a fact adds little reading."
+        return "The paper's jump is on the official TabPFN. On this model, knowing a fact adds little reading."
 
     def teaser(self) -> tuple[str, Html]:
         if not self.has_crowd:

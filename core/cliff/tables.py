@@ -1,6 +1,7 @@
 """This module draws tables of `cliff` results."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from ..data.catalogue import DATASETS
 from ..parts import PINK
@@ -121,7 +122,7 @@ def regime_table(by_regime: Mapping[str, Result], attacker: str) -> Html:
 
 def defence_table(result: Result) -> Html:
     attacks, last = text.main_attacks(result, text.attackers(result)), text.known_counts(result)[-1]
-    more = {"Task AUC": ("task_auc", None), "Neighbours kept": ("retrieval", None)}
+    more: dict[str, tuple[str, int | None]] = {"Task AUC": ("task_auc", None), "Neighbours kept": ("retrieval", None)}
     if last and (chance := result.find("baseline_linkage")):
         more = {
             f"Found among {chance.n:,}, at K = {last}": ("linkage", last),
@@ -130,7 +131,7 @@ def defence_table(result: Result) -> Html:
     more = {title: each for title, each in more.items() if result.select(each[0])}
 
     def line(defence: str | None, strength: float | None) -> tuple[Cell, ...]:
-        behind = {"defence": defence, "strength": strength}
+        behind: dict[str, Any] = {"defence": defence, "strength": strength}
         leaks = (text.score(result, **behind, **where) for where in attacks.values())
         others = (result.find(metric, k=k, **behind) for metric, k in more.values())
         return text.defence_name(defence, strength), *leaks, *others, result.find("epsilon", **behind) or "None"

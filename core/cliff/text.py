@@ -11,8 +11,8 @@ from .spec import spec_of
 CLIFF = 0.1  # ours: the least rise in accuracy, from K = 0 to 1, that we call a cliff
 ABOUT_DEFENCES = (
     "Cascade Probing is trained anew behind each defence. Task AUC is what the embedding is still good for. Noise is "
-    "in units of the embedding's own spread; for PCA, distillation and truncation the strength is the share of the width removed, and "
-    "for erasure it is the noise that follows. "
+    "in units of the embedding's own spread; for PCA, distillation and truncation the strength is the share of the "
+    "width removed, and for erasure it is the noise that follows. "
     "An epsilon has delta = 0.00001, and covers one release of one row that is not in the support set. Above about 10 "
     "it promises little."
 )

@@ -61,7 +61,7 @@ class Transform:
         except (OSError, SafetensorError) as error:
             raise LeaklabError(f"{path} cannot be read as a transform; give the file that `protect` wrote.") from error
         names = {each.name for each in fields(cls)}
-        if not np.array_equal(stored.pop("format", None), FORMAT) or not {"takes", "sigma"} <= stored.keys() <= names:
+        if stored.pop("format", np.zeros(0)).tolist() != FORMAT or not {"takes", "sigma"} <= stored.keys() <= names:
             raise LeaklabError(f"{path} is no transform of this release; give the file that `protect` wrote.")
         kinds = {"width": int, "takes": int, "clipped": bool, "signs": bool, "scale": float, "sigma": float}
         values: dict[str, Any] = {name: kinds[name](each) if name in kinds else each for name, each in stored.items()}

@@ -39,7 +39,8 @@ def find_protection(
     source: Path | pd.DataFrame, question: Question, reading: Reading, goal: Goal, progress: Progress
 ) -> Protection:
     audit = study_named(question.study).audit
-    assert audit and audit.protect
+    assert audit
+    assert audit.protect
     return audit.protect(_sheet(source, question, reading, progress), question, goal, run, progress)
 
 

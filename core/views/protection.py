@@ -6,7 +6,7 @@ from ..parts import BLUE, GREEN, GREY, PINK
 from ..protection import Candidate, Goal, Protection
 from ..results import Row
 from .chart import SHARES, Chart, axis
-from .html import table
+from .html import Html, table
 from .scene import Decision, Lines
 from .words import counted, in_sentence, listed, literal, scored, value
 
@@ -17,8 +17,8 @@ ABOUT_NOISE = (
 )
 ABOUT_TRANSFORM = "Keep the transform as private as the table, since it was fitted to the table's rows."
 ABOUT_ERASURE = (
-    "Erasure was fitted to some of the released people, and their secrets balance exactly. Someone who knows nearly all "
-    "of those secrets could work out the rest, which was not tested."
+    "Erasure was fitted to some of the released people, and their secrets balance exactly. Someone who knows nearly "
+    "all of those secrets could work out the rest, which was not tested."
 )
 
 
@@ -64,12 +64,13 @@ def _refusal(protection: Protection) -> list[str]:
         use = each.search.task if protection.by_task else each.search.neighbours
         kept = f"{'task AUC' if protection.by_task else 'neighbours kept'} {value(use)}" if use else ""
         linked = f", {value(each.search.linkage)} found" if each.search.linkage else ""
-        return f"{each.name} (advantage up to {judged(each).bounds[1]:.0%} on {literal(judged(each)['attribute'])}{linked}, {kept})"
+        leak = f"advantage up to {judged(each).bounds[1]:.0%} on {literal(judged(each)['attribute'])}"
+        return f"{each.name} ({leak}{linked}, {kept})"
 
     useful = sorted((each for each in protection.candidates if each.useful), key=lambda each: judged(each).bounds[1])
     sentences = [
         f"**No useful release meets the limit,** which is {limit(protection.goal)}. No embeddings were written.",
-        f"Of the candidates that stay useful, the nearest are: {listed([described(each) for each in useful[:NEAREST]])}.",
+        f"The nearest useful candidates are {listed([described(each) for each in useful[:NEAREST]])}.",
     ]
     low, high = judged(useful[0]).bounds
     if low <= 0 and high > protection.goal.max_advantage:
@@ -101,7 +102,7 @@ def chart(candidates: Sequence[Candidate], goal: Goal) -> Chart:
     x = axis("The most that may leak (advantage; further right is worse)", **SHARES)
     drawn = Chart(x, axis("Usefulness (higher is better)", tickformat=".1f", range=[0, 1.15]), height=380)
     leaks = [max(0, each.search.advantage.bounds[1]) for each in candidates]
-    uses = {
+    uses: dict[tuple[str, str, str], list[Row | None]] = {
         ("Task AUC", GREEN, "diamond"): [each.search.task for each in candidates],
         ("Neighbours kept", BLUE, "square"): [each.search.neighbours for each in candidates],
     }
@@ -144,7 +145,7 @@ def chart(candidates: Sequence[Candidate], goal: Goal) -> Chart:
 
 def decision(protection: Protection, facts: dict[str, str], repeat: str) -> Decision:
     found = lines(protection.candidates)
-    figures = [
+    figures: list[tuple[str, Chart | Html]] = [
         ("Every candidate, as the search measured it", chart(protection.candidates, protection.goal)),
         ("The same in numbers", table(list(found[0]), ([str(cell) for cell in line.values()] for line in found))),
     ]

@@ -29,6 +29,7 @@ DOWNLOADS = {
     REPORT: ("Report to file", "One HTML file that opens offline and prints."),
 }
 REFUSED = 2  # exit status
+Outcome = tuple[dict[str, Any], dict[Path, bytes]]  # what the command printed, and the files that it wrote
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,8 @@ class Files:
 
 
 def protect_step(files: Files) -> None:
-    about = "Leaklab tries some twenty defences, keeps the most useful one that meets your limit, and checks it on other people."
-    outcomes = st.session_state.setdefault(key("protected"), {})
+    about = "Leaklab keeps the most useful defence that meets your limit, and checks it on other people."
+    outcomes: dict[tuple[Origin, Goal], Outcome] = st.session_state.setdefault(key("protected"), {})
     with st.card("Protect the embeddings", icon=":material/encrypted:", caption=about, key="protect"):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             advantage = "The share of a guess's mistakes that an attacker may remove, in per cent."
@@ -67,7 +68,7 @@ def protect_step(files: Files) -> None:
             _show(*outcomes[files.origin, goal], goal)
 
 
-def _run(files: Files, goal: Goal) -> tuple[dict[str, Any], dict[Path, bytes]]:
+def _run(files: Files, goal: Goal) -> Outcome:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         table, embeddings = (

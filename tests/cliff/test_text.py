@@ -4,8 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from core.cliff import text
+from core.cliff import answers, text
 from core.cliff.claims import claims
+from core.cliff.view import View
 from core.results.collection import ResultCollection
 
 from ..planting import planted
@@ -20,11 +21,13 @@ def verdicts(*results):
 
 def test_a_failed_attack_found_nothing_and_is_never_called_safe(tiny):
     result = planted(tiny("cliff"), "accuracy", 0.4)
-    assert "found nothing" in text.answer(result, 2, "published")
-    assert "safe" not in text.answer(result, 2, "published")
+    result = planted(result, "worst_advantage", 0, 0.1)
+    assert "found nothing" in answers.plain_answer(View(result, 0, "published"), "accuracy")
+    assert "up to 10% could have gone unseen" in answers.leaks(result)
+    assert "safe" not in answers.leaks(result)
     assert verdicts(result)[0] == "Different"
     result = planted(result, "accuracy", 0.9, attack="cascade")
-    assert "reads **90.0%**" in text.answer(result, 2, "published")
+    assert "reads **90.0%**" in answers.answer(View(result, 2, "published"))
     assert verdicts(result)[:5] == ["Reproduced", *["Not tested at this size"] * 2, "Reproduced", "Reproduced"]
 
 

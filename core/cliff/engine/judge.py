@@ -92,7 +92,7 @@ class Judge:
         columns = [table.columns[column] for column in table.sensitive]
         firsts = RowEncoder.unscaled(columns).sources.searchsorted(range(len(columns)))
         secrets = [_secret(table, split, place, int(first), rarest) for place, first in enumerate(firsts)]
-        return cls(secrets, unblanked(columns, table.values[np.ix_(split.targets, table.sensitive)]))
+        return cls(secrets, unblanked(columns, table.values[split.targets][:, table.sensitive]))
 
     @property
     def columns(self) -> list[Column]:

@@ -81,10 +81,8 @@ class Risks:
 
     def _singled_out(self, recovery: Recovery) -> np.ndarray:
         """Tell at each K whose known attributes and recovered secrets, taken together, fit their row and no other."""
-        truth, known = (
-            self.judge.truth[: self.count],
-            self.table.values[np.ix_(self.targets[: self.count], self.table.known)],
-        )
+        truth = self.judge.truth[: self.count]
+        known = self.table.values[self.targets[: self.count]][:, self.table.known]
 
         def alone(k: int, person: int) -> bool:
             alike = np.flatnonzero((known[:, :k] == known[person, :k]).all(axis=1))

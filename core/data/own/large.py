@@ -1,4 +1,4 @@
-"""This module reads a large .npy or Parquet file of embeddings a piece at a time, so that it is never whole in memory."""
+"""This module reads a large .npy or Parquet file of embeddings in pieces, so that it is never whole in memory."""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -59,7 +59,7 @@ def open_embeddings(source: object, id_column: str | None = None) -> Embeddings:
         return _npy(source)
     if large:
         raise LeaklabError(
-            f"{source.name} holds more than the limit of {MOST_MEGABYTES} MB; save it as .npy or Parquet, which have none."
+            f"{source.name} is over the limit of {MOST_MEGABYTES} MB; save it as .npy or Parquet, which have none."
         )
     return read_embeddings(read_file(source), id_column)
 
