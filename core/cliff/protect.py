@@ -31,7 +31,7 @@ STRENGTHS = {
     "int8": (1,),
     "binary": (1,),
     "erasure": (0, 0.25, 0.5, 1, 2, 4),
-    "erasure_pca": (0.5, 0.75, 0.9),
+    "erasure_pca": (0.5, 0.75, 0.9, 0.97),
 }
 MOST_CONFIRMATIONS = 4  # Each is another chance of a false pass.
 NO_TASK = "The target cannot be predicted from these embeddings, so usefulness is the share of nearest neighbours kept."

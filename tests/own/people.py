@@ -94,3 +94,11 @@ def prepared(source, study="cliff", target="left", *, reading=None, **question):
 
 def notes_of(job):
     return " ".join(reading_notes(job.data.origin, "rows"))
+
+
+def planted_release(seed, rows=2000, width=16):
+    """A table and its embeddings, in which a secret and a task lie in directions that are the same for every seed."""
+    random, directions = np.random.default_rng(seed), np.linalg.qr(np.random.default_rng(9).normal(size=(width, 2)))[0]
+    bits = random.integers(2, size=(rows, 2))
+    frame = pd.DataFrame(np.where(bits, "yes", "no"), columns=["secret", "task"])
+    return frame, (random.normal(size=(rows, width)) + 3 * bits @ directions.T).astype("f4")

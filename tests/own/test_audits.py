@@ -7,7 +7,7 @@ import pytest
 
 from core import CutSpec, Result, audit, load
 from core.auditing import Question
-from core.cliff import text
+from core.cliff import text, verdict
 from core.data.own import uploads
 from core.data.own.sheet import Reading
 from core.reports.commands import repeat
@@ -33,7 +33,7 @@ def noise(rows):
 
 
 def advantages(result, column):
-    return text.advantages(result, attribute=column)
+    return verdict.advantages(result, attribute=column)
 
 
 def test_by_default_it_is_the_strong_cascade_at_k_0_on_three_columns_that_it_names(leaklab, home):
@@ -55,7 +55,7 @@ def test_a_planted_leak_is_found_and_nothing_beside_it(given):
     embeddings, brief = (leaky(PEOPLE), {}) if given == "array" else (leaky, {"queries": 1000})
     result = audit(PEOPLE, "left", sensitive=["diagnosis", "city"], embeddings=embeddings, **brief)
     assert isinstance(result, Result)
-    assert {row["attack"] for row in advantages(result, "city")} == {"cascade", "linear"}
+    assert {row["attack"] for row in advantages(result, "city")} == {"cascade", "linear", "logistic"}
     assert all(row.low > 0.8 for row in advantages(result, "diagnosis"))
     assert all(row.low <= 0 for row in advantages(result, "city"))
     assert any("no queries" in note for note in scene_of(result).notes()) == (given == "array")
