@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import adaptive_avg_pool2d, avg_pool2d, normalize, one_hot
+from torch.nn.functional import adaptive_avg_pool2d, avg_pool2d, hardshrink, normalize, one_hot
 
 from .network import initialise
 
 PROBE_STEPS, PROBE_RATE, PROBE_DECAY = 300, 0.01, 1e-4  # authors' code
 RIDGE = 0.1  # beside a kernel whose diagonal is 1
 TINY = 1e-30
+NEGLIGIBLE = 1e-20  # Smaller errors move no weight, and lead to subnormal numbers, which Intel processors are slow on.
 Scores = dict[int, Tensor]
 Fit = tuple[int, float]  # labels named rightly and, to break ties, the predictions' cosine with the targets
 
@@ -43,6 +44,7 @@ def _fit_linear(known: Tensor, labels: Tensor, unknown: Tensor, classes: int) ->
     columns, targets = (known - centre).mul_(gain).T.contiguous(), one_hot(labels, classes).T
     for _ in range(PROBE_STEPS):
         errors = (torch.addmm(probe.bias[:, None], probe.weight, columns).softmax(dim=0) - targets) / len(labels)
+        errors = hardshrink(errors, NEGLIGIBLE)
         probe.weight.grad, probe.bias.grad = errors @ columns.T, errors.sum(dim=1)
         optimiser.step()
     return probe((unknown - centre) * gain).softmax(dim=1)
