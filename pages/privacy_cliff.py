@@ -1,6 +1,8 @@
+from typing import TYPE_CHECKING
+
 import streamlit as st
 
-from core import CliffSpec, Result
+from core import CliffSpec, LeaklabError, Result
 from core.cliff import charts, made_up, risks, tables, text
 from core.cliff.claims import AVERAGED, claims, nearest_to_paper
 from core.cliff.spec import spec_of
@@ -9,15 +11,18 @@ from core.cliff.view import View, has_risks
 from core.results.collection import ResultCollection
 from core.views import provenance
 from core.views.claims import published
-from core.views.words import listed
+from core.views.words import counted, listed
 from pages.widgets import controls, evidence
 from pages.widgets.access import read_only
 from pages.widgets.charts import draw_chart
+from pages.widgets.failure import failure
 from pages.widgets.frame import close_page, open_page
-from pages.widgets.made_up import try_a_person
 from pages.widgets.picker import available, show
 from pages.widgets.run_panel import offer_run
 from pages.widgets.stage import Stage
+
+if TYPE_CHECKING:
+    from core.data.tables import Column
 
 METHOD = """
 An **embedding** is the list of numbers that a model computes from one row. The attacker holds a person's embedding,
@@ -54,6 +59,40 @@ def three_risks(view: View) -> None:
         st.markdown("**Who is at risk**")
         st.caption(risks.ABOUT_SUBGROUPS)
         st.html(risks.subgroup_table(view.result, view.attacker))
+
+
+def try_a_person(stage: Stage) -> None:
+    result, person, k = stage.result, stage.at.get("person", 0), stage.at["k"]
+    record, asking, answering = result.details["records"][person], *st.columns(2, gap="large")
+    start, columns = record["known"] | record["hidden"], made_up.columns(result)
+    with asking.form(f"made-up-{result.key}-{person}", border=False):
+        st.caption(f"Change person {person + 1}, or make up somebody new. The row's other cells stay as they are.")
+        sides, known = st.columns(2), len(record["known"])
+        sides[0].markdown("**Everyday facts**")
+        sides[1].markdown("**Secrets**")
+        cells = {}
+        for index, column in enumerate(columns):
+            with sides[index >= known]:
+                cells[column.name] = _cell(column, start[column.name])
+        sent = st.form_submit_button("Share this person's numbers", type="primary")
+    with answering:
+        st.caption(
+            f"The real model embeds the row, and our attack reads it, knowing {counted(k, 'fact')}. Nothing is stored."
+        )
+        if sent:
+            try:
+                with st.spinner("Opening the model"):
+                    st.html(made_up.attacked(result, person, cells, k))
+            except LeaklabError as error:
+                failure("The model cannot answer.", error)
+
+
+def _cell(column: "Column", shown: str) -> float:
+    label = column.name[0].upper() + column.name[1:]
+    if column.categories:
+        return column.categories.index(st.selectbox(label, column.categories, column.categories.index(shown)))
+    start = min(column.high, max(column.low, float(shown.replace(",", ""))))
+    return st.number_input(label, column.low, column.high, start, 1.0, "%.0f" if column.whole else "%.1f")
 
 
 def by_attribute(stage: Stage, attacker: str) -> None:
@@ -151,7 +190,7 @@ def defences(result: Result, attacker: str, results: ResultCollection) -> None:
         return
     charts_at_hand = {}
     if has_risks(result) and any(spec_of(result).noise):
-        charts_at_hand["noise"] = charts.noise_chart(result, attacker), "Secrets and usefulness, as noise grows"
+        charts_at_hand["by-noise"] = charts.noise_chart(result, attacker), "Secrets and usefulness, as noise grows"
     if text.task_auc(result):
         charts_at_hand["defences"] = charts.defence_chart(result, attacker), "Task AUC against leak, by defence"
     for (name, (chart, title)), column in zip(charts_at_hand.items(), st.columns(2, gap="large"), strict=False):
@@ -199,7 +238,7 @@ comparisons = {
     "Regimes": lambda: regimes(result, attacker, at_hand()),
     "Is there a cliff?": lambda: the_cliff(result, attacker, at_hand()),
 }
-view = View(result, stage.at["k"], attacker, stage.at.get("noise", 0))
+view = View.at(result, stage.at)
 controls.tabs(
     {
         **({"Three risks": lambda: three_risks(view)} if has_risks(result) else {}),

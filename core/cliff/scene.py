@@ -46,7 +46,7 @@ class CliffScene(Scene):
         }
 
     def view(self, at: Choices) -> View:
-        return View(self.result, at["k"], at["attacker"], at.get("noise", 0))
+        return View.at(self.result, at)
 
     def answer(self, at: Choices) -> str:
         return answers.plain_answer(self.view(at), at["metric"])

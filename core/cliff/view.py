@@ -1,9 +1,10 @@
 """This module finds the rows of a `cliff` result for one position of the explorer's controls."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from ..results import Result, Row
+from ..views.scene import Choices
 from . import text
 from .schema import NOISY
 from .spec import spec_of
@@ -21,6 +22,10 @@ class View:
     k: int
     attacker: str
     noise: float = 0
+
+    @classmethod
+    def at(cls, result: Result, choices: Choices) -> Self:
+        return cls(result, choices["k"], choices["attacker"], choices.get("noise", 0))
 
     @property
     def behind(self) -> dict[str, Any]:

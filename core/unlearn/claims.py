@@ -26,7 +26,8 @@ def view_of(
     """Return the paper's case: its rate unless another is given, or the table's first column."""
     rate = (rate or published("unlearn")["rate"]) if forget == "rows" else None
     for result in results.each(dataset=dataset, model=model, forget=forget):
-        if result.select("reached") and not spec_of(result).methods and (rate is None or rate in positions(result)):
+        current = model == "forest" or result.select("reached")  # Before revision 3, gradient methods ran otherwise.
+        if current and not spec_of(result).methods and (rate is None or rate in positions(result)):
             return View(result, rate or usual_position(result))
     return None
 

@@ -65,9 +65,9 @@ def test_the_release_check_fails_a_leak_and_passes_noise(leaklab):
     PEOPLE.to_csv("staff.csv", index=False)
     np.save("leaky.npy", leaky(PEOPLE))
     np.save("noise.npy", noise(PEOPLE))
-    line = "audit staff.csv --target left --sensitive diagnosis --max-advantage 0.25 --embeddings"
+    line = "audit staff.csv --target left --sensitive diagnosis --max-advantage 0.3 --embeddings"
     status, out, error = leaklab(f"{line} leaky.npy --report leak.html")
-    assert (status, "The secret column leaks" in out, "above the limit of 25.0%" in error) == (1, True, True)
+    assert (status, "The secret column leaks" in out, "above the limit of 30.0%" in error) == (1, True, True)
     status, out, _ = leaklab(f"{line} noise.npy")
     assert (status, "found nothing" in out) == (0, True)
 

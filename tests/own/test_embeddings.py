@@ -105,10 +105,10 @@ def test_an_id_in_both_aligns_whatever_its_type_in_each():
 
 
 def test_an_id_may_repeat_where_that_leaves_no_doubt():
-    table, ids = PEOPLE.assign(person=np.arange(400) % 8), np.arange(400) % 8
+    table, ids = PEOPLE.assign(person=np.arange(400) % 40), np.arange(400) % 40
     met(PLAIN.assign(person=ids), table, id="person")
     met(VECTORS, table, id="person")
-    met(PLAIN[:8].assign(person=range(8))[::-1], table, VECTORS[ids], id="person")
+    met(PLAIN[:40].assign(person=range(40))[::-1], table, VECTORS[ids], id="person")
     with pytest.raises(LeaklabError, match="repeats ids"):
         met(PLAIN.assign(person=ids[::-1]), table, id="person")
 

@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 
 from core import LeaklabError, audit
-from core.cliff import text
 from core.data.own import limits
 from core.data.own.limits import File
 from core.data.own.sheet import Reading, read_sheet
@@ -48,8 +47,7 @@ def test_codes_keep_their_zeros_and_give_away_only_what_the_embedding_holds(leak
     people(2000).assign(secret=codes).to_csv("zeros.csv", index=False)
     settings = {"kinds": {"secret": "categorical"}, "strong_epochs": 3}
     result = audit("zeros.csv", "left", sensitive="secret", embeddings=holding(np.char.str_len(codes)), **settings)
-    (linear,) = (row for row in text.advantages(result, attribute="secret") if row["attack"] == "linear")
-    assert linear.value == pytest.approx(1 / 3, abs=0.1)
+    assert result.one("advantage", attribute="secret", attack="linear").value == pytest.approx(1 / 3, abs=0.1)
     assert "leading zeros" in leaklab("inspect zeros.csv")[1]
 
 

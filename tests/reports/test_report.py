@@ -18,7 +18,8 @@ SECTIONS = [
 
 def assert_is_whole(result):
     body = report([result]).partition("</head>")[2]
-    assert re.findall(r"<h2>(.*?)</h2>", body) == SECTIONS
+    untested = ["What was not tested"] * (result.study == "cliff")
+    assert re.findall(r"<h2>(.*?)</h2>", body) == [*SECTIONS[:-1], *untested, SECTIONS[-1]]
     assert "Plotly.newPlot" in body
     assert f"leaklab run {result.study}" in body
     assert "The truth" not in body  # of a person's record

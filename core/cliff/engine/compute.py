@@ -94,7 +94,7 @@ def run_audit(audit: Audit, checkpoints: Checkpoints, progress: Progress) -> Fin
         findings += checkpoints.keep(f"{piece.name}-{seed}", audit.attack, piece, part, risks)
     if spec.faults:
         findings += checkpoints.keep(f"rounding-{seed}", audit.rounding, rounding.named("Injecting rounding error"))
-    for (name, strength), part in replace(defending, message="").each(spec.defences()):
+    for (name, strength), part in defending.named("Trying the defences").each(spec.defences()):
         part = part.named(f"Attacking behind {name} at {strength:g}")
         findings += checkpoints.keep(f"{name}-{strength!r}-{seed}", _behind, audit, name, strength, part)
     return _to_store(audit, findings + Findings(advantages(findings.rows)))
