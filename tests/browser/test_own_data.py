@@ -1,8 +1,14 @@
+import io
 import re
 
+import numpy as np
+import pytest
 from playwright.sync_api import expect
 
-from ..own.people import MARKER, ODD_NAMES, marked_people, unzipped
+from core import Transform, audit
+from core.cliff.verdict import leak, meets
+
+from ..own.people import MARKER, ODD_NAMES, marked_people, planted_release, unzipped
 from .conftest import settle
 
 SCRIPT, IMAGE, FORMULA = ODD_NAMES
@@ -72,3 +78,35 @@ def test_from_an_upload_to_a_report_with_no_cell_let_out(capfd, server, page, ho
     expect(page.locator(".finding")).to_contain_text(SCRIPT)
     expect(page.locator("#chart-0 .ytick")).to_have_text([SCRIPT, FORMULA])
     assert not alerts
+
+
+@pytest.mark.slow
+def test_from_an_upload_to_a_protected_file_and_its_report(server, page, tmp_path):
+    (frame, embeddings), file = planted_release(0), io.BytesIO()
+    np.save(file, embeddings)
+    page.set_viewport_size({"width": 1366, "height": 1600})
+    page.goto(f"{server}/your-data")
+    table = {"name": "staff.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
+    page.locator("input[type=file]").set_input_files(table)
+    choose(page, "The model predicts", "task")
+    choose(page, "Must stay secret", "secret")
+    vectors = {"name": "staff.npy", "mimeType": "application/octet-stream", "buffer": file.getvalue()}
+    page.locator("input[type=file]").last.set_input_files(vectors)
+    expect(page.get_by_text("The model that embeds the rows")).to_have_count(0)
+    page.get_by_role("button", name="Run the audit").click()
+    expect(page.locator(".st-key-finding")).to_contain_text("The secret column leaks", timeout=600_000)
+    page.get_by_role("spinbutton", name="Limit on the leak").fill("30")
+    page.get_by_role("spinbutton", name="Limit on the leak").press("Enter")
+    settle(page, ".st-key-protect")
+    page.get_by_role("button", name="Protect", exact=True).click()
+    expect(page.locator(".st-key-protect")).to_contain_text("The limit is met", timeout=600_000)
+    labels = ("Protected embeddings", "Transform", "Report to file")
+    protected, transform, report = (download(page, label, tmp_path) for label in labels)
+
+    later, theirs = planted_release(1)
+    for rows, released in ((frame, np.load(protected)), (later, Transform.load(transform)(theirs))):
+        assert meets(leak(audit(rows, sensitive="secret", embeddings=released, seed=7)), 0.3)
+    page.context.unroute_all()
+    page.context.set_offline(True)
+    page.goto(report.as_uri())
+    expect(page.locator("body")).to_contain_text("At most an advantage of 30.0%. It was met.")
