@@ -35,8 +35,9 @@ the difference between the two embeddings. It fills that value in and asks again
 and learns from thousands of made-up rows that it has had embedded. Two baselines go without the embedding: the
 **commonest value**, and the same decoder given the **known attributes alone**.
 
-To **find** a named person, our attack reads the known attributes from every released embedding, and picks the one
-under which that person's values are likeliest. The more embeddings are released, the harder that is.
+The crowd is the first 100 people attacked, and it opens on the first of them who is found. To **find** a named person,
+our attack reads the known attributes from every released embedding, and picks the one under which that person's values
+are likeliest. The more embeddings are released, the harder that is.
 
 **Accuracy** is the mean over the hidden attributes that are categories. For numbers, **NMAE** is the mean error as a
 share of the column's range. We call it a **cliff** when the first known attribute adds 10 points or more, and clearly

@@ -33,12 +33,13 @@ class CliffScene(Scene):
         count = record.step_count(result, text.attackers(result)[0])
         steps = {step: f"Step {step}" if step else "Before" for step in range(count + 1) if people}
         strengths = sorted({0, *spec.noise}) if self.has_crowd and any(spec.noise) else []
+        first = next((each for each in result.details.get("found", [[]])[-1] if each in people), 0)  # who is found
         names = {index: str(index + 1) for index in people}
         return {
             "k": Control("Known attributes (K)", {k: str(k) for k in text.known_counts(result)}, 0),
             "metric": Control("Measure", {name: MEASURES[name] for name in text.measures(result)}),
             "attacker": Control("Attacker", {name: TITLES[name] for name in text.attackers(result)}),
-            "person": Control("Person", names, place="picture" if self.has_crowd else "options", on_site=True),
+            "person": Control("Person", names, first, place="picture" if self.has_crowd else "options", on_site=True),
             "step": Control("Steps taken", steps, count),
             "noise": Control(
                 "Noise", {each: f"Noise {each:g}" if each else "No noise" for each in strengths}, place="chart"
@@ -108,7 +109,7 @@ class CliffScene(Scene):
     def chart_note(self, at: Choices) -> str:
         spec = spec_of(self.result)
         if at.get("noise"):
-            return f"Behind noise, reading was measured up to K = {spec.other_k}."
+            return f"Behind noise, reading was measured only {'up to' if spec.other_k else 'at'} K = {spec.other_k}."
         if not self.has_crowd or at["metric"] != "accuracy" or spec.dataset not in published("cliff")["cliff"]:
             return ""
         if text.shape(self.result, at["attacker"]) == "cliff":
