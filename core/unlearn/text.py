@@ -102,7 +102,8 @@ def plain_answer(view: View, method: str) -> str:
     before, after = (verdicts.forgetting(view, each) for each in ("original", method))
     if before.tone != "bad":
         return f"**We cannot tell** whether this model forgets: no attack found anyone even before. {alone}"
-    opening = "Deleting their rows is not enough: **the model still remembers**."
+    whose = "one person's" if view.people == 1 else f"{view.people:,} people's"
+    opening = f"Deleting {whose} data is not enough: **the model still remembers**."
     if before.word == FOUND_OTHERWISE:
         opening = "**This model remembers little**: only our other attacks find anyone."
     both_alike = (verdicts.fidelity(view, method).tone == "good") == (after.tone == "good")
@@ -116,7 +117,7 @@ def harm(view: View, method: str) -> str:
     if word == verdicts.KEPT:
         return "keeps the model useful"
     if lost > LITTLE:
-        return f"costs **{lost} {'points' if view.usefulness == 'f1' else 'right answers'} in 100**"
+        return f"costs **{lost} points** of {'its score' if view.usefulness == 'f1' else 'accuracy'}"
     phrases = {verdicts.USELESS: "leaves a poor model", verdicts.WORSE: "makes the model worse"}
     return phrases.get(word, "sometimes wrecks the model")
 

@@ -86,7 +86,7 @@ def test_nothing_is_kept_below_always_saying_yes(tiny):
 def test_the_answer_quotes_the_loss_that_the_picture_shows(tiny):
     result = planted(planted(tiny("unlearn"), "membership_auc", 0.8), "balanced_accuracy", 0.704, method="retrain")
     view = view_with(result, balanced_accuracy=0.596, membership_auc=0.7)
-    assert "costs 10 right answers in 100, and they are still found" in plain(text.plain_answer(view, "kl"))
+    assert "costs 10 points of accuracy, and they are still found" in plain(text.plain_answer(view, "kl"))
 
 
 def test_the_page_says_so_if_the_rate_changes_little(tiny):
