@@ -17,7 +17,7 @@ HEADINGS = {
     "balanced_accuracy": "The model's right answers in 100",
     "f1": "The model's F1, out of 100",
 }
-LEFT, STAYED = Label("left", "Those who withdrew", PINK), Label("stayed", "Those who stayed", GREY)
+LEFT, STAYED = Label("left", "Withdrew", PINK), Label("stayed", "Stayed", GREY)
 
 
 def has_curves(view: View, method: str) -> bool:

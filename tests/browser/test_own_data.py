@@ -53,9 +53,9 @@ def test_from_an_upload_to_a_report_with_no_cell_let_out(capfd, server, page, ho
     expect(page.locator(".ll-record")).to_contain_text(SCRIPT)
     settle(page)
     shown = page.get_by_test_id("stMain").inner_text()
-    page.get_by_role("button", name="Options").click()
-    for person in "23456":
-        page.get_by_role("combobox", name="Person").select_option(label=person)
+    for person in "123456":
+        page.get_by_role("button", name=f"Person {person}:").click()
+        expect(page.locator(".ll-card > p")).to_contain_text(f"Person {person}")
         settle(page)
         shown += page.locator(".ll-record").inner_text()
     assert MARKER in shown  # its owner does see the records

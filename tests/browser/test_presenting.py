@@ -34,16 +34,15 @@ def assert_restored(browser, page, last=".ll-explorer[data-ready]"):
 def test_a_copied_address_restores_the_result_the_controls_and_the_tab(server, browser, page):
     page.goto(f"{server}/unlearning")
     settle(page)
+    page.get_by_role("button", name=re.compile("^SCRUB")).click()
+    expect(page).to_have_url(re.compile("method=SCRUB"))
+    assert_restored(browser, page)
     page.get_by_role("combobox", name="Request").click()
     page.get_by_role("option", name="A column").click()
     page.get_by_role("group", name="Column", exact=True).get_by_role("slider").press("ArrowRight")
     expect(page).to_have_url(re.compile("column="))
-    press(page, "Options")
-    press(page, "Untuned")
-    expect(page).to_have_url(re.compile("tuning=Untuned"))
-    page.keyboard.press("Escape")
     page.get_by_role("tab", name="Cost").click()
-    expect(page.get_by_text("Rounds to settle", exact=True)).to_be_visible()
+    expect(page).to_have_url(re.compile("tab=Cost"))
     assert_restored(browser, page)
 
 
@@ -103,13 +102,10 @@ def test_a_chart_downloads_as_png_svg_and_csv_with_its_provenance(server, page):
     key = download.value.suggested_filename.removesuffix("-main.csv")
     words = " ".join(ElementTree.fromstring(files["SVG"]).itertext())
     assert key in words
-    assert "Cascade Probing" in words
+    assert "People found" in words
     assert len(Image.open(io.BytesIO(files["PNG"])).getcolors(10**6)) > 100
-    first = pd.read_csv(io.BytesIO(files["CSV"])).iloc[0]
-    row = (
-        open_store().get(key).one("accuracy", attack="cascade", attacker="published", k=0, attribute=None, defence=None)
-    )
-    assert (first["series"], first["value"]) == ("Cascade Probing", pytest.approx(row.value))
+    first, row = pd.read_csv(io.BytesIO(files["CSV"])).iloc[1], open_store().get(key).one("linkage", k=1, defence=None)
+    assert (first["series"], first["value"]) == ("People found, of 1,000", pytest.approx(row.value))
 
 
 def test_the_read_only_flag_hides_the_owners_results_and_takes_no_upload(page, tiny, home):
