@@ -20,6 +20,7 @@ TERMS = {
     "Advantage": "The share of the baseline's mistakes that an attack no longer makes.",
     "Inference": "Reading a secret from an embedding, whoever it belongs to.",
     "Linkability|linkage": "Finding a named person's embedding among all that were released, which carry no names.",
+    "Probe|probes": "A simple attack, which learns one rule from the embedding's numbers to a secret.",
     "Singling out": "Recovering enough of a row to describe one person and nobody else.",
     "Noise": "Random amounts that are added to every shared number. At 1 they are as large as the numbers' own spread.",
     "Erasure": "A defence that removes the directions in which an embedding moves with a secret.",

@@ -46,7 +46,8 @@ def test_every_term_on_a_page_has_a_definition(study):
     defined = Glossary(STUDIES[study].scene.terms).spellings
     for tab in opened(study).tabs:
         app = opened(study, tab=tab.label)
-        used = {word.casefold() for word in re.findall(JARGON, unescape(text(app)))}
+        words = unescape(text(app)).replace("linear-gradient(", "")  # That is a style, which nobody reads.
+        used = {word.casefold() for word in re.findall(JARGON, words)}
         assert used <= defined.keys(), tab.label
     assert html(app)
 

@@ -4,11 +4,13 @@ The people are divided four ways. Defences are fitted to the first part, and att
 attacks the third, and a confirmation the fourth, which are the targets of an ordinary audit.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ... import stats
 from ...data.tables import Table
@@ -56,8 +58,13 @@ class Trials:
         owner = Owner(self.spec, self.spec.seed, device, self.table, self.table.values[rows], self.embeddings[rows])
         return replace(DEFENCES[defence].function(owner, strength) if defence else Transform(), takes=owner.width)
 
+    # Between the many small fits, NumPy's idle threads would spin and take the cores from torch.
+    @threadpool_limits.wrap(limits=1, user_api="blas")
     def attack(self, defence: str | None, transform: Transform, released: np.ndarray, confirming: bool) -> Scores:
-        """Train every attack afresh on `released`. A confirmation adds boosted trees to the probes and the network."""
+        """Train every attack afresh on `released`.
+
+        The search gives the network half of its passes. A confirmation gives it all, and adds boosted trees.
+        """
         audit = self._audit(bool(defence and DEFENCES[defence].of_secrets), confirming, released)
         found = (row for piece in plan(audit.spec) for row in audit.attack(piece, Progress()).rows)
         before = self.embeddings[audit.split.targets]
@@ -76,7 +83,8 @@ class Trials:
         reference = np.concatenate(known[erases:])
         if self.table.people is not None:
             targets = targets[np.sort(np.unique(self.table.people[targets], return_index=True)[1])]
-        spec = self.spec.model_copy(update={"attacks": (*self.spec.attacks, *["boosting"] * confirming)})
+        searching = {"strong_epochs": math.ceil(self.spec.strong_epochs / 2)}
+        spec = self.spec.model_copy(update={"attacks": (*self.spec.attacks, "boosting")} if confirming else searching)
         split, device = Split(reference[:0], reference, targets), choose_device(spec.device)
         audit = Audit(spec, self.table, split, self.table.values[reference], unanswered, spec.seed, device, released)
         if (erases, confirming) not in self._rivals:

@@ -148,7 +148,7 @@ function explorer(root, host) {
     },
     // The host may move the controls, but never while the visitor or Play is moving them.
     move(choice) {
-      if (dragging || timer) return;
+      if (dragging || timer || Object.keys(choice).every((key) => choice[key] === at[key])) return;
       at = choice;
       show();
     },
