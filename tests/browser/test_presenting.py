@@ -125,13 +125,13 @@ OURS = [
     "[data-testid=stCaptionContainer]",
 ]
 VIEWS = {
-    "": ".ll-scorecard",
+    "": ".ll-trade",
     "what-held-up": ".ll-claims",
-    "privacy-cliff": ".ll-heat",
+    "privacy-cliff?k=5": ".ll-stacked",
     "privacy-cliff?tab=Models": ".ll-heat",
     "cut-layer?tab=Paper+and+ours": ".ll-claims",
     "noise-frontier?tab=Method+and+data": ".ll-table",
-    "unlearning?tab=Forgetting&tuning=Untuned": ".ll-stacked",
+    "unlearning?tab=Forgetting": ".ll-stacked",
     "unlearning?present=true": ".ll-explorer[data-ready]",
     "unlearning?lesson=unlearning": ".ll-diagram",
     "runs?whose=Bundled": ".ll-run",

@@ -1,9 +1,11 @@
 """The disk is full, which a limit on the size of files stands for."""
 
 import sys
+from unittest.mock import Mock
 
 import pytest
 
+from core import run
 from core.runs import jobs
 from core.studies import open_store
 
@@ -19,11 +21,15 @@ def with_room_for(size, command):
     return call([sys.executable, "-c", LIMITED, str(size), *command])
 
 
-def test_a_result_that_does_not_fit_leaves_the_stored_one(leaklab, home, expected):
+def test_a_result_that_does_not_fit_leaves_the_stored_one(leaklab, home, expected, monkeypatch):
     open_store().save(expected)
     path = open_store().path(expected.key)
     stored = path.read_bytes()
-    failed = with_room_for(len(stored) - 200, [*LEAKLAB, *RUN, "--again"])  # its checkpoint has a shorter header
+    with monkeypatch.context() as patch:  # The checkpoint is larger than the result, so it is written beforehand.
+        patch.setattr(type(open_store()), "save", Mock(side_effect=InterruptedError))
+        with pytest.raises(InterruptedError):
+            run(SPEC, again=True)
+    failed = with_room_for(len(stored) // 2, [*LEAKLAB, *RUN, "--again"])
     assert_refused(failed, path, "File too large", "make room")
     assert (path.read_bytes(), leftovers(home)) == (stored, [])
     assert leaklab(*RUN, "--again").returncode == 0

@@ -97,8 +97,8 @@ def test_an_incomplete_result_is_named_and_skipped_and_every_page_still_opens(
         (folder / f"{study}-0000.zip").write_bytes(packed(fault(newer(usual(study)))))
     assert "no result" not in text(opened(None)).replace("no result here means", "")
     for study in STUDIES:
-        assert f"Skipped {folder / study}-0000.zip: it is incomplete" in caplog.text
         app = opened(study, result=f"{study}-0000")
+        assert f"Skipped {folder / study}-0000.zip: it is incomplete" in caplog.text
         assert usual(study).key in text(app)
         assert "0000" not in str([box.options for box in app.selectbox])
 

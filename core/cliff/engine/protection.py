@@ -59,7 +59,7 @@ class Trials:
         return replace(DEFENCES[defence].function(owner, strength) if defence else Transform(), takes=owner.width)
 
     # Between the many small fits, NumPy's idle threads would spin and take the cores from torch.
-    @threadpool_limits.wrap(limits=1, user_api="blas")
+    @threadpool_limits.wrap(limits=1, user_api="blas")  # type: ignore[untyped-decorator]
     def attack(self, defence: str | None, transform: Transform, released: np.ndarray, confirming: bool) -> Scores:
         """Train every attack afresh on `released`.
 
