@@ -77,7 +77,7 @@ def crossed(width: int, seed: int, rows: int = 2000) -> tuple[np.ndarray, np.nda
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--noise", type=int, default=200, help="audits of pure noise")
-    parser.add_argument("--planted", type=int, default=10, help="audits of each planted leak")
+    parser.add_argument("--planted", type=int, default=5, help="audits of each planted leak")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as os.environ["LEAKLAB_HOME"]:
         print("Pure noise:", dict(Counter(verdict(leak(noise_audit(seed))) for seed in range(given.noise))), flush=True)
