@@ -36,6 +36,7 @@ class Visitor:
         rerun.page_name, rerun.fragment_id, rerun.query_string = self.path, fragment, self.query
         rerun.cached_message_hashes.extend(self.cached)
         if chosen:
+            rerun.widget_states.widgets.add(id=self.explorer, json_value="{}")  # A browser sends the state too.
             trigger = rerun.widget_states.widgets.add(id=f"$$STREAMLIT_INTERNAL_KEY_{self.explorer}__events")
             trigger.json_trigger_value = json.dumps([{"event": "chosen", "value": {"at": chosen, "turn": 0}}])
         self.socket.send(request.SerializeToString())
