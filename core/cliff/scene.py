@@ -114,7 +114,7 @@ class CliffScene(Scene):
             return ""
         if text.shape(self.result, at["attacker"]) == "cliff":
             return "The paper's figures are for the official TabPFN."
-        return "The paper's jump is on the official TabPFN. On this model, knowing a fact adds little reading."
+        return "The paper's jump is on the official TabPFN, with 30 examples. Here a fact adds little reading."
 
     def teaser(self) -> tuple[str, Html]:
         if not self.has_crowd:
