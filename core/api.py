@@ -52,11 +52,10 @@ def audit(
     """
     from .data.own.sheet import Reading
 
-    source, given = (Path(each) if isinstance(each, str | PathLike) else each for each in (data, embeddings))
+    source, given = map(_as_path, (data, embeddings))
     study = study or usual_study(source, target)
     question = Question(study, target, _listed(sensitive), _listed(known), given, defences, settings)
-    spellings = None if missing is None else [str(each) for each in _listed(missing)]
-    reading = Reading(encoding, sheet, decimal, dates, kinds or {}, spellings, id, classes)
+    reading = Reading(encoding, sheet, decimal, dates, kinds or {}, _spellings(missing), id, classes)
     return answer(source, question, reading, progress)
 
 
@@ -89,12 +88,9 @@ def protect(
     """
     from .data.own.sheet import Reading
 
-    source, given, npy, html = (
-        Path(each) if isinstance(each, str | PathLike) else each for each in (data, embeddings, output, report)
-    )
+    source, given, npy, html = map(_as_path, (data, embeddings, output, report))
     question = Question(protecting_study(), target, _listed(sensitive), _listed(known), given, settings=settings)
-    spellings = None if missing is None else [str(each) for each in _listed(missing)]
-    reading = Reading(encoding, sheet, decimal, dates, kinds or {}, spellings, id)
+    reading = Reading(encoding, sheet, decimal, dates, kinds or {}, _spellings(missing), id)
     return release(source, question, reading, Goal(max_advantage, max_linkage), npy, html, progress)
 
 
@@ -126,6 +122,15 @@ def release(
     if report:
         write_report(found, facts, question.settings, report)
     return found
+
+
+def _as_path(given: Any) -> Any:
+    """Return a file's name as a path, and anything else as it is."""
+    return Path(given) if isinstance(given, str | PathLike) else given
+
+
+def _spellings(missing: Any) -> list[str] | None:
+    return None if missing is None else [str(each) for each in _listed(missing)]
 
 
 def _listed(given: Any) -> list[Any]:

@@ -63,10 +63,13 @@ def clipped_and_noisy(owner: Owner, sigma: float) -> Transform:
     return replace(owner.normalised, clipped=True, sigma=sigma)
 
 
+def _main_directions(embeddings: np.ndarray, count: int) -> np.ndarray:
+    _, directions = np.linalg.eigh(np.atleast_2d(np.cov(embeddings, rowvar=False)))  # least variance first
+    return directions[:, -count:]
+
+
 def projected(owner: Owner, dropped: float) -> Transform:
-    covariance = np.atleast_2d(np.cov(owner.normalised(owner.embeddings), rowvar=False))
-    _, directions = np.linalg.eigh(covariance)  # least variance first
-    return replace(owner.normalised, matrix=directions[:, -owner.kept(dropped) :])
+    return replace(owner.normalised, matrix=_main_directions(owner.normalised(owner.embeddings), owner.kept(dropped)))
 
 
 def erased(owner: Owner, sigma: float) -> Transform:
@@ -92,8 +95,7 @@ def erased(owner: Owner, sigma: float) -> Transform:
 def erased_and_projected(owner: Owner, dropped: float) -> Transform:
     """What erasure misses is spread over all directions, so keeping only the main ones removes most of it."""
     erasure = erased(owner, 0)
-    _, directions = np.linalg.eigh(np.atleast_2d(np.cov(erasure(owner.embeddings), rowvar=False)))
-    return replace(erasure, matrix=erasure.matrix @ directions[:, -owner.kept(dropped) :])
+    return replace(erasure, matrix=erasure.matrix @ _main_directions(erasure(owner.embeddings), owner.kept(dropped)))
 
 
 def in_bytes(owner: Owner, _strength: float) -> Transform:
