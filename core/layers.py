@@ -24,12 +24,13 @@ class Reached(Exception):
 class CutNetwork:
     module: nn.Module
     cuts: tuple[str, ...]  # These are names from `named_modules`, in the order in which the layers run.
+    seen: tuple[Tensor, ...] = ()  # The cuts sent these when the network was checked.
 
     @classmethod
-    def of(cls, module: object, cuts: Sequence[str], examples: Tensor, advice: str) -> Self:
+    def of(cls, module: object, cuts: Sequence[str], examples: Tensor, advice: str, before: Any = None) -> Self:
         """Check a frozen copy of a user's module on two or more inputs.
 
-        `advice` says how to mend a wrong input size.
+        `advice` says how to mend a wrong input size. `before` is a forward pre-hook that prepares the inputs.
         """
         if not isinstance(module, nn.Module) or isinstance(module, torch.jit.ScriptModule):
             raise LeaklabError(f"The network must be a plain torch.nn.Module, and not a {type(module).__name__}.")
@@ -40,10 +41,17 @@ class CutNetwork:
             if name not in layers:
                 raise unknown("layer", name, layers)
         network = cls(deepcopy(module).cpu().float().eval().requires_grad_(False), tuple(dict.fromkeys(cuts)))
-        outputs = network._outputs(examples, advice)
+        if before:
+            network.module.register_forward_pre_hook(before)
+        with seeded(examples.device, "cut check"):
+            outputs = network._outputs(examples, advice)
         for name in network.cuts:
             network._check(name, outputs.get(name, []), examples)
-        return cls(network.module, tuple(outputs))
+        return cls(network.module, tuple(outputs), tuple(sent for (sent,) in outputs.values()))
+
+    def state_dict(self) -> dict[str, Any]:
+        """Return what tells this network from another. Two with the same weights may still compute other things."""
+        return {"weights": self.module.state_dict(), "seen": self.seen}
 
     @contextmanager
     def hooked(self, hook: Hook) -> Iterator[None]:

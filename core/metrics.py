@@ -19,7 +19,7 @@ class Scale:
 
 
 SCALES = {
-    **dict.fromkeys(("accuracy", "share", "confidence"), Scale(0, 1, 100, ".1f", "%")),
+    **dict.fromkeys(("accuracy", "share", "confidence", "agreement"), Scale(0, 1, 100, ".1f", "%")),
     **dict.fromkeys(("linkage", "singling_out", "precision", "retrieval"), Scale(0, 1, 100, ".1f", "%")),
     **dict.fromkeys(("auc", "f1", "tpr", "ppv"), Scale(0, 1)),
     **dict.fromkeys(

@@ -67,7 +67,12 @@ class Spec(BaseModel):
     def _apply_preset(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        return cls.presets.get(str(given.get("preset", "quick")), {}) | given
+        return cls.preset_for(given) | given
+
+    @classmethod
+    def preset_for(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the values that fill in whatever is not given."""
+        return cls.presets.get(str(given.get("preset", "quick")), {})
 
     @classmethod
     def as_stored(cls, settings: Mapping[str, Any], revision: int) -> dict[str, Any]:
@@ -83,6 +88,11 @@ class Spec(BaseModel):
     def is_own(self) -> bool:
         """Tell whether the data is a user's own, and not the catalogue's."""
         return self.dataset.startswith(OWN)
+
+    @property
+    def unused(self) -> frozenset[str]:
+        """Name the settings that have no effect on a run of this kind. Forms and tables leave them out."""
+        return frozenset()
 
     @property
     def can_use_gpu(self) -> bool:

@@ -34,7 +34,7 @@ class Study:
     path: str  # This is the page's public address. Its file in pages/ has the same name, with underscores.
     icon: str = ":material/science:"
     schema: Schema
-    scene: type[Scene]
+    scene: Callable[[Result], Scene]
     compute: Callable[..., Findings]  # It gets the spec, the data, the device, the checkpoints and the progress.
     seconds: Callable[[Any], float]  # It estimates one repeat of a spec on two CPU cores that have bfloat16.
     inputs: Inputs = Inputs()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from .. import paths
 from ..results import Origin
-from . import cifar10
+from . import bsds500, cifar10
 from .downloads import Announce, silent
 from .images import ImageSet, load_images
 
@@ -72,8 +72,11 @@ DATASETS = {
         "0–4 or 5–9",
         classes=("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"),
     ),
+    "bsds500": Dataset(
+        "BSDS500", 300, "Pablo Arbeláez, Michael Maire, Charless Fowlkes and Jitendra Malik (2011)", bundled=False
+    ),
 }
-IMAGE_DATASETS = ("cifar10", "digits")
+IMAGE_DATASETS = ("cifar10", "digits", "bsds500")
 
 
 def describe(name: str, origin: Origin | None = None) -> Dataset:
@@ -103,10 +106,15 @@ def downloads(name: str, acs_year: int = 0) -> list[str]:
         return [SOURCES[name].about]
     if name in acs.TASKS and not (acs_year in acs.person_files() if acs_year else acs.person_files()):
         return ["the survey from the US Census Bureau"]
+    if name == "bsds500" and not bsds500.is_at_hand():
+        return ["the photos of BSDS500"]
     return ["CIFAR-10 (170 MB)"] if name == "cifar10" and not cifar10.is_at_hand() else []
 
 
 def hash_dataset(name: str, announce: Announce = silent, acs_year: int = 0) -> str:
+    if name == "bsds500":  # Its files are hashed, since two JPEG libraries may give other pixels.
+        files = (file for part in bsds500.photo_files(announce) for file in part)
+        return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
     if name in IMAGE_DATASETS:
         digest = hashlib.sha256()  # The pixels are hashed, since two .npz files of the same arrays differ.
         for array in load_images(name, announce).arrays():

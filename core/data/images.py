@@ -1,21 +1,28 @@
-"""This module holds the image datasets, as 32 x 32 RGB bytes."""
+"""This module holds the image datasets, as squares of RGB bytes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
+from ..errors import LeaklabError
+from . import bsds500
 from .cifar10 import read_cifar10
 from .downloads import Announce, silent
+from .photos import read_photo, square
 
-SIZE = 32
+SIZE = 32  # The networks that Leaklab trains take this side,
+PHOTO_SIZE = 224  # and the pretrained ones take this.
 CLASSES = 10
 DIGITS_TEST = 500
 
 
 @dataclass(frozen=True)
 class ImageSet:
-    x_train: np.ndarray  # (images, 32, 32, 3), uint8
+    x_train: np.ndarray  # (images, side, side, 3), uint8
     y_train: np.ndarray
     x_test: np.ndarray
     y_test: np.ndarray
@@ -23,6 +30,7 @@ class ImageSet:
     mirrors: bool  # whether a mirrored image keeps its class
     classes: int = CLASSES
     shown: int = 0  # of a user's own test images, how many they asked to keep in the result
+    encoder: Callable[[], Any] | None = None  # It returns a user's own network, as a `CutNetwork`.
 
     def first(self, train: int, test: int) -> "ImageSet":
         return replace(
@@ -44,8 +52,27 @@ class ImageSet:
 def load_images(name: str, announce: Announce = silent) -> ImageSet:
     if name == "digits":
         return _digits()
+    if name == "bsds500":
+        return _bsds500(announce)
     x_train, y_train, x_test, y_test = read_cifar10(announce)
     return ImageSet(x_train, y_train, x_test, y_test, group=(0, 1, 8, 9), mirrors=True)  # The group is the vehicles.
+
+
+def _bsds500(announce: Announce) -> ImageSet:
+    """The photos have no classes. Those to learn from keep their size, so that an attacker can cut parts from them."""
+    train, test = bsds500.photo_files(announce)
+    x_train, x_test = _squares(train, bsds500.SIDE), _squares(test, PHOTO_SIZE)
+    return ImageSet(x_train, np.zeros(len(train), int), x_test, np.zeros(len(test), int), (), True, classes=1)
+
+
+def _squares(files: list[Path], side: int) -> np.ndarray:
+    squares = []
+    for file in files:
+        try:
+            squares.append(square(read_photo(file.read_bytes()), side))
+        except LeaklabError as error:
+            raise LeaklabError(f"{file} is damaged; delete it to have it downloaded.") from error
+    return np.stack(squares)
 
 
 def _digits() -> ImageSet:

@@ -1,4 +1,4 @@
-"""This module keeps findings as one zip file of JSON, PNG and safetensors.
+"""This module keeps findings as one zip file of JSON, pictures and safetensors.
 
 Results and checkpoints are both kept this way.
 """
@@ -28,6 +28,10 @@ DAMAGE: tuple[type[Exception], ...] = (
 DAMAGE += (zipfile.BadZipFile, zlib.error, safetensors.SafetensorError)
 
 
+def picture_format(picture: bytes) -> str:
+    return "webp" if picture.startswith(b"RIFF") else "png"
+
+
 def write(path: Path, header: dict[str, Any], findings: Findings, private: bool = False) -> None:
     write_atomically(path, pack(header, findings), private)
 
@@ -37,7 +41,7 @@ def pack(header: dict[str, Any], findings: Findings) -> bytes:
         "header.json": json.dumps(header, indent=1).encode(),
         "rows.json": json.dumps([row.flat() for row in findings.rows], allow_nan=False).encode(),
         "details.json": json.dumps(findings.details, allow_nan=False).encode(),
-        **{f"images/{name}.png": png for name, png in findings.images.items()},
+        **{f"images/{name}.{picture_format(picture)}": picture for name, picture in findings.images.items()},
     }
     if findings.weights:
         # safetensors copies an array's memory as it lies, whatever its strides.
@@ -61,6 +65,10 @@ def read(path: Path | IO[bytes]) -> Findings:
         return Findings(
             [Row.from_flat(flat) for flat in json.loads(archive.read("rows.json"))],
             json.loads(archive.read("details.json")),
-            {name[len("images/") : -len(".png")]: archive.read(name) for name in names if name.startswith("images/")},
+            {
+                name[len("images/") : name.rindex(".")]: archive.read(name)
+                for name in names
+                if name.startswith("images/")
+            },
             safetensors.numpy.load(archive.read("weights.safetensors")) if "weights.safetensors" in names else {},
         )

@@ -86,7 +86,7 @@ class Findings:
 
     rows: list[Row] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)  # JSON that is no score: sizes, orders, example records
-    images: dict[str, bytes] = field(default_factory=dict)  # PNG
+    images: dict[str, bytes] = field(default_factory=dict)  # PNG or WebP
     weights: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __add__(self, other: "Findings") -> "Findings":

@@ -28,7 +28,7 @@ def prepare_audit(source: Path | pd.DataFrame, question: Question, reading: Read
     if audit.takes == "images":
         if not isinstance(source, Path) or question.columns:
             raise LeaklabError(f"The study {question.study} takes a folder or a zip of images, and no columns.")
-        folder = open_image_folder(source, reading.classes)
+        folder = open_image_folder(source, reading.classes, needs_classes="network" not in question.settings)
         if folder.skipped:
             log.warning("%s", folder.skipped)
         return audit.prepare(folder, question, progress)

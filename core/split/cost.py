@@ -4,6 +4,7 @@ The constants are fitted to timed runs.
 """
 
 from ..data.catalogue import describe
+from ..data.images import PHOTO_SIZE
 from .spec import SplitSpec
 
 
@@ -25,3 +26,10 @@ def decoder_seconds(spec: SplitSpec) -> float:
 def probe_seconds(spec: SplitSpec) -> float:
     """Estimate the label attacks of both stages at one cut."""
     return 3e-4 * spec.width * min(spec.gradients, spec.test_images) * len(spec.chosen_probes)
+
+
+def frozen_seconds(spec: SplitSpec) -> float:
+    """Estimate one decoder on a frozen network, with the passes through that network."""
+    passing = 0.08 if spec.network == "dinov2-small" else 0.015
+    each = passing * (spec.decoder_images + 2 * spec.test_images) + 0.02 * spec.decoder_images * spec.decoder_epochs
+    return each * (spec.image_size / PHOTO_SIZE) ** 2

@@ -1,18 +1,65 @@
 """This module prepares an audit of a user's own images."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from ..auditing import AuditJob, Question
-from ..data.own.pictures import ImageFolder, draw_images
+from ..data.images import PHOTO_SIZE, ImageSet
+from ..data.own.pictures import ImageFolder, draw_images, shorter_side
 from ..data.own.uploads import OwnData
 from ..errors import LeaklabError
 from ..results import Origin
 from ..work import Progress
-from .spec import SplitSpec
+from .parts import NETWORKS, OWN_NETWORK, PRETRAINED, engine
+from .spec import SMALLEST_IMAGE, SplitSpec
 
 MOST_PASSES = 4  # An audit makes at most this many times the preset's passes.
+EXAMPLES = 4  # A user's network is checked on this many images.
+
+
+@dataclass(frozen=True)
+class OwnNetwork:
+    """A user's network is a torch module, or a library's name for one together with a file of weights."""
+
+    given: Any
+    weights: Path | None
+    cuts: list[str]
+
+    @classmethod
+    def taken_from(cls, settings: dict[str, Any]) -> "OwnNetwork | None":
+        """Remove it from the settings, unless they name one of Leaklab's own networks."""
+        given, weights, cuts = settings.get("network"), settings.pop("weights", None), settings.pop("cuts", ())
+        if given is None or (isinstance(given, str) and given in NETWORKS | PRETRAINED and not weights):
+            if weights or cuts:
+                raise LeaklabError(
+                    "Cuts and weights are for a network of your own; give its module, or its name and weights."
+                )
+            return None
+        if isinstance(given, str) != bool(weights):
+            raise LeaklabError(
+                f"Give a torch module, a timm or torchvision name with its weights, or one of {', '.join(PRETRAINED)}."
+            )
+        settings["network"] = OWN_NETWORK.name
+        return cls(
+            given, weights and Path(weights), [str(cut) for cut in (cuts if isinstance(cuts, list | tuple) else [cuts])]
+        )
+
+    @property
+    def arguments(self) -> dict[str, str | list[str]]:
+        named = {"network": self.given, "weights": self.weights.name} if self.weights else {}
+        return named | {"cuts": self.cuts}
+
+    def settings(self, folder: ImageFolder, kind: type[SplitSpec]) -> dict[str, Any]:
+        """A module gets the images at their own size, up to that of ImageNet's networks."""
+        side = PHOTO_SIZE if self.weights else max(shorter_side(folder, PHOTO_SIZE), SMALLEST_IMAGE)
+        return {"image_size": side, "layers": self.cuts} | ({"cut": 1} if "cut" in kind.model_fields else {})
+
+    def attached(self, spec: SplitSpec, images: ImageSet) -> tuple[SplitSpec, ImageSet]:
+        module = engine("pretrained:load_named")(self.given, self.weights) if self.weights else self.given
+        network = engine("pretrained:cut_own")(module, self.cuts, spec, images.x_test[:EXAMPLES])
+        return spec.model_copy(update={"layers": network.cuts}), replace(images, encoder=lambda: network)
 
 
 def prepare(
@@ -20,24 +67,31 @@ def prepare(
 ) -> AuditJob:
     """`defences` are the settings that are added if the user asks to try defences."""
     settings = dict(question.settings)
-    shown = settings.pop("records", 0)
+    shown, network = settings.pop("records", 0), OwnNetwork.taken_from(settings)
     if not isinstance(shown, int) or not 0 <= shown <= 100:
         raise LeaklabError("The setting 'records' must be a whole number from 0 to 100.")
-    spec = replace(question, settings=settings).spec(kind, defences if question.defences else {})
+    usual = (network.settings(folder, kind) if network else {}) | dict(defences if question.defences else {})
+    spec = replace(question, settings=settings).spec(kind, usual, ["layers"])
+    if folder.classes < 2 and not spec.frozen:
+        raise LeaklabError(f"{folder.name} needs two or more subfolders, one for each class, to train a network on.")
     reading = progress.named("Reading the images")
-    images, notes = draw_images(folder, spec.train_images, spec.test_images, spec.seed, shown, reading)
-    count, used = len(folder.pictures), len(images.y_train) + len(images.y_test)
+    images, notes = draw_images(folder, spec.train_images, spec.test_images, spec.seed, shown, reading, spec.image_size)
+    if network:
+        spec, images = network.attached(spec, images)
     origin = Origin(
         name=folder.name,
-        rows=count,
-        usable=count,
-        used=used,
+        rows=len(folder.pictures),
+        usable=len(folder.pictures),
+        used=len(images.y_train) + len(images.y_test),
         classes=folder.classes,
         shown=shown,
-        arguments={"classes": folder.level} if folder.level else {},
+        arguments=({"classes": folder.level} if folder.level else {}) | (network.arguments if network else {}),
+        in_python=bool(network and not network.weights),
         notes=tuple(notes),
     )
-    return AuditJob.of(_with_passes(spec, len(images.y_train), settings), OwnData(images, origin))
+    return AuditJob.of(
+        spec if spec.frozen else _with_passes(spec, len(images.y_train), settings), OwnData(images, origin)
+    )
 
 
 def _with_passes(spec: SplitSpec, images: int, given: Mapping[str, Any]) -> SplitSpec:

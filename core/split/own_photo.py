@@ -10,26 +10,24 @@ from dataclasses import replace
 
 from ..data.photos import SIZES, read_photo, square
 from ..errors import LeaklabError
-from ..parts import Deferred
 from ..processes import module_process
 from ..results import Findings, Result, archive
 from ..results.store import header_of
-from ..spec import Spec
 from .cut.spec import CutSpec
 from .noise.spec import NoiseSpec
-from .parts import engine
+from .parts import study_engine
 from .photos import OWN_PHOTO
+from .spec import SplitSpec, spec_of
+from .weights import hash_weights
 
 REFUSED = 2  # exit status
 PATIENCE = 120  # seconds
-SHOWN_BY: dict[str, tuple[type[Spec], Deferred]] = {
-    CutSpec.study: (CutSpec, engine("cut_study:show_pictures")),
-    NoiseSpec.study: (NoiseSpec, engine("noise_study:show_pictures")),
-}
+SPECS: dict[str, type[SplitSpec]] = {CutSpec.study: CutSpec, NoiseSpec.study: NoiseSpec}
 
 
 def with_photo(result: Result, content: bytes) -> Result:
     """Return a copy of the result whose pictures include the one in `content`, as it is sent and as it is rebuilt."""
+    hash_weights(spec_of(result))  # This downloads a pretrained network, which may take longer than the photo may.
     request = archive.pack(header_of(result), Findings(images={OWN_PHOTO: content}, weights=result.weights))
     try:
         answer = subprocess.run(
@@ -48,14 +46,16 @@ def with_photo(result: Result, content: bytes) -> Result:
 def main() -> None:
     packed = io.BytesIO(sys.stdin.buffer.read())
     header, request = archive.read_header(packed), archive.read(packed)
+    spec = SPECS[header["study"]].model_validate(header["spec"])
     try:
         photo = read_photo(request.images[OWN_PHOTO])  # This comes first, so that a refusal does not wait for torch.
+        pictures = {
+            f"{OWN_PHOTO}-{size}": square(photo, size) for size in ([spec.image_size] if spec.frozen else SIZES)
+        }
+        images = study_engine("show_pictures", spec, request.weights, pictures)
     except LeaklabError as error:
         sys.stdout.buffer.write(str(error).encode())
         sys.exit(REFUSED)
-    kind, show_pictures = SHOWN_BY[header["study"]]
-    pictures = {f"{OWN_PHOTO}-{size}": square(photo, size) for size in SIZES}
-    images = show_pictures(kind.model_validate(header["spec"]), request.weights, pictures)
     sys.stdout.buffer.write(archive.pack({}, Findings(images=images)))
 
 

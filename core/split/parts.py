@@ -5,12 +5,18 @@ Each is one record in one table.
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
-from ..parts import BLUE, GREEN, GREY, PINK, VIOLET, Deferred, Label, Part, by_name, titles
+from ..parts import BLUE, GOLD, GREEN, GREY, PINK, VIOLET, Deferred, Label, Part, by_name, titles
 
 engine = partial(Deferred, f"{__package__}.engine")
 PREPARE_AUDIT = Deferred(__package__, "own:prepare")
+
+
+def study_engine(function: str, spec: Any, *arguments: Any) -> Any:
+    """Call a function of the module that computes a spec: one for a network that is trained, and one for a frozen one."""
+    module = f"frozen_{spec.study}" if spec.frozen else f"{spec.study}_study"
+    return engine(f"{module}:{function}")(spec, *arguments)
 
 
 @dataclass(frozen=True)
@@ -21,10 +27,27 @@ class Network(Part):
 
 
 @dataclass(frozen=True)
+class Pretrained(Network):
+    """Leaklab runs this network and never trains it. Its function gets the file of weights, and returns one module."""
+
+    layers: tuple[str, ...]  # The cuts lie after the submodules of these names.
+    repository: str
+    commit: str
+    megabytes: int
+    credit: str
+    searches: bool = False  # Its answer is an embedding, which finds similar photos. Otherwise it names a class.
+
+
+@dataclass(frozen=True)
 class Method(Label):
     about: str
     averaged: Literal["nothing", "the client's half", "everything"]  # The rest passes from client to client.
     split: bool = True
+    resets: bool = False  # The server makes its optimiser anew for every batch.
+
+    @property
+    def depends_on_cut(self) -> bool:
+        return self.resets or self.averaged == "the client's half"
 
 
 @dataclass(frozen=True)
@@ -40,15 +63,46 @@ class Defence(Part):
     bounded: bool = False  # A signal whose root mean square is at most 1 gives the noise an epsilon.
 
 
+RESET = "SFLV1, with the server's optimiser made anew for each batch"
 RESNET_STAGES = ("Stem", "Group 1", "Group 2", "Group 3", "Group 4")
 NETWORKS = by_name(
     Network("resnet18", "ResNet-18", GREY, engine("resnet:resnet18"), RESNET_STAGES),
 )
+PRETRAINED = by_name(
+    Pretrained(
+        "resnet18-imagenet",
+        "ImageNet's ResNet-18",
+        GREY,
+        engine("pretrained:resnet18"),
+        RESNET_STAGES,
+        layers=("maxpool", "layer1", "layer2", "layer3"),
+        repository="timm/resnet18.a1_in1k",
+        commit="491b427b45c94c7fb0e78b5474cc919aff584bbf",
+        megabytes=47,
+        credit="Ross Wightman, Hugo Touvron and Hervé Jégou (2021)",
+    ),
+    Pretrained(
+        "dinov2-small",
+        "DINOv2 small",
+        GREY,
+        engine("pretrained:dinov2"),
+        ("Block 1", "Blocks 2 and 3", "Blocks 4 to 6", "Blocks 7 to 9", "Blocks 10 to 12"),
+        layers=tuple(f"encoder.layer.{block}" for block in (0, 2, 5, 8)),
+        repository="facebook/dinov2-small",
+        commit="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+        megabytes=88,
+        credit="Maxime Oquab and others (2023)",
+        searches=True,
+    ),
+)
+OWN_NETWORK = Label("own", "Your network", GREY)
+NEIGHBOURS = 10  # A search returns this many photos.
 METHODS = by_name(
     Method("centralized", "Centralized", GREEN, "All images go to one machine", "nothing", split=False),
     Method("fl", "FL", GREY, "Clients train whole copies, which are averaged", "everything", split=False),
     Method("sl", "SL", BLUE, "Split; clients take turns with one model", "nothing"),
     Method("sflv1", "SFLV1", PINK, "Split; both halves are averaged", "everything"),
+    Method("sflv1_reset", "SFLV1, as its authors ran it", GOLD, RESET, "everything", resets=True),
     Method("sflv2", "SFLV2", VIOLET, "Split; only the clients' half is averaged", "the client's half"),
 )
 # A decoder is an attack on images. Its function gets the activations' channels and how many times smaller than the
@@ -78,10 +132,12 @@ DEFENCES = by_name(
 LABEL_DEFENCES = tuple(name for name, defence in DEFENCES.items() if defence.acts_on == "gradients")
 IMAGE_DEFENCES = tuple(name for name in DEFENCES if name not in LABEL_DEFENCES)
 MEAN_IMAGE, UNTRAINED = Label("mean_image", "Mean image", GREY), Label("untrained", "Untrained network", GREY)
+CONTROL = Label("control", "Control, with the image planted", GREY)
 NO_GRADIENT = Label("no_gradient", "Without the gradients", GREY)
 # The best decoder is also trained on images that the client never had. Its metrics have this name as a prefix.
 OTHER_IMAGES = Label("other_images", "Ours, from other photos", VIOLET)
 STAGES = {"finished": "From the finished model", "training": "During training"}  # Gradients are collected at these.
+BASELINES = by_name(MEAN_IMAGE, UNTRAINED, NO_GRADIENT, CONTROL)
 TITLES = titles(
-    NETWORKS, METHODS, PROBES, DECODERS, GROUP_ATTACKS, DEFENCES, by_name(MEAN_IMAGE, UNTRAINED, NO_GRADIENT)
+    NETWORKS, PRETRAINED, by_name(OWN_NETWORK), METHODS, PROBES, DECODERS, GROUP_ATTACKS, DEFENCES, BASELINES
 )

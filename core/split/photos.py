@@ -14,6 +14,7 @@ OWN_PHOTO = f"{OWN_PICTURE}photo"  # A visitor's photo has this name among a res
 SHOWN = 4  # An audit keeps this many of a user's images, if it is asked to keep any.
 # Each word holds from that correlation of edges up. PSNR would call a blur of a smooth photo recognisable.
 LIKENESS = ((0.985, "almost perfectly"), (0.89, "clearly"), (0.78, "recognisably"), (0.2, "roughly"))
+JUDGED_AT = 128  # pixels
 
 
 @dataclass(frozen=True)
@@ -41,15 +42,18 @@ class Journey:
         return compare(self.original, self.rebuilt)
 
 
-def _grey_edges(pixels: np.ndarray) -> np.ndarray:
-    return np.concatenate([np.diff(pixels.mean(axis=2), axis=axis).ravel() for axis in (0, 1)])
+def _grey_edges(picture: Image.Image) -> np.ndarray:
+    """A larger picture is judged at the size at which the words were chosen."""
+    side = min(picture.width, JUDGED_AT)
+    grey = np.asarray(picture.resize((side, side), Image.Resampling.LANCZOS)).mean(axis=2) / 255
+    return np.concatenate([np.diff(grey, axis=axis).ravel() for axis in (0, 1)])
 
 
 def compare(original: bytes, rebuilt: bytes) -> Likeness:
-    first, second = (np.asarray(Image.open(io.BytesIO(png)).convert("RGB")) / 255 for png in (original, rebuilt))
+    first, second = (Image.open(io.BytesIO(content)).convert("RGB") for content in (original, rebuilt))
     ours, theirs = _grey_edges(first), _grey_edges(second)
     lengths = np.linalg.norm(ours) * np.linalg.norm(theirs)
-    error = max(np.square(first - second).mean(), 1e-10)
+    error = max(np.square(np.asarray(first) / 255 - np.asarray(second) / 255).mean(), 1e-10)
     return Likeness(float(-10 * np.log10(error)), float(ours @ theirs / lengths) if lengths else float(error < 1e-4))
 
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from ..data.photos import MOST_MEGABYTES
 from ..results import Result
 from ..views.html import Html, picture, tag
+from .parts import PRETRAINED
 from .photos import OWN_PHOTO, Journey, sizes_by_photo, title_of
+from .spec import spec_of
 from .text import shapes
 
 
@@ -63,9 +65,10 @@ def chooser(result: Result, takes_photo: bool) -> Html:
     ]
     if takes_photo:
         field = tag("input", "", type="file", id="ll-file", accept="image/*", data_limit=str(MOST_MEGABYTES * 10**6))
-        buttons.append(
-            tag("label", "ll-upload", "Your photo", field, title="It stays on this machine, and is not kept.")
-        )
+        about = "It stays on this machine, and is not kept."
+        if network := PRETRAINED.get(spec_of(result).network):
+            about += f" The first photo downloads the network's weights ({network.megabytes} MB)."
+        buttons.append(tag("label", "ll-upload", "Your photo", field, title=about))
     if OWN_PHOTO in sizes:
         buttons.append(tag("button", "ll-upload", "Remove", data_file="remove", aria_label="Remove your photo"))
     return tag("div", "ll-photos", *buttons, role="group", aria_label="Photo")

@@ -1,13 +1,13 @@
 """This module declares what the results of both split-learning studies hold."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pydantic import BaseModel
 
 from ..results import Result
 from ..results.schema import OWN_PICTURE, Place
-from .parts import NO_GRADIENT, OTHER_IMAGES, STAGES
+from .parts import CONTROL, NO_GRADIENT, OTHER_IMAGES, STAGES
 from .spec import spec_of
 
 QUALITY = ("psnr", "ssim")
@@ -33,12 +33,12 @@ def other_images_rows(result: Result, at: dict[str, Any]) -> Iterator[Place]:
         yield from ((f"{OTHER_IMAGES.name}_{metric}", at | attack) for metric in QUALITY)
 
 
-def label_rows(result: Result, at: dict[str, Any]) -> Iterator[Place]:
+def label_rows(result: Result, at: dict[str, Any], stages: Iterable[str] = STAGES) -> Iterator[Place]:
     """The counts of labelled gradients depend on the data, so they are read from the rows. There is at least one."""
     spec = spec_of(result)
-    for stage in STAGES:
+    for stage in stages:
         yield "label_accuracy", at | {"attack": "guess", "stage": stage}
-        for count in result.positions("labelled", "label_accuracy", stage=stage) or spec.labelled:
+        for count in result.positions("labelled", "label_accuracy", stage=stage, cut=at["cut"]) or spec.labelled:
             if result.provenance.revision > 1:
                 yield "label_accuracy", at | {"attack": NO_GRADIENT.name, "labelled": count, "stage": stage}
             for probe in spec.chosen_probes:
@@ -51,3 +51,11 @@ def pictures(result: Result, labels: list[str]) -> list[str]:
     if all(name.startswith(OWN_PICTURE) for name in names):
         return ["original"]
     return [f"{label}/{name}" for label in labels for name in names]
+
+
+def frozen_rows(result: Result, at: dict[str, Any]) -> Iterator[Place]:
+    """A decoder that does no better than the mean image needs its control."""
+    yield from inversion_rows(result, at)
+    found, baseline = result.find("psnr", attack="inversion", **at), result.find("psnr", attack="mean_image")
+    if found and baseline and result.spec.repeats == 1 and not found.exceeds(baseline):
+        yield "psnr", at | {"attack": CONTROL.name}

@@ -1,14 +1,18 @@
 """This module defines the settings that both split-learning studies have."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from collections import ChainMap
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from ..data.images import PHOTO_SIZE, SIZE
 from ..results import Result
-from ..spec import OneOf, OwnName, Several, Spec, setting
-from .parts import DECODERS, NETWORKS, PROBES
+from ..spec import OneOf, Ordered, OwnName, Several, Spec, setting
+from .parts import DECODERS, NETWORKS, OWN_NETWORK, PRETRAINED, PROBES
 
 Cut = Annotated[int, Field(ge=1)]
+SMALLEST_IMAGE = 16  # SSIM needs more than its window.
 PROBE_SHARE = 0.7  # This share of the gradients may be labelled, and the rest are scored (authors' code).
 
 
@@ -16,6 +20,12 @@ class SplitSpec(Spec):
     """These settings describe the network, its training and the attackers' budgets."""
 
     revision: ClassVar[int] = 2
+    case: ClassVar[tuple[str, ...]] = ("dataset", "network")
+    frozen_presets: ClassVar[dict[str, dict[str, Any]]]  # These are for a network that is not trained,
+    for_training: ClassVar[frozenset[str]] = frozenset(  # which has no use for these settings.
+        {"width", "clients", "skew", "rounds", "batch_size", "learning_rate", "schedule", "shift", "precision"}
+        | {"attackers", "decoders"}
+    )
     probes_use_activations: ClassVar[bool] = False  # Otherwise a probe reads the gradients alone.
     always_hashed: ClassVar[frozenset[str]] = Spec.always_hashed | {
         *("width", "train_images", "test_images", "clients", "skew", "rounds", "batch_size", "learning_rate"),
@@ -23,8 +33,17 @@ class SplitSpec(Spec):
         *("gradients", "labelled"),
     }
 
-    dataset: Literal["cifar10", "digits"] | OwnName = setting("cifar10", "The images.", "paper")
-    network: Annotated[str, OneOf(NETWORKS)] = setting("resnet18", "The network that is cut.", "paper")
+    dataset: Literal["cifar10", "digits", "bsds500"] | OwnName = setting("cifar10", "The images.", "paper")
+    network: Annotated[str, OneOf(ChainMap(PRETRAINED, NETWORKS), [OWN_NETWORK.name])] = setting(
+        "resnet18", "The network that is cut. Leaklab trains resnet18 itself, and the others are pretrained.", "paper"
+    )
+    image_size: int = setting(
+        SIZE, "Side of the images that a network of your own takes.", "ours", ge=SMALLEST_IMAGE, le=512
+    )
+    pixels: Literal["rgb", "imagenet", "grey"] = setting(
+        "rgb", "What a network of your own takes: colours from 0 to 1, standardised as for ImageNet, or grey.", "ours"
+    )
+    layers: Ordered[str] = setting((), "The layers after which a network of your own is cut.", "ours")
     width: int = setting(64, "Channels of the network's first stage.", "paper", ge=8, le=128, multiple_of=8)
     train_images: int = setting(50_000, "Training images, at most.", "paper", ge=100, le=50_000)
     test_images: int = setting(10_000, "Test images, at most.", "paper", ge=50, le=10_000)
@@ -55,7 +74,7 @@ class SplitSpec(Spec):
         50_000, "Training images that a decoder learns from, at most.", "authors' code", ge=50, le=50_000
     )
     decoder_epochs: int = setting(30, "Passes of a decoder over its images.", "paper", ge=1, le=200)
-    decoder_batch_size: int = setting(256, "Images in a decoder's step.", "authors' code", ge=4, le=1024)
+    decoder_batch_size: int = setting(256, "Images in a decoder's step.", "authors' code", ge=2, le=1024)
     gradients: int = setting(
         4000, "Cut gradients collected, at most; label attacks score 30% of them.", "authors' code", ge=50, le=10_000
     )
@@ -63,9 +82,46 @@ class SplitSpec(Spec):
         (2800,), "Numbers of gradients whose label the attacker knows, at most.", "authors' code", min_length=1
     )
 
+    @classmethod
+    def preset_for(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """A pretrained network and BSDS500 each bring the other with them."""
+        network = given.get("network", next(iter(PRETRAINED)) if given.get("dataset") == "bsds500" else None)
+        if network not in (*PRETRAINED, OWN_NETWORK.name):
+            return super().preset_for(given)
+        return {"network": network} | cls.frozen_presets.get(str(given.get("preset", "quick")), {})
+
+    @model_validator(mode="after")
+    def _suits_its_network(self) -> Self:
+        if not self.is_own and (self.dataset == "bsds500") != (self.network in PRETRAINED):
+            raise ValueError("'network' does not suit the dataset: bsds500 and the pretrained networks go together")
+        if self.network == OWN_NETWORK.name and not self.is_own:
+            raise ValueError("'network' can be own only in an audit, which gives the module")
+        usual = {name: field.default for name, field in type(self).model_fields.items()} | self.preset_for(vars(self))
+        for name in sorted(self.unused):
+            if getattr(self, name) != usual[name]:
+                raise ValueError(f"{name!r} has no effect on the network {self.network}; leave it out")
+        return self
+
+    @property
+    def frozen(self) -> bool:
+        """Tell whether the network is attacked as it is, with no training."""
+        return self.network not in NETWORKS
+
+    @property
+    def unused(self) -> frozenset[str]:
+        for_own = frozenset() if self.network == OWN_NETWORK.name else frozenset({"image_size", "pixels", "layers"})
+        return for_own | self.for_training if self.frozen else for_own
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        """Name the parts of the network. Cut c lies after the first c of them."""
+        if self.network == OWN_NETWORK.name:
+            return (*(f"Up to {layer}" for layer in self.layers), "The rest")
+        return (NETWORKS | PRETRAINED)[self.network].stages
+
     @property
     def cuts(self) -> range:
-        return range(1, len(NETWORKS[self.network].stages))
+        return range(1, len(self.stages))
 
     @property
     def chosen_decoders(self) -> tuple[str, ...]:
@@ -89,7 +145,7 @@ class SplitSpec(Spec):
         return _ours_or_first(self.attackers)
 
     def check_cuts(self, name: str, *cuts: int) -> None:
-        if max(cuts) > self.cuts[-1]:
+        if self.cuts and max(cuts) > self.cuts[-1]:
             raise ValueError(f"{name!r} cannot be {max(cuts)}, since the network has {len(self.cuts)} cuts")
 
 
@@ -127,3 +183,31 @@ STANDARD: dict[str, Any] = {
     "decoder_images": 10_000,
     "decoder_batch_size": 16,
 }
+FROZEN: dict[str, Any] = {
+    "dataset": "bsds500",
+    "image_size": PHOTO_SIZE,
+    "repeats": 1,
+    "attackers": ("strong",),
+    "train_images": 2000,
+    "test_images": 200,
+    "decoder_images": 1500,
+    "decoder_batch_size": 4,
+    "gradients": 1000,
+    "labelled": (20, 700),
+}
+FROZEN_QUICK = FROZEN | {
+    "train_images": 300,
+    "test_images": 100,
+    "decoder_images": 300,
+    "decoder_epochs": 3,
+    "decoder_batch_size": 2,
+}
+
+
+def given_by_audit(spec: SplitSpec) -> dict[str, Any]:
+    """Return the settings that follow from a user's own network, and that their command therefore does not set."""
+    return (
+        {"network": spec.network, "layers": spec.layers} | ({"cut": 1} if hasattr(spec, "cut") else {})
+        if spec.layers
+        else {}
+    )

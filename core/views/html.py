@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from markupsafe import Markup, escape
 
 from ..results import Row
+from ..results.archive import picture_format
 from ..spec import Spec
 from .claims import Claim
 from .words import interval, setting_text, value
@@ -40,8 +41,9 @@ def icon(name: str) -> Html:
     return tag("span", "ll-icon", name, aria_hidden="true", translate="no")
 
 
-def picture(png: bytes, alt: str) -> Html:
-    return tag("img", "ll-picture", src=f"data:image/png;base64,{base64.b64encode(png).decode()}", alt=alt)
+def picture(content: bytes, alt: str) -> Html:
+    source = f"data:image/{picture_format(content)};base64,{base64.b64encode(content).decode()}"
+    return tag("img", "ll-picture", src=source, alt=alt)
 
 
 def measured(row: Row) -> Html:
@@ -87,5 +89,6 @@ def settings_table(spec: Spec) -> Html:
     lines = (
         (tag("code", "", name), setting_text(chosen), fields[name].description)
         for name, chosen in spec.identity().items()
+        if name not in spec.unused
     )
     return table(("Setting", "In this run", "Meaning"), lines)

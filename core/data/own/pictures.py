@@ -56,7 +56,7 @@ class ImageFolder:
         return f"Skipped {self.others[0]}{more}: it is in none of the formats of images." if self.others else ""
 
 
-def open_image_folder(source: File | Path, level: str | None = None) -> ImageFolder:
+def open_image_folder(source: File | Path, level: str | None = None, needs_classes: bool = True) -> ImageFolder:
     name = source.name if isinstance(source, File) else source.resolve().name
     listed = _in_folder(source) if isinstance(source, Path) and source.is_dir() else _in_zip(source)
     files = sorted(filter(_is_visible, listed), key=lambda file: file.parts)
@@ -68,6 +68,8 @@ def open_image_folder(source: File | Path, level: str | None = None) -> ImageFol
     if (largest := max(pictures, key=lambda picture: picture.size)).size > MOST_MEGABYTES * 10**6:
         path = "/".join(largest.parts)
         raise LeaklabError(f"{path} in {name} is past the limit of {MOST_MEGABYTES} MB an image; make it smaller.")
+    if not needs_classes and len({each.parts[:-1] for each in pictures}) == 1:
+        return ImageFolder(name, pictures, np.zeros(len(pictures), np.int64), [name], others)
     classes, labels = np.unique(find_classes(name, [each.parts for each in pictures], level), return_inverse=True)
     if not 2 <= len(classes) <= MOST_CLASSES:
         raise LeaklabError(f"{name} must have 2 to {MOST_CLASSES} classes, and its subfolders make {len(classes):,}.")
@@ -109,14 +111,20 @@ def _is_picture(file: Picture) -> bool:
     return PurePosixPath(file.parts[-1]).suffix.lower() in SUFFIXES
 
 
+def shorter_side(folder: ImageFolder, most: int) -> int:
+    """Return the shorter side of the first image, or `most` if that is less."""
+    photo = _opened(folder.name, folder.pictures[0], most)
+    return min(most, *(photo.shape[:2] if isinstance(photo, np.ndarray) else photo.size))
+
+
 def draw_images(
-    folder: ImageFolder, train: int, test: int, seed: int, shown: int, progress: Progress
+    folder: ImageFolder, train: int, test: int, seed: int, shown: int, progress: Progress, side: int = SIZE
 ) -> tuple[ImageSet, list[str]]:
     """Draw at most that many images at random, and open only those. Notes on the reading come with them."""
     order = np.random.default_rng(seed).permutation(len(folder.pictures))
     tested = min(test, round(TEST_SHARE * len(order)))
     order = order[: tested + train]
-    x, notes = _pixels(folder.name, [folder.pictures[index] for index in order], progress)
+    x, notes = _pixels(folder.name, [folder.pictures[index] for index in order], progress, side)
     _check_contrast(folder.name, x)
     if folder.others:
         notes.append(f"Files that are no images were left out: {len(folder.others):,}.")
@@ -124,27 +132,27 @@ def draw_images(
     return ImageSet(x[tested:], y[tested:], x[:tested], y[:tested], group, False, folder.classes, shown), notes
 
 
-def _pixels(name: str, pictures: list[Picture], progress: Progress) -> tuple[np.ndarray, list[str]]:
+def _pixels(name: str, pictures: list[Picture], progress: Progress, side: int) -> tuple[np.ndarray, list[str]]:
     """Images of more than 8 bits share one scale, so that a dark one stays dark. They are read twice for that."""
-    x, notes = np.empty((len(pictures), SIZE, SIZE, 3), np.uint8), []
+    x, notes = np.empty((len(pictures), side, side, 3), np.uint8), []
     deep: dict[str, dict[int, Span]] = defaultdict(dict)  # Whole numbers and floats have a scale each.
     for (place, picture), _ in progress.each(list(enumerate(pictures))):
-        photo = _opened(name, picture)
+        photo = _opened(name, picture, side)
         if isinstance(photo, np.ndarray):
             deep["f" if photo.dtype.kind == "f" else "i"][place] = extent(photo)
         else:
-            x[place] = square(photo, SIZE)
+            x[place] = square(photo, side)
     for extents in deep.values():
         low, high = span = scale(list(extents.values()))
         notes.append(f"Images of more than 8 bits were scaled so that {low:g} is black and {high:g} is white.")
         for place in extents:
-            x[place] = square(viewable(_opened(name, pictures[place]), span), SIZE)
+            x[place] = square(viewable(_opened(name, pictures[place], side), span), side)
     return x, notes
 
 
-def _opened(name: str, picture: Picture) -> Photo:
+def _opened(name: str, picture: Picture, side: int) -> Photo:
     try:
-        return open_photo(picture.read(), least=8 * SIZE)
+        return open_photo(picture.read(), least=max(8 * SIZE, 2 * side))
     except (LeaklabError, OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise LeaklabError(
             f"{'/'.join(picture.parts)} in {name} is damaged, locked, of more than 64 million pixels or of a kind that "

@@ -29,11 +29,11 @@ class OwnData:
 
     @property
     def has_function(self) -> bool:
-        return isinstance(self.content, Table) and self.content.encoder is not None
+        return self.content.encoder is not None
 
     def wrapped(self, wrap: Callable[[Any], Any]) -> "OwnData":
         """Return the same data with the user's function wrapped, if it holds one."""
-        if not isinstance(self.content, Table) or self.content.encoder is None:
+        if self.content.encoder is None:
             return self
         return replace(self, content=replace(self.content, encoder=wrap(self.content.encoder)))
 

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from ...parts import GREY, PINK, VIOLET, Label
+from ...parts import GREEN, GREY, PINK, VIOLET, Label
 from ...results import Result
 from ...views.chart import SHARES, Chart, LineChart, axis
 from ...views.claims import published
 from ...views.html import Cell, Html, table
+from ...views.words import byte_count
 from ..parts import GROUP_ATTACKS, MEAN_IMAGE, METHODS, NO_GRADIENT, PROBES, UNTRAINED
 from ..text import PUBLISHED, attackers, label_baseline, label_guess, labelled_counts, mean_image
 from .spec import spec_of
@@ -32,12 +33,34 @@ def both_leaks_chart(result: Result, cut: int, attacker: str, labelled: int) -> 
     return chart.of(result)
 
 
+def leak_and_work_chart(result: Result, cut: int) -> Chart:
+    chart = LineChart("cut", _ticks(result), "Cut layer", axis("", tickformat=".0%", range=[0, 1.1]))
+    images, work = inversion(result, spec_of(result).best_decoder, "ssim"), result.series("cut", "client_share")
+    chart.line(images, Label("ssim", "Likeness of rebuilt photos", PINK))
+    chart.line(work, Label("work", "Work done on your device", GREEN))
+    chart.level(mean_image(result, "ssim").value, "Likeness if nothing is sent", side="right", anchor="top")
+    chart.mark(cut, images[cut - 1], work[cut - 1])
+    return chart.of(result)
+
+
+def cost_table(result: Result) -> Html:
+    """Draw what each cut of a frozen network gives away, and what it costs the client."""
+    spec = spec_of(result)
+    sent = (byte_count(row.value) for row in result.series("cut", "bytes"))
+    images, work = inversion(result, spec.best_decoder), result.series("cut", "client_share")
+    lines = zip(_ticks(result).values(), spec.stages, images, work, sent, strict=False)
+    baseline = (MEAN_IMAGE.title, None, mean_image(result), None, None)
+    headings = ("Cut", "Last stage on the client", "PSNR", "Work on the client", "Sent for an image")
+    return table(headings, [*lines, baseline], "ll-stacked")
+
+
 def image_chart(result: Result, metric: str) -> Chart:
     title = {"psnr": "PSNR, dB (higher is worse)", "ssim": "SSIM (higher is worse)"}[metric]
     chart = LineChart("cut", _ticks(result), CUT_AXIS, axis(title, rangemode="tozero"), height=360)
     for attacker, label in attackers(result).items():
         chart.line(inversion(result, attacker, metric), label)
-    chart.line(result.series("cut", metric, attack="untrained"), UNTRAINED, dash="dash")
+    if untrained := result.series("cut", metric, attack="untrained"):
+        chart.line(untrained, UNTRAINED, dash="dash")
     chart.level(mean_image(result, metric).value, MEAN_IMAGE.title)
     if result.spec.dataset == "cifar10":
         chart.published(metric, dict(enumerate(published("split")["cut"][metric], start=1)), PUBLISHED)

@@ -14,7 +14,7 @@ SAME_IMAGE = 0.98  # From this SSIM up, we take a reconstruction for its origina
 
 
 def claims(results: ResultCollection) -> list[Claim]:
-    result = next(results.each(), None)
+    result = next(results.each(network="resnet18"), None)
     return claims_of(result) if result else []
 
 

@@ -1,6 +1,5 @@
 """This module describes a `cut` result for the page and the report."""
 
-from ...data.images import SIZE
 from ...views.chart import Chart
 from ...views.diagram import diagram, hundred, item, party, wire
 from ...views.html import Html, sentence, tag
@@ -8,7 +7,6 @@ from ...views.scene import Choices, Control, Figure, ReportFigures, Summary
 from ...views.words import in_hundred
 from .. import photos, pictures
 from .. import text as shared
-from ..parts import NETWORKS
 from ..scene import PhotoScene
 from . import charts, text
 from .spec import spec_of
@@ -46,18 +44,19 @@ class CutScene(PhotoScene):
         return text.reading(self.result, at["cut"], at["attacker"], at["labelled"])
 
     def diagram(self, at: Choices) -> Html:
-        *titles, last = NETWORKS[spec_of(self.result).network].stages
+        (*titles, last), side = spec_of(self.result).stages, spec_of(self.result).image_size
         layers = enumerate(zip(titles, shared.shapes(self.result), strict=True), start=1)
         stages = [
-            item("image", "Image", f"3 × {SIZE} × {SIZE}"),
+            item("image", "Image", f"3 × {side} × {side}"),
             *(item("layers", title, " × ".join(map(str, shape)), cut == at["cut"]) for cut, (title, shape) in layers),
-            item("layers", last, "and classifier"),
-            item("sell", "Label", f"1 of {shared.classes(self.result)}"),
+            item("layers", last, "and the answer"),
         ]
+        if labelled := bool(self.result.select("label_accuracy")):
+            stages.append(item("sell", "Label", f"1 of {shared.classes(self.result)}"))
         client, server = party("Client", *stages[: at["cut"] + 1]), party("Server", *stages[at["cut"] + 1 :])
-        return diagram(client, wire("activations", "gradients"), server)
+        return diagram(client, wire("activations", "gradients" if labelled else ""), server)
 
-    def picture(self, at: Choices) -> list[Html]:
+    def tally(self, at: Choices) -> Html:
         read, anyway = (in_hundred(row.value) for row in self._labels(at))
         anyway = min(anyway, read)
         marks = hundred(
@@ -66,11 +65,14 @@ class CutScene(PhotoScene):
             ("empty", 100 - read, "stay secret"),
         )
         about = "**The way back leaks too.** If the server keeps 100 labels secret, its replies tell the device:"
+        return sentence(about) + marks
+
+    def picture(self, at: Choices) -> list[Html]:
         return [
             pictures.network(self.result, at["cut"], "cut"),
             pictures.strip(self.journey(at)),
             pictures.chooser(self.result, self.takes_photo),
-            tag("div", "ll-tally", sentence(about), marks),
+            tag("div", "ll-tally", self.tally(at)),
         ]
 
     def chart(self, at: Choices) -> tuple[Chart, str]:
@@ -82,13 +84,21 @@ class CutScene(PhotoScene):
         ends = (text.finding(result, cut, spec.best_decoder, labelled) for cut in (spec.cuts[0], spec.cuts[-1]))
         return Summary(list(dict.fromkeys(ends)), shared.attacker_note(result), shared.limits(result))
 
-    def report_figures(self) -> ReportFigures:
+    def evidence(self) -> list[Figure]:
         result, cut = self.result, self.usual["cut"]
         evidence: list[Figure] = [
             ("How closely images are rebuilt", charts.image_chart(result, "psnr")),
             (f"One picture's way through this network, at cut {cut}", pictures.strip(self.journey(self.usual))),
             ("The same picture, as it is rebuilt at each cut", self.every_position(self.usual)),
-            (f"Labels read from the gradients at cut {cut}", charts.probe_chart(result, cut, "finished")),
         ]
+        if "labelled" in self.controls:
+            evidence.append(
+                (f"Labels read from the gradients at cut {cut}", charts.probe_chart(result, cut, "finished"))
+            )
+        return evidence
+
+    def report_figures(self) -> ReportFigures:
         about = "The one defence here is a deeper cut, which costs the clients work. The study `noise` tries others."
-        return ReportFigures(evidence, self.diagram(self.usual), [("Each cut", charts.cut_table(result))], about)
+        return ReportFigures(
+            self.evidence(), self.diagram(self.usual), [("Each cut", charts.cut_table(self.result))], about
+        )

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from ...results import Result
 from ...spec import OneOf, Several, setting
 from ..parts import METHODS
-from ..spec import QUICK, STANDARD, Cut, SplitSpec
+from ..spec import FROZEN, FROZEN_QUICK, QUICK, STANDARD, Cut, SplitSpec
 
 
 class CutSpec(SplitSpec):
@@ -33,13 +33,19 @@ class CutSpec(SplitSpec):
         },
         "paper": {},
     }
+    frozen_presets: ClassVar[dict[str, dict[str, Any]]] = {
+        "quick": FROZEN_QUICK | {"methods": ()},
+        "standard": FROZEN | {"methods": (), "decoder_epochs": 8},
+        "paper": FROZEN | {"methods": ()},
+    }
+    for_training: ClassVar[frozenset[str]] = SplitSpec.for_training | {"methods", "sflv2_cuts"}
 
     repeats: int = setting(3, "Independent trainings.", "paper", ge=1, le=100)
     methods: Several[Annotated[str, OneOf(METHODS)]] = setting(
         ("centralized", "fl", "sl", "sflv1", "sflv2"), "Training methods; the attacks read SFLV1's network.", "paper"
     )
     sflv2_cuts: Several[Cut] = setting(
-        (1, 2, 3, 4), "Cuts for SFLV2, the one method that needs a training for each.", "ours", min_length=1
+        (1, 2, 3, 4), "Cuts for SFLV2 and sflv1_reset, which need a training for each.", "ours", min_length=1
     )
     labelled: Several[Annotated[int, Field(ge=10)]] = setting(
         (20, 100, 500, 2800), "Numbers of gradients whose label the attacker knows, at most.", "ours", min_length=1
@@ -47,15 +53,15 @@ class CutSpec(SplitSpec):
 
     @model_validator(mode="after")
     def _can_be_trained(self) -> Self:
-        if "sflv1" not in self.methods:
+        if not self.frozen and "sflv1" not in self.methods:
             raise ValueError("'methods' must include sflv1, whose network is the one attacked")
-        if "sflv2" in self.methods:
+        if any(METHODS[method].depends_on_cut for method in self.methods):
             self.check_cuts("sflv2_cuts", *self.sflv2_cuts)
         return self
 
     def trainings(self, method: str) -> list[tuple[int | None, ...]]:
         """For each training that the method needs, list the cuts that it serves. None stands for an uncut network."""
-        if METHODS[method].averaged == "the client's half":
+        if METHODS[method].depends_on_cut:
             return [(cut,) for cut in self.sflv2_cuts]
         return [tuple(self.cuts) if METHODS[method].split else (None,)]
 

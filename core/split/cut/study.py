@@ -6,18 +6,32 @@ from functools import partial
 from ...auditing import Form, OwnAudit, Question
 from ...results import Result
 from ...results.schema import Place, Schema, for_each_seed
-from ...study import Study
-from .. import cost, schema
-from ..parts import OTHER_IMAGES, PREPARE_AUDIT, TITLES, engine
+from ...study import Inputs, Study
+from .. import cost, schema, weights
+from ..parts import OTHER_IMAGES, PREPARE_AUDIT, TITLES, study_engine
 from ..photos import SHOWN
+from ..spec import given_by_audit
 from ..text import describe
 from .claims import claims
+from .frozen_scene import FrozenCutScene
 from .scene import CutScene
 from .spec import CutSpec, spec_of
 
 
+def _frozen_rows(result: Result) -> Iterator[Place]:
+    for at in ({"cut": cut} for cut in spec_of(result).cuts):
+        yield from schema.frozen_rows(result, at)
+        yield from ((metric, at | {"attack": "mean_image"}) for metric in schema.QUALITY)
+        yield from ((metric, at) for metric in ("bytes", "client_share"))
+        if result.select("label_accuracy"):
+            yield from schema.label_rows(result, at, ["finished"])
+
+
 def _rows(result: Result) -> Iterator[Place]:
     spec = spec_of(result)
+    if spec.frozen:
+        yield from _frozen_rows(result)
+        return
     for cut in spec.cuts:
         yield from schema.inversion_rows(result, {"cut": cut})
         yield from schema.other_images_rows(result, {"cut": cut})
@@ -33,11 +47,15 @@ def _rows(result: Result) -> Iterator[Place]:
 
 def _pictures(result: Result) -> list[str]:
     spec = spec_of(result)
-    labels = [*spec.chosen_decoders, *([OTHER_IMAGES.name, "sent"] if result.provenance.revision > 1 else [])]
+    labels = list(spec.chosen_decoders)
+    if result.provenance.revision > 1:
+        labels += ["sent"] if spec.frozen else ["sent", OTHER_IMAGES.name]
     return schema.pictures(result, [f"{label}-{cut}" for label in labels for cut in spec.cuts])
 
 
 def _seconds(spec: CutSpec) -> float:
+    if spec.frozen:
+        return len(spec.cuts) * cost.frozen_seconds(spec)
     trainings = sum(len(spec.trainings(method)) for method in spec.methods if method != "fl")
     attacks = (len(spec.chosen_decoders) + 2) * cost.decoder_seconds(spec) + cost.probe_seconds(spec)
     return trainings * cost.training_seconds(spec) + len(spec.cuts) * attacks
@@ -53,12 +71,13 @@ STUDY = Study(
     path="cut-layer",
     icon=":material/content_cut:",
     schema=Schema(CutSpec, lambda result: for_each_seed(result, _rows(result)), schema.Details, _pictures),
-    scene=CutScene,
-    compute=engine("cut_study:compute"),
+    scene=lambda result: FrozenCutScene(result) if spec_of(result).frozen else CutScene(result),
+    compute=partial(study_engine, "compute"),
+    inputs=Inputs(hash_model=weights.hash_weights, downloads=weights.downloads),
     seconds=_seconds,
     paper="split",
     claims=claims,
-    audit=OwnAudit("Split learning", "images", partial(PREPARE_AUDIT, CutSpec, {}), _ask),
+    audit=OwnAudit("Split learning", "images", partial(PREPARE_AUDIT, CutSpec, {}), _ask, given_by_audit),
     titles=TITLES,
     describe=describe,
 )

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from ...results import Result, Row
-from ...views.words import headline, in_hundred, scored, value
+from ...views.words import in_hundred, scored
 from ..photos import Likeness
-from ..text import holds, image_rows, label_baseline, mean_image, rebuilds
+from ..text import image_finding, image_rows, label_baseline, rebuilds
 from .spec import spec_of
 
 USUAL_CUT = 2  # The paper adds its noise here.
@@ -30,7 +30,10 @@ def probe(result: Result, attacker: str, labelled: int, stage: str = "finished")
 
 
 def reading(result: Result, cut: int, attacker: str, labelled: int) -> Reading:
-    return Reading(probe(result, attacker, labelled)[cut - 1], label_baseline(result, labelled, cut=cut))
+    return Reading(
+        next(row for row in probe(result, attacker, labelled) if row["cut"] == cut),
+        label_baseline(result, labelled, cut=cut),
+    )
 
 
 def plain_answer(likeness: Likeness, labels: Row, baseline: Row) -> str:
@@ -51,8 +54,4 @@ def label_line(result: Result, labels: Row, baseline: Row) -> str:
 
 def finding(result: Result, cut: int, attacker: str, labelled: int) -> str:
     image, labels = inversion(result, attacker)[cut - 1], reading(result, cut, attacker, labelled)
-    leak = "rebuilds test images at" if image.exceeds(mean_image(result)) else "found nothing: it scores"
-    return (
-        f"At **cut {cut}**, a server that holds {holds(image)} {leak} {headline(image)}, against "
-        f"{value(mean_image(result))} for the mean image. {label_line(result, *labels)}"
-    )
+    return f"At **cut {cut}**, a server that {image_finding(result, image)} {label_line(result, *labels)}"

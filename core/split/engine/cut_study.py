@@ -42,7 +42,7 @@ def _method_rows(
     for method, part in progress.each(spec.methods):
         for cuts, piece in part.each(spec.trainings(method)):
             curve = trained.rows  # FL is SFLV1 without the cut
-            if METHODS[method].averaged != "everything":
+            if METHODS[method].averaged != "everything" or METHODS[method].resets:
                 training = Training(spec, sflv1.data, sflv1.seed, method, cuts[0] or 1)
                 curve = train(training, checkpoints, piece.named(f"Training by the method {method}")).rows
             for cut in cuts:

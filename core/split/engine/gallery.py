@@ -39,12 +39,12 @@ def pictures_for(training: Training) -> Pictures:
     return asked | {f"{name}-{size}": square(bundled_photo(name), size) for name in PHOTOS for size in SIZES}
 
 
-def encode_png(image: Tensor) -> bytes:
-    """Encode one image (1, 3, height, width) whose pixels lie in [0, 1]."""
-    return to_png((image[0].permute(1, 2, 0) * 255).round().byte().cpu().numpy())
+def to_bytes(image: Tensor) -> np.ndarray:
+    """Convert one image (1, 3, height, width) whose pixels lie in [0, 1]."""
+    return (image[0].permute(1, 2, 0) * 255).round().byte().cpu().numpy()
 
 
-def draw_activations(sent: Tensor) -> bytes:
+def draw_activations(sent: Tensor, most: int = MOSAIC) -> bytes:
     """Draw one image's activations (1, channels, side, side) as a square of grey tiles, one for each channel.
 
     Large channels are thinned and not averaged, since averaging would remove the noise.
@@ -52,7 +52,7 @@ def draw_activations(sent: Tensor) -> bytes:
     step = -(-sent.shape[-1] // TILE)
     channels = sent[0, :, ::step, ::step].cpu().numpy()
     side = channels.shape[-1]
-    across = min(math.isqrt(len(channels)), MOSAIC // side)
+    across = min(math.isqrt(len(channels)), most // side)
     mosaic = channels[: across**2].reshape(across, across, side, side).swapaxes(1, 2).reshape(across * side, -1)
     black, white = np.quantile(mosaic, [0.01, 0.99])
     levels = ((mosaic - black) / ((white - black) or 1) * GREYS).clip(0, GREYS - 1).astype(np.uint8)
@@ -80,7 +80,7 @@ class Pipeline:
             activations = self.client(pixels(torch.tensor(picture[None], device=device)))
             sent = self.defence.send(activations, generator(self.seed, "gallery", name, device=device))
             images[f"sent-{position}/{name}"] = draw_activations(sent)
-            images[f"{label}-{position}/{name}"] = encode_png(self.decoder(sent).clamp(0, 1))
+            images[f"{label}-{position}/{name}"] = to_png(to_bytes(self.decoder(sent).clamp(0, 1)))
         return images
 
 

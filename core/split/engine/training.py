@@ -1,9 +1,9 @@
-"""This module holds the five ways to train the network.
+"""This module holds the ways to train the network.
 
 Cutting a network changes no number in its training, so the halves run as one and the defences act on the tensors
 between them. The methods then differ only in which stages are averaged over the clients after a round, and which are
 handed on from client to client. Adam's state lasts one client's turn, for both halves alike. This is what makes SFLV1
-equal to FedAvg, and one undefended training good for all four cuts.
+equal to FedAvg, and one undefended training good for all four cuts. Only the method `sflv1_reset` departs from it.
 """
 
 from collections.abc import Callable, Iterator
@@ -36,7 +36,7 @@ class Training:
     data: DeviceImages
     seed: int
     method: str
-    cut: int = 1  # matters to SFLV2 and to a defence only
+    cut: int = 1  # matters only to a defence, and to a method that depends on the cut
     defence: Defence = field(default_factory=Defence)
 
     @property
@@ -110,6 +110,9 @@ def take_turn(
         optimiser.zero_grad()
         backward(training, network, images, labels, noise, tap)
         optimiser.step()
+        if METHODS[training.method].resets:
+            for parameter in network[training.cut :].parameters():
+                del optimiser.state[parameter]
         yield labels
 
 

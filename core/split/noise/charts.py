@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...parts import GREEN, GREY, PINK, Label
+from ...parts import GREY, PINK, Label
 from ...results import Result, Row
 from ...views.chart import SLIDER, SYMBOLS, Chart, LineChart, axis, error_bars
 from ...views.claims import published
@@ -13,8 +13,13 @@ from ..parts import DEFENCES, GROUP_ATTACKS, MEAN_IMAGE, OTHER_IMAGES
 from ..text import PUBLISHED, attackers, label_baseline, mean_image
 from . import frontier
 from .frontier import Trade
-from .text import accuracy, inversion, sigmas
+from .text import inversion, sigmas
 
+SIGMA_AXES = {
+    "accuracy": "Accuracy (higher is better)",
+    "agreement": "Unchanged by the noise (higher is better)",
+    "psnr": "PSNR, dB (higher is worse)",
+}
 LEAK_AXES = {
     "images": axis("Image leak: PSNR, dB (further right is worse)"),
     "labels": axis("Labels read, among all classes (further right is worse)", tickformat=".0%"),
@@ -22,15 +27,15 @@ LEAK_AXES = {
 }
 
 
-def trade_chart(result: Result, sigma: float) -> Chart:
-    """Draw the right answers and the rebuilt images' likeness, which fall together, on one scale."""
+def trade_chart(result: Result, sigma: float, useful: Label) -> Chart:
+    """Draw the measure of usefulness and the rebuilt images' likeness, which fall together, on one scale."""
     y = axis("", tickformat=".0%", range=[0, 1.1])
     chart = LineChart("sigma", {each: f"{each:g}" for each in sigmas(result)}, "Noise (sigma)", y)
     likeness = [inversion(result, each, "ssim") for each in sigmas(result)]
     chart.line(likeness, Label("ssim", "Likeness of rebuilt photos (lower is more private)", PINK))
-    chart.line([accuracy(result, each) for each in sigmas(result)], Label("accuracy", "Right answers", GREEN))
+    chart.line(result.series("sigma", useful.name, defence="noise"), useful)
     chart.level(mean_image(result, "ssim").value, "Likeness if nothing is sent")
-    chart.mark(sigma, inversion(result, sigma, "ssim"), accuracy(result, sigma))
+    chart.mark(sigma, inversion(result, sigma, "ssim"), result.one(useful.name, defence="noise", sigma=sigma))
     return chart.of(result)
 
 
@@ -85,11 +90,10 @@ def _add_defence(chart: Chart, defence: str | None, trades: Sequence[Trade]) -> 
 
 
 def sigma_chart(result: Result, metric: str) -> Chart:
-    """Draw accuracy or a measure of the image leak, along the unclipped noise's sigmas."""
-    titles = {"accuracy": "Accuracy (higher is better)", "psnr": "PSNR, dB (higher is worse)"}
-    y = axis(titles[metric], rangemode="tozero", tickformat=".0%" if metric == "accuracy" else "")
+    """Draw a measure of usefulness or of the image leak, along the unclipped noise's sigmas."""
+    y = axis(SIGMA_AXES[metric], rangemode="tozero", tickformat="" if metric == "psnr" else ".0%")
     chart = LineChart("sigma", {sigma: f"{sigma:g}" for sigma in sigmas(result)}, "Noise (sigma)", y)
-    if metric == "accuracy":
+    if metric != "psnr":
         chart.line(result.series("sigma", metric, defence="noise"), DEFENCES["noise"], "This run")
     else:
         for attacker, label in attackers(result).items():

@@ -14,7 +14,7 @@ CHANCE = 0.1  # There are ten classes.
 
 
 def claims(results: ResultCollection) -> list[Claim]:
-    result = next(results.each(), None)
+    result = next(results.each(network="resnet18"), None)
     return claims_of(result) if result else []
 
 

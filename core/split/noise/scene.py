@@ -1,5 +1,6 @@
 """This module describes a `noise` result for the page and the report."""
 
+from ...parts import GREEN, Label
 from ...views.chart import Chart
 from ...views.diagram import diagram, hundred, item, party, wire
 from ...views.html import Html, sentence, tag
@@ -15,6 +16,11 @@ CHARTS = {"noise": "By noise", "images": "Images", "labels": "Labels", "groups":
 
 
 class NoiseScene(PhotoScene):
+    @property
+    def useful(self) -> Label:
+        """Name the metric that says what the network is still good for."""
+        return Label("accuracy", "Right answers", GREEN)
+
     def make_controls(self) -> dict[str, Control]:
         sigmas, (least, most, start) = text.sigmas(self.result), frontier.accuracy_range(self.result)
         percents = {each: f"{each}%" for each in range(least, most + 1)}
@@ -47,34 +53,38 @@ class NoiseScene(PhotoScene):
         )
         server = party(
             "Server, which may attack",
-            item("layers", "Last layers", "trained with the noise"),
+            item("layers", "Last layers", "unchanged" if spec_of(self.result).frozen else "trained with the noise"),
             item("image_search", "Decoder", "trained afresh against it"),
         )
         return diagram(client, wire("noisy activations"), server)
 
-    def picture(self, at: Choices) -> list[Html]:
+    def tally(self, at: Choices) -> Html:
         result, sigma = self.result, at["sigma"]
         right, lost = in_hundred(text.accuracy(result, sigma).value), text.answers_lost(result, sigma)
         cause = "lost to the noise" if text.costs_accuracy(result, sigma) else "fewer, which may be chance"
         marks = hundred(("good", right, "right"), ("leak", lost, cause), ("empty", 100 - right - lost, "wrong anyway"))
         about = f"**What it costs.** The network names what is in 100 photos. {text.mistakes(result, sigma)}"
+        return sentence(about) + marks
+
+    def picture(self, at: Choices) -> list[Html]:
+        result, sigma = self.result, at["sigma"]
         return [
             pictures.network(result, spec_of(result).cut, f"noise {sigma:g}" if sigma else "no noise"),
             pictures.strip(
                 self.journey(at), "The numbers, with noise added" if sigma else "The numbers, with no noise"
             ),
             pictures.chooser(result, self.takes_photo),
-            tag("div", "ll-tally", sentence(about), marks),
+            tag("div", "ll-tally", self.tally(at)),
         ]
 
     def chart(self, at: Choices) -> tuple[Chart, str]:
-        if at["leak"] == "noise":
-            return charts.trade_chart(self.result, at["sigma"]), "What noise hides, and what it costs"
+        if at.get("leak", "noise") == "noise":
+            return charts.trade_chart(self.result, at["sigma"], self.useful), "What noise hides, and what it costs"
         chart = charts.frontier_chart(self.result, at["leak"], at["sigma"], at["lowest"] / 100)
         return chart, "Accuracy against leak, for every defence"
 
     def chart_note(self, at: Choices) -> str:
-        return "" if at["leak"] == "noise" else frontier.advice(self.result, at["leak"], at["lowest"])
+        return "" if at.get("leak", "noise") == "noise" else frontier.advice(self.result, at["leak"], at["lowest"])
 
     def summary(self) -> Summary:
         finding = [text.finding(self.result, sigma) for sigma in sorted({0, self.usual["sigma"]})]
@@ -82,17 +92,20 @@ class NoiseScene(PhotoScene):
         limits = [*shared.limits(self.result), "Noise without clipping carries no formal guarantee."]
         return Summary(finding, attacker, limits)
 
-    def report_figures(self) -> ReportFigures:
+    def evidence(self) -> list[Figure]:
         result, sigma = self.result, self.usual["sigma"]
-        evidence: list[Figure] = [
+        return [
             ("How closely images are rebuilt", charts.sigma_chart(result, "psnr")),
             (f"One picture's way through this network, at sigma {sigma:g}", pictures.strip(self.journey(self.usual))),
             ("The same picture, as it is rebuilt at each sigma", self.every_position(self.usual)),
-            ("What the noise costs", charts.sigma_chart(result, "accuracy")),
+            ("What the noise costs", charts.sigma_chart(result, self.useful.name)),
         ]
+
+    def report_figures(self) -> ReportFigures:
+        result = self.result
         defences: list[Figure] = [
             ("For images", charts.image_defence_table(result)),
             ("For labels, during training", charts.label_defence_table(result, "training")),
         ]
         about = "The cost is in accuracy. An epsilon has delta = 0.00001, and covers one release of one image."
-        return ReportFigures(evidence, self.diagram(self.usual), defences, about)
+        return ReportFigures(self.evidence(), self.diagram(self.usual), defences, about)

@@ -7,9 +7,12 @@ from pydantic import Field, model_validator
 from ...results import Result
 from ...spec import Several, setting
 from ..parts import DEFENCES
-from ..spec import QUICK, STANDARD, Cut, SplitSpec
+from ..spec import FROZEN, FROZEN_QUICK, QUICK, STANDARD, Cut, SplitSpec
 
 SIGMAS = (0, 0.1, 0.25, 0.5, 1, 2, 4, 8)
+OTHER_DEFENCES = ("clipped_noise", "nopeek", "gradient_noise", "max_norm", "marvell")
+ONLY_NOISE = dict.fromkeys(OTHER_DEFENCES, ())
+FROZEN_SIGMAS = (0, 0.25, 0.5, 1, 2, 4)
 Strength = Annotated[float, Field(ge=0, le=1e6)]
 
 
@@ -19,7 +22,7 @@ class NoiseSpec(SplitSpec):
     study: ClassVar[str] = "noise"
     metrics: ClassVar[tuple[str, ...]] = (
         *("accuracy", "psnr", "ssim", "label_accuracy", "label_auc", "other_images_psnr", "other_images_ssim"),
-        *("snr", "activation_rms", "epsilon"),
+        *("snr", "activation_rms", "epsilon", "agreement"),
     )
     coordinates: ClassVar[tuple[str, ...]] = (
         *("cut", "attack", "attacker", "labelled", "stage"),
@@ -30,11 +33,20 @@ class NoiseSpec(SplitSpec):
         *("cut", "sigmas", "clipped_noise", "nopeek", "gradient_noise", "max_norm", "marvell")
     }
     presets: ClassVar[dict[str, dict[str, Any]]] = {
-        "quick": QUICK
-        | {"rounds": 2, "attackers": ("strong",), "labelled": (280,)}
-        | dict.fromkeys(("clipped_noise", "nopeek", "gradient_noise", "max_norm", "marvell"), ()),
+        "quick": QUICK | {"rounds": 2, "attackers": ("strong",), "labelled": (280,)} | ONLY_NOISE,
         "standard": STANDARD | {"rounds": 3, "decoder_epochs": 2},
         "paper": {},
+    }
+    frozen_presets: ClassVar[dict[str, dict[str, Any]]] = {
+        "quick": FROZEN_QUICK | ONLY_NOISE | {"sigmas": (0, 0.25, 1, 4)},
+        "standard": FROZEN | ONLY_NOISE | {"sigmas": FROZEN_SIGMAS, "decoder_epochs": 4},
+        "paper": FROZEN | ONLY_NOISE | {"sigmas": FROZEN_SIGMAS},
+    }
+    for_training: ClassVar[frozenset[str]] = SplitSpec.for_training | {
+        *OTHER_DEFENCES,
+        "probes",
+        "gradients",
+        "labelled",
     }
 
     cut: Cut = setting(2, "Where the network is cut.", "paper")
@@ -42,7 +54,12 @@ class NoiseSpec(SplitSpec):
     rounds: int = setting(25, "Passes over the training images.", "authors' code", ge=1, le=500)
     learning_rate: float = setting(1e-3, "Adam's step size, at its peak.", "authors' code", gt=0, le=0.1)
     decoder_epochs: int = setting(25, "Passes of a decoder over its images.", "authors' code", ge=1, le=200)
-    sigmas: Several[Strength] = setting(SIGMAS, "Deviations of unclipped noise; 0 is always run.", "paper")
+    sigmas: Several[Strength] = setting(
+        SIGMAS,
+        "Deviations of unclipped noise; 0 is always run. If the network is not trained here, their unit is the "
+        "activations' root mean square.",
+        "paper",
+    )
     clipped_noise: Several[Strength] = setting(
         (1, 4, 32), "Deviations of noise on activations clipped to a root mean square of 1.", "ours"
     )
@@ -60,6 +77,8 @@ class NoiseSpec(SplitSpec):
     @model_validator(mode="after")
     def _has_that_cut(self) -> Self:
         self.check_cuts("cut", self.cut)
+        if len(self.layers) > 1:
+            raise ValueError("'layers' must name one cut, since the study noise adds its noise at one")
         return self
 
     def defences(self) -> list[tuple[str, float]]:

@@ -7,12 +7,14 @@ from typing import Any
 from ...auditing import Form, OwnAudit, Question
 from ...results import Result
 from ...results.schema import Place, Schema, for_each_seed
-from ...study import Study
-from .. import cost, schema
-from ..parts import DEFENCES, IMAGE_DEFENCES, PREPARE_AUDIT, TITLES, engine
+from ...study import Inputs, Study
+from .. import cost, schema, weights
+from ..parts import DEFENCES, IMAGE_DEFENCES, PREPARE_AUDIT, TITLES, study_engine
 from ..photos import SHOWN
+from ..spec import given_by_audit
 from ..text import describe
 from .claims import claims
+from .frozen_scene import FrozenNoiseScene
 from .scene import NoiseScene
 from .spec import NoiseSpec, spec_of
 
@@ -22,6 +24,11 @@ AUDITED = {"clipped_noise": (4,), "nopeek": (1,), "gradient_noise": (1,), "max_n
 def _rows(result: Result) -> Iterator[Place]:
     spec = spec_of(result)
     yield from ((metric, {"cut": spec.cut, "attack": "mean_image"}) for metric in schema.QUALITY)
+    if spec.frozen:
+        for sigma in {0, *spec.sigmas}:
+            place = {"cut": spec.cut, "defence": "noise", "strength": sigma, "sigma": sigma}
+            yield from [("agreement", place), *schema.frozen_rows(result, place)]
+        return
     for name, strength in [(None, None), ("noise", 0), *spec.defences()]:
         sigma = strength if name and DEFENCES[name].acts_on == "activations" else None
         at: dict[str, Any] = {"cut": spec.cut, "defence": name, "strength": strength, "sigma": sigma}
@@ -41,6 +48,8 @@ def _pictures(result: Result) -> list[str]:
 
 
 def _seconds(spec: NoiseSpec) -> float:
+    if spec.frozen:
+        return len({0, *spec.sigmas}) * cost.frozen_seconds(spec)
     inverting, probing = len(spec.chosen_decoders) * cost.decoder_seconds(spec), cost.probe_seconds(spec)
     attacks = [inverting if name in IMAGE_DEFENCES else probing for name, _ in spec.defences()]
     other_images = len({0, *spec.sigmas}) * cost.decoder_seconds(spec)
@@ -57,12 +66,13 @@ STUDY = Study(
     path="noise-frontier",
     icon=":material/blur_on:",
     schema=Schema(NoiseSpec, lambda result: for_each_seed(result, _rows(result)), schema.Details, _pictures),
-    scene=NoiseScene,
-    compute=engine("noise_study:compute"),
+    scene=lambda result: FrozenNoiseScene(result) if spec_of(result).frozen else NoiseScene(result),
+    compute=partial(study_engine, "compute"),
+    inputs=Inputs(hash_model=weights.hash_weights, downloads=weights.downloads),
     seconds=_seconds,
     paper="split",
     claims=claims,
-    audit=OwnAudit("Noise", "images", partial(PREPARE_AUDIT, NoiseSpec, AUDITED), _ask),
+    audit=OwnAudit("Noise", "images", partial(PREPARE_AUDIT, NoiseSpec, AUDITED), _ask, given_by_audit),
     titles=TITLES,
     describe=describe,
 )

@@ -4,14 +4,14 @@ from ...results import Result, Row
 from ...views import provenance
 from ...views.words import counted, headline, in_hundred, points, scored, value
 from ..photos import Likeness
-from ..text import holds, image_rows, mean_image, rebuilds
+from ..text import image_finding, image_rows, rebuilds
 from .spec import spec_of
 
 MISTAKES = 3  # The picture names this many.
 
 
 def sigmas(result: Result) -> list[float]:
-    return result.positions("sigma", "accuracy", defence="noise")
+    return result.positions("sigma", "psnr", defence="noise")
 
 
 def usual_sigma(result: Result) -> float:
@@ -62,13 +62,10 @@ def accuracy_line(result: Result, sigma: float) -> str:
 
 def finding(result: Result, sigma: float) -> str:
     clean, noisy, image = accuracy(result, 0), accuracy(result, sigma), inversion(result, sigma)
-    leak = "rebuilds test images at" if image.exceeds(mean_image(result)) else "found nothing: it scores"
-    seen = f"A server that holds {holds(image)} {leak} {headline(image)}, against {value(mean_image(result))}"
+    seen = f"A server that {image_finding(result, image)}"
     if not sigma:
-        return f"With **no noise** the model is {headline(clean)} accurate. {seen} for the mean image."
+        return f"With **no noise** the model is {headline(clean)} accurate. {seen}"
     cost = f"**{points(clean.value - noisy.value)}** of accuracy"
     if not costs_accuracy(result, sigma):
         cost = "no accuracy that we can measure"
-    return (
-        f"Noise of **sigma {sigma:g}** costs {cost} ({value(noisy)} against {value(clean)}). {seen} for the mean image."
-    )
+    return f"Noise of **sigma {sigma:g}** costs {cost} ({value(noisy)} against {value(clean)}). {seen}"

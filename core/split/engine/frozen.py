@@ -1,0 +1,118 @@
+"""This module holds a network that is only run and never trained, with the images that go through it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+from torch.nn.functional import interpolate
+
+from ... import stats
+from ...data.images import ImageSet
+from ...layers import CutNetwork
+from ...results import Findings, Row
+from ...tensors import generator, seeded
+from ...work import Checkpoints, Progress
+from ..spec import SplitSpec
+from .batches import DeviceImages, pixels
+from .pretrained import load_pretrained
+from .quality import psnr, ssim
+
+BATCH = 8
+MOST_VALUES = 400_000_000  # The attacker keeps at most this many activations, at two bytes each.
+MOST_EXTRA_TOKENS = 8  # A vision transformer puts its class token and any registers before the patches.
+
+
+def as_grid(sent: Tensor) -> Tensor:
+    """Lay any activations out as (images, channels, side, side). What has no square layout becomes one place."""
+    if sent.ndim == 4 and sent.shape[2] == sent.shape[3]:
+        return sent
+    if sent.ndim == 4 and sent.shape[1] == sent.shape[2]:
+        return sent.permute(0, 3, 1, 2)
+    if sent.ndim == 3 and sent.shape[1] - (side := math.isqrt(sent.shape[1])) ** 2 <= MOST_EXTRA_TOKENS:
+        return sent[:, -(side**2) :].unflatten(1, (side, side)).permute(0, 3, 1, 2)
+    return sent.flatten(1)[:, :, None, None]
+
+
+@dataclass(frozen=True)
+class Frozen:
+    spec: SplitSpec
+    network: CutNetwork
+    data: DeviceImages
+    seed: int
+
+    def layer(self, cut: int) -> str:
+        return self.network.cuts[cut - 1]
+
+    def whole(self, images: Tensor) -> Tensor:
+        """Scale images to the network's size. Those that the attacker learns from may be larger."""
+        if images.shape[1] == self.spec.image_size:
+            return images
+        scaled = interpolate(pixels(images), self.spec.image_size, mode="bicubic", antialias=True)
+        return (255 * scaled).round().clamp(0, 255).byte().permute(0, 2, 3, 1)
+
+    def send(self, images: Tensor, cut: int) -> Tensor:
+        return self.network.send(pixels(images).contiguous(), [self.layer(cut)])[0]
+
+    def grids(self, images: Tensor, cut: int) -> Tensor:
+        """Return many images' activations, in bfloat16 so that they fit in memory."""
+        return torch.cat([as_grid(self.send(batch, cut)).bfloat16() for batch in images.split(BATCH)])
+
+    @cached_property
+    def views(self) -> Tensor:
+        """Return what the attacker learns from: its images, their mirror images, and then parts of the larger ones."""
+        images, size, random = self.data.x_train, self.spec.image_size, generator(self.seed, "views")
+        views = [self.whole(batch) for batch in images.split(BATCH)]
+        views += [batch.flip(2) for batch in views]
+        for index in range(2 * len(images), self.spec.decoder_images if images.shape[1] > size else 0):
+            side = int(torch.randint(size, images.shape[1], (), generator=random))
+            top, left = torch.randint(images.shape[1] - side + 1, (2,), generator=random).tolist()
+            part = self.whole(images[None, index % len(images), top : top + side, left : left + side])
+            views.append(part.flip(2) if index // len(images) % 2 else part)
+        return torch.cat(views)[: self.spec.decoder_images]
+
+    def examples(self, cut: int) -> tuple[Tensor, Tensor]:
+        """Return as many of the attacker's views as fit in memory, as activations and as images."""
+        views = self.views[: max(MOST_VALUES // self.send(self.views[:1], cut).numel(), 1)]
+        return self.grids(views, cut), views
+
+    @torch.no_grad()
+    def score(self, rebuild: Callable[[Tensor], Tensor]) -> list[Row]:
+        """Score a function from test images, as bytes, to what the attacker makes of them."""
+        pairs = [(pixels(batch), rebuild(batch).clamp(0, 1)) for batch in self.data.x_test.split(BATCH)]
+        return [
+            stats.mean(metric.__name__, torch.cat([metric(*pair) for pair in pairs]).cpu()) for metric in (psnr, ssim)
+        ]
+
+    def score_mean_image(self) -> list[Row]:
+        mean = sum(pixels(batch).sum(dim=0) for batch in self.views.split(BATCH)) / torch.tensor(len(self.views))
+        return [
+            row.placed(attack="mean_image") for row in self.score(lambda batch: mean.expand(len(batch), -1, -1, -1))
+        ]
+
+
+def over_seeds(
+    one_seed: Callable[[Frozen, Checkpoints, Progress], Findings],
+    spec: SplitSpec,
+    images: ImageSet,
+    device: torch.device,
+    checkpoints: Checkpoints,
+    progress: Progress,
+) -> Findings:
+    network = images.encoder() if images.encoder else load_pretrained(spec.network)
+    network.module.to(device)
+    data, found = DeviceImages.of(images.first(spec.train_images, spec.test_images), device), {}
+    for seed, part in progress.each(spec.seeds):
+        with seeded(device, seed, "layers"):  # A user's layer may draw random numbers.
+            found[seed] = one_seed(Frozen(spec, network, data, seed), checkpoints, part)
+    example = pixels(data.x_test[:1]).contiguous()
+    details = {
+        "train_images": len(data.x_train),
+        "test_images": len(data.x_test),
+        "arithmetic": "float32",
+        "shapes": [list(as_grid(sent).shape[1:]) for sent in network.send(example, network.cuts)],
+    }
+    rows, first = [row.placed(seed=seed) for seed, each in found.items() for row in each.rows], found[spec.seed]
+    return Findings(stats.pool(rows) + rows, details, first.images, first.weights)

@@ -1,0 +1,93 @@
+"""This module computes the study `cut` on a frozen network: what each cut gives away, and what it costs."""
+
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import adaptive_avg_pool2d, cross_entropy
+from torch.utils.flop_counter import FlopCounterMode
+
+from ... import stats
+from ...results import Findings, Row
+from ...tensors import generator
+from ...work import Checkpoints, Progress
+from ..spec import SplitSpec
+from .batches import pixels
+from .costs import FLOAT
+from .frozen import BATCH, Frozen, as_grid, over_seeds
+from .frozen_attack import Link, attack, show_stored
+from .gallery import Pictures
+from .label_attacks import PLACES, guess_rows, read_labels, read_without_gradients
+from .pretrained import load_pretrained
+from .probes import Evidence
+
+MOST_GRADIENTS = 100_000_000  # The label attacks keep at most this many numbers,
+FEWEST_GRADIENTS = 50  # unless that is fewer than this many gradients.
+
+
+def _link(spec: SplitSpec, cut: int) -> Link:
+    return Link(cut, 0, spec.best_decoder, str(cut))
+
+
+def _one_seed(frozen: Frozen, checkpoints: Checkpoints, progress: Progress) -> Findings:
+    findings = Findings()
+    for cut, part in progress.each(frozen.spec.cuts):
+        part = part.named(f"Training a decoder at cut {cut}")
+        findings += checkpoints.keep(f"{frozen.seed}-cut{cut}", _one_cut, frozen, cut, part)
+    return findings
+
+
+def _one_cut(frozen: Frozen, cut: int, progress: Progress) -> Findings:
+    found = attack(frozen, _link(frozen.spec, cut), frozen.examples(cut), progress)
+    rows = [*found.rows, *frozen.score_mean_image(), *_costs(frozen, cut), *_label_leak(frozen, cut)]
+    return Findings([row.placed(cut=cut) for row in rows], {}, found.images, found.weights)
+
+
+@torch.no_grad()
+def _costs(frozen: Frozen, cut: int) -> list[Row]:
+    """Count the bytes that one image sends, and the client's share of the multiplications."""
+    so_far: dict[str, int] = {}
+    image, counter = frozen.data.x_test[:1], FlopCounterMode(display=False)
+    with counter, frozen.network.hooked(lambda name, _: so_far.update({name: counter.get_total_flops()})):
+        frozen.network.module(pixels(image).contiguous())
+    share = so_far[frozen.layer(cut)] / max(counter.get_total_flops(), 1)
+    return [stats.exact("bytes", FLOAT * frozen.send(image, cut).numel(), 1), stats.exact("client_share", share, 1)]
+
+
+def _label_leak(frozen: Frozen, cut: int) -> list[Row]:
+    """There are gradients to read only if the network has one output for each class of the images."""
+    data, spec = frozen.data, frozen.spec
+    answer = frozen.network.answer(pixels(data.x_test[:1]).contiguous(), frozen.layer(cut), lambda sent: sent)
+    if data.classes < 2 or answer.shape != (1, data.classes):
+        return []
+    most = min(spec.gradients, max(MOST_GRADIENTS // frozen.send(data.x_test[:1], cut).numel(), FEWEST_GRADIENTS))
+    images, labels = torch.cat([data.x_test, data.x_train]), torch.cat([data.y_test, data.y_train])
+    chosen = torch.randperm(len(labels), generator=generator(frozen.seed, "probe split"))[:most].to(data.device)
+    pairs = [_there_and_back(frozen, cut, images[batch], labels[batch]) for batch in chosen.split(BATCH)]
+    activations, gradients = map(torch.cat, zip(*pairs, strict=True))
+    rows = [
+        *guess_rows(data),
+        *read_without_gradients(activations, labels[chosen], data.in_group, spec.labelled),
+        *read_labels(Evidence(gradients, None), labels[chosen], data.in_group, spec.chosen_probes, spec.labelled),
+    ]
+    return [row.placed(stage="finished") for row in rows]
+
+
+def _there_and_back(frozen: Frozen, cut: int, images: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the client's activations, pooled, and the gradients that the server sends back for them."""
+    sent = frozen.send(images, cut).requires_grad_()
+    scores = frozen.network.answer(pixels(images).contiguous(), frozen.layer(cut), lambda _: sent)
+    if scores.requires_grad:  # A layer after the cut may ignore its input.
+        cross_entropy(scores, labels, reduction="sum").backward()
+    gradients = torch.zeros_like(sent) if sent.grad is None else sent.grad
+    return adaptive_avg_pool2d(as_grid(sent.detach()), PLACES), as_grid(gradients)
+
+
+def show_pictures(spec: SplitSpec, weights: dict[str, np.ndarray], pictures: Pictures) -> dict[str, bytes]:
+    network = load_pretrained(spec.network)
+    each = (show_stored(spec, network, _link(spec, cut), weights, pictures) for cut in spec.cuts)
+    return {name: picture for shown in each for name, picture in shown.items()}
+
+
+compute = partial(over_seeds, _one_seed)

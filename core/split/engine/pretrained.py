@@ -1,0 +1,104 @@
+"""This module loads the networks that Leaklab attacks as they are: the pretrained ones, and a user's own.
+
+Each is returned as a module that takes pixels from 0 to 1. No file that is read here holds code.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from ...errors import LeaklabError, cause, require, unknown
+from ...layers import CutNetwork
+from ..parts import PRETRAINED
+from ..spec import SplitSpec
+from ..weights import fetch
+from .batches import pixels
+
+IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # These are each colour's mean and deviation.
+WRONG_SIZE = "set 'image_size' to the side that it takes, and 'pixels' to grey if it takes one channel"
+
+
+def resnet18(weights: Path) -> nn.Module:
+    """timm's ResNet-18 is torchvision's, layer for layer."""
+    from torchvision.models import resnet18
+
+    return _with_weights(resnet18(), weights)
+
+
+def dinov2(weights: Path) -> nn.Module:
+    require("transformers", "vision")
+    from transformers import Dinov2Model, logging
+
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    return Dinov2Model.from_pretrained(weights.parent)
+
+
+def _with_weights(module: nn.Module, weights: Path) -> nn.Module:
+    try:
+        module.load_state_dict(safetensors.torch.load_file(weights))
+    except (OSError, safetensors.SafetensorError) as error:
+        raise LeaklabError(f"{weights.name} cannot be read as safetensors ({cause(error)}).") from error
+    except RuntimeError as error:
+        difference = cause(RuntimeError(str(error).partition("\n")[2]))[:120]
+        raise LeaklabError(f"{weights.name} holds the weights of another network ({difference}).") from error
+    return module
+
+
+def _standardise(mean: Sequence[float], deviation: Sequence[float], _: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+    centre, spread = (inputs[0].new_tensor(each)[:, None, None] for each in (mean, deviation))
+    return (inputs[0] - centre) / spread
+
+
+def _to_grey(_: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+    return inputs[0].mean(dim=1, keepdim=True)
+
+
+PIXELS = {"rgb": None, "imagenet": partial(_standardise, *IMAGENET), "grey": _to_grey}
+
+
+def load_pretrained(name: str) -> CutNetwork:
+    network = PRETRAINED[name]
+    module = network.function(fetch(network)).eval().requires_grad_(False)
+    module.register_forward_pre_hook(partial(_standardise, *IMAGENET))
+    return CutNetwork(module, network.layers)
+
+
+def load_named(name: str, weights: Path) -> nn.Module:
+    """Build `torchvision:NAME` or `timm:NAME` with the file's weights. A bare name is torchvision's if it has one."""
+    from torchvision import models
+
+    library, _, name = name.rpartition(":")
+    known = models.list_models(models)
+    if library == "torchvision" or (not library and name in known):
+        if name not in known:
+            raise unknown("torchvision network", name, known, always_nearest=True)
+        module, scale = models.get_model(name, num_classes=_outputs(weights)), IMAGENET
+    else:
+        require("timm", "vision")
+        import timm
+
+        if library not in ("", "timm") or not timm.is_model(name):
+            raise unknown("timm or torchvision network", name, [*known, *timm.list_models()], always_nearest=True)
+        module = timm.create_model(name, num_classes=_outputs(weights))
+        scale = module.pretrained_cfg["mean"], module.pretrained_cfg["std"]
+    module.register_forward_pre_hook(partial(_standardise, *scale))
+    return _with_weights(module, weights)
+
+
+def _outputs(weights: Path) -> int:
+    """A network that was fine-tuned has its own number of classes, which is the length of its classifier's bias."""
+    try:
+        with safetensors.safe_open(weights, "pt") as file:
+            names = sorted(name for name in file.keys() if name.startswith(("fc.", "head", "classifier")))  # noqa: SIM118
+            return int(file.get_slice(names[-1]).get_shape()[0]) if names else 0
+    except (OSError, safetensors.SafetensorError) as error:
+        raise LeaklabError(f"{weights.name} cannot be read as safetensors ({cause(error)}).") from error
+
+
+def cut_own(module: object, cuts: Sequence[str], spec: SplitSpec, examples: np.ndarray) -> CutNetwork:
+    return CutNetwork.of(module, cuts, pixels(torch.tensor(examples)).contiguous(), WRONG_SIZE, PIXELS[spec.pixels])
