@@ -16,7 +16,9 @@ def seconds(spec: CliffSpec) -> float:
     weights = sum(before * after for before, after in pairwise((128, *spec.hidden)))
     model = MODELS.get(spec.model, MODELS["tabpfn-small"])  # A user's encoder is taken to be as quick as that one.
     per_row = 2e-4 * (1 + min(spec.support_rows, rows * 0.4) / 1000) * (3 if model.family == "mitra" else 1)
-    embedding = per_row * (100 if model.official else 1) * (6 * (reference + targets) + spec.queries)
+    per_row = 0.025 if spec.reads_sentences else per_row * (100 if model.official else 1)
+    masked = 6 if spec.has_support or "published" in spec.attackers else 1
+    embedding = per_row * (masked * (reference + targets) + spec.queries)
     passes = 8 * spec.epochs + spec.joint_epochs  # The cascade trains about eight decoders to the joint attack's one.
     published = 5e-10 * weights * reference * passes if "published" in spec.attackers else 0
     strong = 2e-5 * (reference + spec.queries) * spec.strong_epochs if "strong" in spec.attackers else 0

@@ -17,8 +17,8 @@ from ..data.tables import Table
 from ..errors import LeaklabError
 from ..spec import OWN
 from ..work import Progress
-from .parts import MODELS, OWN_MODELS, SENTENCES, engine
-from .spec import CliffSpec
+from .parts import MODELS, OWN_MODELS, engine, reads_sentences
+from .spec import WITHOUT_QUERIES, CliffSpec
 
 RECORDS = 6  # The page offers to keep this many.
 AUDITED = {  # An audit tries these defences, if asked to.
@@ -31,12 +31,12 @@ OFFERED = ("tabpfn-small", "minilm", "e5-small")
 def usual_settings(model: str) -> dict[str, Any]:
     """Return the settings that an audit starts from, beyond its preset. All of them are our choice."""
     settings: dict[str, Any] = {"attacks": ("cascade",), "attackers": ("strong",), "records": 0}
-    probes = {"attacks": ("cascade", "linear", "logistic"), "queries": 0, "strong_epochs": 60}
-    if model in MODELS and MODELS[model].family == SENTENCES:
-        settings |= probes | {"reference_rows": 3000, "target_rows": 1000}
+    if reads_sentences(model):
+        settings |= WITHOUT_QUERIES | {"reference_rows": 3000, "target_rows": 1000}
     if model in OWN_MODELS:  # No time goes into a model of ours, so more rows are affordable.
-        settings |= {"model": model, "attacks": probes["attacks"], "reference_rows": 6000, "target_rows": 2000}
-    return settings | probes if model == "own-embeddings" else settings
+        attacks = WITHOUT_QUERIES["attacks"]
+        settings |= {"model": model, "attacks": attacks, "reference_rows": 6000, "target_rows": 2000}
+    return settings | WITHOUT_QUERIES if model == "own-embeddings" else settings
 
 
 def usual(spec: CliffSpec) -> dict[str, Any]:

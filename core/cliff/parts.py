@@ -134,3 +134,7 @@ REGIMES = by_name(
 )
 LABELS: dict[str, Label] = {**MODELS, **OWN_MODELS, **ATTACKS, **BASELINES, **DEFENCES, **ATTACKERS, **REGIMES}
 TITLES = titles(LABELS)
+
+
+def reads_sentences(model: str) -> bool:
+    return model in MODELS and MODELS[model].family == SENTENCES

@@ -3,6 +3,7 @@
 `inferred` marks what we read from leftover defaults in the authors' code.
 """
 
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
@@ -19,7 +20,7 @@ from .parts import (
     OWN_MODELS,
     PROBING,
     REGIMES,
-    SENTENCES,
+    reads_sentences,
 )
 
 TableName = Literal[
@@ -52,6 +53,16 @@ SMALLER: dict[str, Any] = {
     "restarts": 2,
     "search_steps": 100,
     "search_rate": 0.05,
+}
+
+
+# A sentence takes a hundred times as long to embed as a row does in a small model. So the attacker asks no questions
+# beyond its reference rows, which leaves out the paper's attacks.
+WITHOUT_QUERIES: dict[str, Any] = {
+    "attacks": ("cascade", "linear", "logistic"),
+    "attackers": ("strong",),
+    "queries": 0,
+    "strong_epochs": 60,
 }
 
 
@@ -181,9 +192,14 @@ class CliffSpec(Spec):
         (), "Sizes of the rounding error injected in the rounding experiment.", "ours"
     )
 
+    @classmethod
+    def preset_for(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        preset, name = super().preset_for(given), str(given.get("model"))
+        return preset | WITHOUT_QUERIES if preset and (reads_sentences(name) or "/" in name) else preset
+
     @property
     def reads_sentences(self) -> bool:
-        return self.model in MODELS and MODELS[self.model].family == SENTENCES
+        return reads_sentences(self.model)
 
     @property
     def has_support(self) -> bool:

@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 from .. import paths
@@ -16,7 +15,8 @@ from .parts import MODELS, PAPERS_MODEL, SENTENCES, Model
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when the hub's client is imported
 
 MITRA_REQUIREMENT = "autogluon.tabular[mitra]==1.6.3"  # It is exact, since the adapter reaches into the estimator.
-ENCODER_FILES = ("*.json", "*.txt", "*.model", "*.safetensors")  # None of these holds code.
+ENCODER_WEIGHTS = "model.safetensors"
+ENCODER_FILES = ("*.json", "*.txt", "*.model", "*.safetensors")  # These are hashed in a folder.
 
 
 def mitra_folder() -> Path:
@@ -80,27 +80,28 @@ def hash_weights(name: str, path: Path) -> str:
 
 
 def _files(model: Model, path: Path) -> list[Path]:
-    if model.family == SENTENCES:
+    if model.family == SENTENCES and path.is_dir():
         return sorted(file for pattern in ENCODER_FILES for file in path.rglob(pattern))
     return [path / file for file in model.files] if len(model.files) > 1 else [path]
 
 
 def _find_encoder(model: Model, given: str, announce: Announce) -> Path:
+    """Return the folder that is given, or the hub's file of weights. The makers' library fetches the small files."""
     if given and (folder := Path(given).expanduser()).is_dir():
         return folder.absolute()
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    name, wanted = given or model.repository, list(ENCODER_FILES)
-    with suppress(OSError, ValueError):
-        return Path(snapshot_download(name, allow_patterns=wanted, local_files_only=True))
+    name = given or model.repository
     try:
-        size = sum(file.file_size or 0 for file in snapshot_download(name, allow_patterns=wanted, dry_run=True))
+        if isinstance(cached := try_to_load_from_cache(name, ENCODER_WEIGHTS), str):
+            return Path(cached)
+        size = hf_hub_download(name, ENCODER_WEIGHTS, dry_run=True).file_size or 0
         announce(f"Downloading {name}: {size / 1e6:.0f} MB, licence {model.licence}")
-        return Path(snapshot_download(name, allow_patterns=wanted))
+        return Path(hf_hub_download(name, ENCODER_WEIGHTS))
     except Exception as error:  # the hub's client passes on whatever its HTTP library raises
         raise LeaklabError(
-            f"{name} is no folder, and could not be downloaded ({cause(error.__cause__ or error)}); "
-            "give a sentence encoder's hub name or folder in the setting 'weights'."
+            f"{name} is no folder, and its {ENCODER_WEIGHTS} could not be downloaded "
+            f"({cause(error.__cause__ or error)}); give a sentence encoder's hub name or folder in 'weights'."
         ) from error
 
 

@@ -23,7 +23,7 @@ class SplitSpec(Spec):
     case: ClassVar[tuple[str, ...]] = ("dataset", "network")
     frozen_presets: ClassVar[dict[str, dict[str, Any]]]  # These are for a network that is not trained,
     for_training: ClassVar[frozenset[str]] = frozenset(  # which has no use for these settings.
-        {"width", "clients", "skew", "rounds", "batch_size", "learning_rate", "schedule", "shift", "precision"}
+        {"width", "clients", "skew", "rounds", "batch_size", "learning_rate", "schedule", "shift"}
         | {"attackers", "decoders"}
     )
     probes_use_activations: ClassVar[bool] = False  # Otherwise a probe reads the gradients alone.

@@ -67,15 +67,15 @@ def sentences(context: Context) -> Query:
     from transformers.utils import logging
 
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    weights = {"use_safetensors": True, "dtype": torch.float32}
+    model, in_folder = MODELS[context.spec.model], context.weights.is_dir()
     encoder = SentenceTransformer(
-        str(context.weights),
+        str(context.weights) if in_folder else context.spec.weights or model.repository,
+        revision=None if in_folder else context.weights.parent.name,  # The cache names a folder after its commit.
         device=context.device,
         trust_remote_code=False,
-        local_files_only=True,
-        model_kwargs=weights,
+        model_kwargs={"use_safetensors": True, "dtype": torch.float32},
     )
-    prompt = MODELS[context.spec.model].prompt or None
+    prompt = model.prompt or None
     return lambda texts: np.asarray(encoder.encode(list(texts), prompt=prompt, show_progress_bar=False))
 
 

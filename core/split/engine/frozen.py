@@ -17,6 +17,7 @@ from ...tensors import generator, seeded
 from ...work import Checkpoints, Progress
 from ..spec import SplitSpec
 from .batches import DeviceImages, pixels
+from .network import in_bfloat16
 from .pretrained import load_pretrained
 from .quality import psnr, ssim
 
@@ -103,6 +104,8 @@ def over_seeds(
 ) -> Findings:
     network = images.encoder() if images.encoder else load_pretrained(spec.network)
     network.module.to(device)
+    arithmetic = "bfloat16" if in_bfloat16(spec, device) else "float32"  # The network itself runs in float32.
+    checkpoints.insist(arithmetic=arithmetic)
     data, found = DeviceImages.of(images.first(spec.train_images, spec.test_images), device), {}
     for seed, part in progress.each(spec.seeds):
         with seeded(device, seed, "layers"):  # A user's layer may draw random numbers.
@@ -111,7 +114,7 @@ def over_seeds(
     details = {
         "train_images": len(data.x_train),
         "test_images": len(data.x_test),
-        "arithmetic": "float32",
+        "arithmetic": arithmetic,
         "shapes": [list(as_grid(sent).shape[1:]) for sent in network.send(example, network.cuts)],
     }
     rows, first = [row.placed(seed=seed) for seed, each in found.items() for row in each.rows], found[spec.seed]

@@ -63,6 +63,10 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
+def in_bfloat16(spec: SplitSpec, device: torch.device) -> bool:
+    return spec.precision == "mixed" and has_bfloat16(device)
+
+
 def export_weights(module: nn.Module, prefix: str = "") -> dict[str, np.ndarray]:
     return {prefix + name: tensor.cpu().numpy().copy() for name, tensor in module.state_dict().items()}
 

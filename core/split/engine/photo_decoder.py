@@ -12,7 +12,7 @@ from ...work import Progress
 from ..spec import SplitSpec
 from .batches import pixels, shuffled_batches
 from .decoders import Residual
-from .network import export_weights, import_weights, initialise
+from .network import export_weights, import_weights, in_bfloat16, initialise
 from .training import step_size
 
 LARGEST_STEP = 4  # The last layer draws a square of at most this many pixels a side for each place.
@@ -55,7 +55,7 @@ class PhotoDecoder(nn.Module):
 
     def forward(self, activations: Tensor) -> Tensor:
         standard = ((self._tamed(activations) - self.centre) * self.gain).contiguous(memory_format=torch.channels_last)
-        images = 0.5 + 0.25 * self.layers(standard)
+        images = 0.5 + 0.25 * self.layers(standard).float()
         return (
             images if images.shape[-2:] == (self.size, self.size) else interpolate(images, self.size, mode="bilinear")
         )
@@ -86,7 +86,9 @@ def fit_decoder(
     for step, (batch, _) in enumerate(progress.each(batches)):
         optimiser.param_groups[0]["lr"] = step_size((step + 0.5) / len(batches), LEARNING_RATE, "one_cycle")
         optimiser.zero_grad()
-        mse_loss(decoder(send(sent[batch].float())), pixels(images[batch])).backward()
+        with torch.autocast(sent.device.type, torch.bfloat16, enabled=in_bfloat16(spec, sent.device)):
+            rebuilt = decoder(send(sent[batch].float()))
+        mse_loss(rebuilt, pixels(images[batch])).backward()
         optimiser.step()
     return unpack(decoder, pack(decoder))
 
