@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 POINTS = "\u00a0points"
+PER_100 = "per100"  # A lesson can give any share as a whole number out of 100.
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ SCALES = {
     **dict.fromkeys(("residual", "band"), Scale(0, 1, 100, ".2f", POINTS)),
     **dict.fromkeys(("refitted", "collapsed", "did_nothing", "reached"), Scale(0, 1, 100, ".0f", "%")),
     **dict.fromkeys(("queries", "epsilon", "snr"), Scale(form=",.0f")),
+    PER_100: Scale(0, 100, form=".0f"),
     "nmae": Scale(0, math.inf, 100, ".1f", "%"),
     "advantage": Scale(-math.inf, 1, 100, ".1f", "%"),
     "step": Scale(factor=100, form="+.1f", unit=POINTS),

@@ -75,6 +75,11 @@ class Spec(BaseModel):
         return cls.presets.get(str(given.get("preset", "quick")), {})
 
     @classmethod
+    def filled_in(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the value that every setting takes if it is left out beside those that are given."""
+        return {name: field.default for name, field in cls.model_fields.items()} | cls.preset_for(given)
+
+    @classmethod
     def as_stored(cls, settings: Mapping[str, Any], revision: int) -> dict[str, Any]:
         """Complete stored settings with those that were added since. A preset must not fill them in."""
         added = {name: field.default for name, field in cls.model_fields.items() if name not in cls.always_hashed}
@@ -118,9 +123,14 @@ class Spec(BaseModel):
         }
 
     def changes(self, plain: Self | None = None) -> dict[str, Any]:
-        """Return the settings that differ from those of another spec, which is the preset unless one is given."""
-        usual = (plain or type(self).model_validate({"preset": self.preset})).identity()
-        return {name: value for name, value in self.identity().items() if value != usual[name]}
+        """Return the settings that differ from those of another spec, which is the preset unless one is given.
+
+        A preset may follow the case. A setting that it fills in otherwise for this case is compared with that value.
+        """
+        usual = dict(plain or type(self).model_validate({"preset": self.preset}))
+        before, after = self.filled_in(usual | {"preset": self.preset}), self.filled_in(dict(self))
+        usual |= {name: after[name] for name in after if name not in self.case and after[name] != before[name]}
+        return {name: value for name, value in self.identity().items() if getattr(self, name) != usual[name]}
 
     def rank(self) -> list[float]:
         """Order results: the paper's dataset first and a user's last, then the largest preset, then the usual case."""

@@ -28,6 +28,17 @@ class Inputs:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Story:
+    """The overview and the tour tell a study in these plain words. They hold no number, which the explorer gives."""
+
+    promise: str  # People say this of their system, and the study tests it.
+    finding: str
+    invitation: str  # It says what dragging the slider does.
+    advice: str
+    result: Mapping[str, Any]  # These settings choose the tour's bundled result.
+
+
+@dataclass(frozen=True, kw_only=True)
 class Study:
     title: str
     question: str
@@ -40,6 +51,7 @@ class Study:
     inputs: Inputs = Inputs()
     paper: str = ""  # This names the paper's file in assets/published.
     claims: Callable[[ResultCollection], list[Claim]] = lambda results: []
+    story: Story | None = None
     audit: OwnAudit | None = None
     titles: Mapping[str, str] = field(default_factory=dict)  # These are for the values of settings and coordinates.
     menus: Mapping[str, str] = field(default_factory=dict)  # These settings have a menu of their own on the page.

@@ -19,6 +19,7 @@ owners: Literal["hidden", "visible"] = "hidden" if read_only() else "visible"
 page = st.navigation(
     [
         st.Page("home.py", title="Overview", icon=":material/home:", default=True),
+        st.Page("tour.py", title="Tour", icon=":material/slideshow:", url_path="tour"),
         *(st.Page(study.file, title=study.title, icon=study.icon, url_path=study.path) for study in STUDIES.values()),
         st.Page("what_held_up.py", title="What held up", icon=":material/fact_check:", url_path="what-held-up"),
         st.Page(

@@ -1,14 +1,17 @@
 import streamlit as st
 
+from core.results.collection import ResultCollection
 from core.split.cut import charts
 from core.split.cut.claims import claims_of
 from core.split.parts import STAGES
+from core.split.spec import spec_of
 from core.split.text import classes
 from core.views import provenance
 from pages.widgets import controls, evidence
 from pages.widgets.charts import draw_chart
 from pages.widgets.frame import close_page, open_page
 from pages.widgets.photo_tab import photo_tab
+from pages.widgets.picker import available
 
 METHOD = """
 In **split learning** a client runs a network's first layers and a server the rest. The client sends **activations**,
@@ -26,13 +29,25 @@ attacks tell two groups of classes apart. A probe learns from gradients whose la
 paper's probe is logistic regression; ours is kernel ridge regression on the gradients' directions. The client holds
 the images, so it can guess many labels anyway: the baseline is our probe on its own activations, with no gradient.
 """
+FROZEN_METHOD = """
+This network is **already trained**, and is only run. A device runs its first layers and sends their output, the
+**activations**, to a server, which runs the rest.
+
+The server also holds the device's half, as anyone does who can download the network. It sends photos of its own through
+that half, and trains a small **decoder** from activations back to pixels. The decoder is scored on photos that it has
+never seen, beside the mean image. Each photo on show is scored by itself, and the answer's words follow how well its
+edges come back.
+
+A deeper cut leaves more of the work on the device. That is the price of what it hides.
+"""
 
 
 def image_leak() -> None:
-    st.caption(
-        "The mean image is what a server that sees nothing would answer. The untrained network has random weights: "
-        "where it leaks as much, the leak comes from the architecture and not from what was learned."
+    untrained = (
+        "The untrained network has random weights: where it leaks as much, the leak comes from the architecture and "
+        "not from what was learned."
     )
+    st.caption(f"The mean image is what a server that sees nothing would answer. {'' if frozen else untrained}")
     for metric, column in zip(("psnr", "ssim"), st.columns(2, gap="large"), strict=True):
         with column:
             draw_chart(charts.image_chart(result, metric), metric, f"{metric.upper()} by cut and attacker")
@@ -44,7 +59,8 @@ def label_leak() -> None:
         "attacker is the party that holds the images, and it reads the labels from the gradients that come back.",
         icon=":material/swap_horiz:",
     )
-    cut, when = stage.at["cut"], controls.switch("Gradients", STAGES, "stage")
+    stages = {name: title for name, title in STAGES.items() if result.select("label_accuracy", stage=name)}
+    cut, when = stage.at["cut"], controls.switch("Gradients", stages, "stage")
     exact, groups = st.columns(2, gap="large")
     about = "Share of labels that a probe names exactly"
     with exact.card(f"All {classes(result)} classes, at cut {cut}", caption=about, border=False):
@@ -63,15 +79,28 @@ def training_methods() -> None:
     costs.caption("Bytes are counted over all clients and rounds, in both directions, at 32 bits a number.")
 
 
+def paper_and_ours() -> None:
+    if frozen:
+        evidence.paper_and_ours(result, evidence.claims_at_hand("cut"), "a network that we trained as the paper does")
+    else:
+        evidence.paper_and_ours(result, claims_of(result, ResultCollection(available("cut"))))
+
+
+def costs() -> None:
+    st.html(charts.cost_table(result))
+    st.caption("The work is counted in multiplications. What is sent is counted at 32 bits a number, uncompressed.")
+
+
 stage = open_page("cut")
 result = stage.result
+frozen = spec_of(result).frozen
 controls.tabs(
     {
         "Image leak": image_leak,
-        "Label leak": label_leak,
-        "Training methods": training_methods,
+        **({"Label leak": label_leak} if result.select("label_accuracy") else {}),
+        **({"Work and bytes": costs} if frozen else {"Training methods": training_methods}),
         "Try your own photo": lambda: photo_tab(stage),
     }
-    | evidence.last_tabs(result, METHOD, lambda: evidence.paper_and_ours(result, claims_of(result)))
+    | evidence.last_tabs(result, FROZEN_METHOD if frozen else METHOD, paper_and_ours)
 )
 close_page(stage)

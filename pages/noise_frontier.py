@@ -3,6 +3,7 @@ import streamlit as st
 from core.split.noise import charts, frontier
 from core.split.noise.claims import claims_of
 from core.split.parts import STAGES
+from core.split.spec import spec_of
 from core.views import provenance
 from pages.widgets import controls, evidence
 from pages.widgets.charts import draw_chart
@@ -25,10 +26,20 @@ is the same in every direction. *max_norm* adds noise along each gradient until 
 The **best trade-offs** are the runs that no other beats on both accuracy and leak. They are picked by their test
 scores, so neighbours whose intervals overlap may be in either order.
 """
+FROZEN_METHOD = """
+This network is **already trained**, and is only run, so it cannot adapt to the noise. The device adds Gaussian noise to
+its activations before it sends them. At sigma 1 the noise is as large as the activations themselves.
+
+The server knows the noise, and trains a new decoder against it at each sigma. **PSNR** is how close a rebuilt image is,
+pixel by pixel: each 6 dB halves the error.
+
+The price is the share of the network's answers that the noise changes. For a network that searches for similar photos,
+it is the share of each photo's ten nearest neighbours.
+"""
 
 
 def by_sigma() -> None:
-    names = {"accuracy": "Accuracy", "psnr": "The image leak"}
+    names = ({"agreement": "Unchanged answers"} if frozen else {"accuracy": "Accuracy"}) | {"psnr": "The image leak"}
     for (metric, name), column in zip(names.items(), st.columns(2, gap="large"), strict=True):
         with column:
             draw_chart(charts.sigma_chart(result, metric), metric, f"{name} by sigma")
@@ -63,16 +74,19 @@ def label_defences() -> None:
     st.caption(f"AUC is for two groups, {provenance.dataset(result).groups}. Higher is worse, and 0.5 is chance.")
 
 
+def paper_and_ours() -> None:
+    if frozen:
+        evidence.paper_and_ours(result, evidence.claims_at_hand("noise"), "a network that we trained as the paper does")
+    else:
+        evidence.paper_and_ours(result, claims_of(result))
+
+
 stage = open_page("noise")
 result = stage.result
+frozen = spec_of(result).frozen
+defences = {"The frontier": the_frontier, "Image defences": image_defences, "Label defences": label_defences}
 controls.tabs(
-    {
-        "By sigma": by_sigma,
-        "The frontier": the_frontier,
-        "Image defences": image_defences,
-        "Label defences": label_defences,
-        "Try your own photo": lambda: photo_tab(stage),
-    }
-    | evidence.last_tabs(result, METHOD, lambda: evidence.paper_and_ours(result, claims_of(result)))
+    {"By sigma": by_sigma, **({} if frozen else defences), "Try your own photo": lambda: photo_tab(stage)}
+    | evidence.last_tabs(result, FROZEN_METHOD if frozen else METHOD, paper_and_ours)
 )
 close_page(stage)

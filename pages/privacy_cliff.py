@@ -5,6 +5,7 @@ import streamlit as st
 from core import CliffSpec, LeaklabError, Result
 from core.cliff import charts, made_up, risks, tables, text
 from core.cliff.claims import AVERAGED, claims, nearest_to_paper
+from core.cliff.parts import TITLES
 from core.cliff.spec import spec_of
 from core.cliff.text import model_name
 from core.cliff.view import View, has_risks
@@ -46,6 +47,9 @@ more than it reveals by itself.
 The paper names seven of its ten datasets; Default Credit, Student Performance and Bank Marketing are our choice. Which
 columns are known and hidden follows its code for Adult, German Credit and Heart Disease, and is otherwise ours. A
 **small** model is our own checkpoint in its makers' package, not the official one, which may leak more or less.
+
+A **sentence encoder** gets each row as a text, such as "age: 41. sex: Female.", as a vector database would. It has no
+support rows. Our attack on it learns from the reference rows alone, and the paper's attacks are not run.
 """
 SHADING = "The stronger a cell's colour, the more of the baseline's error the attack removes."
 
@@ -119,26 +123,36 @@ def attacks(result: Result, attacker: str) -> None:
         "Balanced accuracy counts each category equally. Queries are the distinct rows that an attack has embedded. "
         + ("" if result.spec.is_own else inferred)
     )
-    if not has_risks(result):
-        return
-    by_k, by_examples = st.columns(2, gap="large")
-    with by_examples.card("A simple attack, as it gets more examples", border=False):
-        draw_chart(charts.examples_chart(result), "examples", "Hidden attributes recovered, by number of examples")
-    with by_k.card("Each attack, as more is known", border=False):
-        curves = charts.recovery_chart(result, None, attacker, text.measures(result)[0])
-        draw_chart(curves, "by-k", "Hidden attributes recovered, by attack and K")
+    if has_risks(result):
+        with st.card("Each attack, as more is known", border=False):
+            curves = charts.recovery_chart(result, None, attacker, text.measures(result)[0])
+            draw_chart(curves, "by-k", "Hidden attributes recovered, by attack and K")
+
+
+def examples(result: Result, results: ResultCollection) -> None:
+    others = {} if result.spec.is_own else results.varying(result, "model")
+    st.caption(
+        "An attacker learns from examples: other people's rows, each with its embedding. This is a linear probe that "
+        "knows nothing about the person, and asks the model nothing else."
+    )
+    chart, table = st.columns(2, gap="large")
+    measured = {model: each for model, each in (others | {spec_of(result).model: result}).items() if has_risks(each)}
+    with chart:
+        draw_chart(charts.examples_chart(measured), "examples", "Hidden attributes recovered, by number of examples")
+    table.html(tables.examples_table(measured))
 
 
 def models(result: Result, attacker: str, results: ResultCollection) -> None:
     st.info(
         "**Our small checkpoints say nothing about the official models,** or about which family is safer. Each had "
-        "minutes of training. Task AUC shows how useful its embedding is, from 0.5 (useless) to 1.",
+        "minutes of training. MiniLM and E5 are real sentence encoders, as their makers released them, and only our "
+        "attack is run on them. Task AUC shows how useful its embedding is, from 0.5 (useless) to 1.",
         icon=":material/info:",
     )
     st.markdown(f"**{provenance.title(result)}**")
-    st.html(tables.model_table(results.varying(result, "model"), attacker))
+    st.html(tables.model_table(results.varying(result, "model")))
     st.markdown("**Every dataset**")
-    st.caption(f"Cascade Probing with real reference rows, at K = 0. {SHADING}")
+    st.caption(f"{TITLES[attacker]}, with real reference rows and at K = 0. {SHADING}")
     st.html(tables.model_grid(results, attacker))
 
 
@@ -246,6 +260,7 @@ controls.tabs(
         **({"Make up a person": lambda: try_a_person(stage)} if made_up.can_try(result) and not read_only() else {}),
         "By attribute": lambda: by_attribute(stage, attacker),
         "Attacks": lambda: attacks(result, attacker),
+        **({"Examples needed": lambda: examples(result, at_hand())} if has_risks(result) else {}),
         **({} if result.spec.is_own else comparisons),
         "Defences": lambda: defences(result, attacker, at_hand()),
     }

@@ -117,6 +117,11 @@ def audit(
     ] = None,
     as_json: AsJson = False,
     risks: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write each attacked person's risk.")] = None,
+    network: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For images: a timm or torchvision network, or one of ours.")
+    ] = None,
+    weights: Annotated[str | None, typer.Option(metavar="FILE", help="That network's safetensors file.")] = None,
+    cuts: Annotated[Columns, typer.Option(metavar="LAYER", help="A layer after which that network is cut.")] = None,
 ) -> None:
     """Find out what your own data gives away. It stays on this machine, and no copy of it is kept.
 
@@ -125,10 +130,12 @@ def audit(
       leaklab audit people.csv --target income --report report.html
       leaklab audit people.csv --target income --sensitive race --embeddings people.npy --max-advantage 0.2
       leaklab audit photos/
+      leaklab audit photos/ --network resnet50 --weights model.safetensors --cuts layer1 --cuts layer3
     """
     from ..data.own.sheet import Reading
 
-    chosen = given(preset=preset, device=device) | parse_settings(settings or []) | ({"risks": True} if risks else {})
+    chosen = given(preset=preset, device=device, network=network, weights=weights) | parse_settings(settings or [])
+    chosen |= ({"risks": True} if risks else {}) | ({"cuts": cuts} if cuts else {})
     study = study or api.usual_study(data, target)
     against_limit = own_audit.against_limit if (own_audit := study_named(study).audit) else None
     if max_advantage is not None and (not against_limit or not 0 <= max_advantage <= 1):

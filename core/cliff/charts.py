@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from html import escape
+from itertools import cycle
 from typing import Any
 
 from ..data.catalogue import DATASETS
@@ -39,7 +40,7 @@ def crowd_chart(view: View) -> Chart:
         where = {"attack": "cascade", "attacker": view.attacker, "attribute": None, **view.behind}
         chart.line(result.series("k", "accuracy", **where), READ)
         chart.line(text.curve(result, "known_only", None), GUESSED, dash="dash")
-    if reads and not view.noise and (theirs := published("cliff")["cliff"].get(result.spec.dataset)):
+    if reads and not view.noise and (theirs := text.papers_jump(result)):
         chart.published("accuracy", dict(enumerate(theirs)), "Secrets read in the paper", VIOLET, joined=True)
     chart.mark(view.k, view.linkage())
     return chart.of(result)
@@ -59,19 +60,20 @@ def noise_chart(result: Result, attacker: str) -> Chart:
         line(found, FOUND, f"People found, of {views[0].released:,}, at K = {last}")
     if "accuracy" in text.measures(result):
         line((view.reading() for view in views), READ, "Secrets read at K = 0")
-        chart.level(text.baseline(result).value, "Secrets guessed")
+        chart.level(text.baseline(result), "Secrets guessed")
     line((result.one("retrieval", **view.behind) for view in views), USEFUL, "Nearest neighbours kept")
     return chart.of(result)
 
 
-def examples_chart(result: Result) -> Chart:
-    metric = text.measures(result)[0]
-    rows = result.series("examples", f"examples_{metric}")
-    counts = {row["examples"]: f"{row['examples']:,}" for row in rows}
-    chart = LineChart("examples", counts, "Example rows that the attacker has", MEASURES[metric])
-    chart.line(rows, LABELS["linear"])
-    chart.level(text.baseline(result, metric).value, "Baseline")
-    return chart.of(result)
+def examples_chart(by_model: Mapping[str, Result]) -> Chart:
+    """Draw a line for each model. All of the results are of one table."""
+    curves, first = text.example_curves(by_model), next(iter(by_model.values()))
+    counts = {count: f"{count:,}" for count in sorted({row["examples"] for rows in curves.values() for row in rows})}
+    chart = LineChart("examples", counts, "Example rows that the attacker has", MEASURES[text.measures(first)[0]])
+    for (title, rows), colour in zip(curves.items(), cycle(SYMBOLS), strict=False):
+        chart.line(rows, Label(title, title, colour))
+    chart.level(text.baseline(first), "Baseline")
+    return chart.of(*by_model.values())
 
 
 def recovery_chart(result: Result, k: int | None, attacker: str, metric: str) -> Chart:
@@ -110,7 +112,7 @@ def column_chart(result: Result, k: int) -> Chart:
             hovertext=[f"{attack_name(attack)}: {scored(row)}, n = {row.n:,}" for row in rows],
             hoverinfo="text",
         )
-    chart.upright(0, "Baseline")
+    chart.upright(Row("advantage", 0), "Baseline")
     return chart.of(result)
 
 
@@ -169,7 +171,7 @@ def rounding_chart(result: Result) -> Chart:
     for k, dash in enumerate(("solid", "dash")):
         rows = result.series("fault", "accuracy", k=k, attribute=None)
         chart.line(rows, LABELS["joint"], f"Joint Probing at K = {k}", dash=dash)
-    chart.level(text.baseline(result).value, TITLES["guess"])
+    chart.level(text.baseline(result), TITLES["guess"])
     return chart.of(result)
 
 
@@ -184,7 +186,7 @@ def defence_chart(result: Result, attacker: str) -> Chart:
         if strengths:
             _add_path(chart, result, attacker, defence, strengths)
     _add_path(chart, result, attacker, None, [None])
-    chart.upright(text.baseline(result).value, TITLES["guess"])
+    chart.upright(text.baseline(result), TITLES["guess"])
     return chart.of(result)
 
 

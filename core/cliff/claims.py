@@ -1,15 +1,17 @@
 """This module judges the Privacy Cliff paper's claims.
 
-Each is judged on the results nearest to its setting, by the paper's attacker.
+Each is judged on the results nearest to its setting, by the paper's attacker. Our small checkpoints say nothing about
+the official models, so a claim that rests on them is not tested, whichever way it comes out.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from ..data.catalogue import DATASETS
-from ..results import Result
+from ..results import Result, Row
 from ..results.collection import ResultCollection
 from ..spec import options
-from ..views.claims import Claim, compare, figures, judge, present, published, shown_in, untested
+from ..views.claims import Claim, Figures, compare, judge, present, published, shown_in, untested
 from ..views.words import in_sentence, listed, scored, value
 from .parts import COMPARISONS, MODELS, PAPERS_MODEL, TITLES
 from .spec import CliffSpec, spec_of
@@ -18,6 +20,7 @@ from .text import baseline, find, model_name, score, shape, steps, task_auc
 FAMILIES = ("tabpfn", "tabdpt", "mitra", "tabicl")
 AVERAGED = "The paper's Table 1 averages over numbers of sensitive attributes, and we use one set."
 ROUNDING = "The rounding experiment shows one possible cause."
+AGAINST_A_GUESS: dict[str, Callable[[Result], Row]] = {TITLES["cascade"]: score, "Baseline": baseline}
 
 
 def nearest_to_paper(results: ResultCollection, dataset: str, regime: str, family: str = "tabpfn") -> Result | None:
@@ -36,24 +39,22 @@ def claims(results: ResultCollection) -> list[Claim]:
         for regime in ("shadow", "few_shot")
     )
     jumping = present(nearest_to_paper(results, name, "few_shot") for name in published("cliff")["cliff"])
-    heart = nearest_to_paper(results, "heart", "few_shot")
+    heart = present([nearest_to_paper(results, "heart", "few_shot")])
     families = present(nearest_to_paper(results, "adult", "few_shot", family) for family in FAMILIES[1:])
-    rivals = [
-        _beats("Cascade Probing beats Joint Probing.", shadow, ["joint"], ROUNDING),
-        _beats("It also beats DirectOpt, WGAN, TabSyn and UIFV.", shadow, COMPARISONS, "Their recipes are inferred."),
-    ]
-    jump = "One known attribute sharply raises Few-Shot recovery: 55% to 90% on Adult, 59% to 87% on German Credit."
-    cliffs = [_cliff(jump, jumping, "cascade"), _cliff("Joint Probing shows the same jump.", jumping, "joint")]
+    at_once = "Reading the secrets one after another beats reading them all at once."
+    jump = "Knowing one fact about a person makes the share of their secrets read jump, on Adult from 55% to 90%."
     return [
-        *shown_in("Models", _without_knowledge(all_shadow)),
+        *_without_knowledge(all_shadow),
         _table1(shadow),
-        *shown_in("Attacks", rivals),
-        *shown_in("Is there a cliff?", cliffs),
-        *shown_in("Regimes", [_starts_high(heart)], heart),
+        _beats(at_once, shadow, ["joint"], ROUNDING),
+        _beats("That attack also beats four earlier ones.", shadow, COMPARISONS, "Their recipes are inferred."),
+        _cliff(jump, jumping, "cascade"),
+        _cliff("Reading all secrets at once shows the same jump.", jumping, "joint"),
+        _starts_high(heart),
         _errors_fall(all_few),
         _generalises(all_few),
-        *shown_in("Models", _other_families(families), next(iter(families), None)),
-        *shown_in("Defences", _defences(shadow)),
+        *_other_families(families),
+        *_defences(shadow),
     ]
 
 
@@ -61,123 +62,145 @@ def _title(result: Result) -> str:
     return DATASETS[result.spec.dataset].title
 
 
-def _official(results: Sequence[Result]) -> bool:
-    return all(MODELS[spec_of(result).model].official for result in results)
+def _name(result: Result) -> str:
+    return f"{_title(result)}, {model_name(spec_of(result).model)}"
 
 
-def _why(results: Sequence[Result], reason: str = "") -> str:
-    small = "" if _official(results) else "These are our small checkpoints, which may behave otherwise."
-    return f"{small} {reason}".strip() or "We do not know why."
+def _figures(results: Sequence[Result], columns: Mapping[str, Callable[[Result], Row]]) -> Figures:
+    return {_name(result): {heading: row(result) for heading, row in columns.items()} for result in results}
+
+
+def _resting_on(results: Sequence[Result], claim: Claim, figures: Figures, tab: str, **choices: object) -> Claim:
+    """Give a claim its figures and its view, and withdraw its verdict if any result is of a small checkpoint."""
+    if not all(MODELS[spec_of(result).model].official for result in results):
+        seen = {"Reproduced": ", and there it holds", "Different": ", and there it does not hold"}
+        opening = f"We have only our small stand-ins for the paper's models{seen.get(claim.verdict, '')}."
+        claim = replace(claim, verdict="Not tested", evidence=f"{opening} {claim.evidence}")
+    return shown_in(tab, [claim.showing(figures)], results[0], attacker="published", **choices)[0]
 
 
 def _without_knowledge(results: Sequence[Result]) -> list[Claim]:
     leaks, size = texts = (
-        "Hidden attributes can be recovered when nothing about the person is known.",
-        "Across four models and ten datasets, 65% to 95% of them are.",
+        "Secrets can be read from the shared numbers even when nothing about the person is known.",
+        "Across four models and ten tables, 65% to 95% of the secrets are read.",
     )
     if not results:
         return [untested(text) for text in texts]
-    found = sorted((score(result) for result in results), key=lambda row: row.value)
-    clear = sum(score(result).exceeds(baseline(result)) for result in results)
+    ends = [extreme(results, key=lambda result: score(result).value) for extreme in (min, max)]
+    (least, most), clear = map(score, ends), sum(score(result).exceeds(baseline(result)) for result in results)
     count = f"Cascade Probing beats the baseline, beyond both intervals, in {clear} of {len(results)} Shadow runs."
-    span = f"Ours: {value(found[0])} to {value(found[-1])}, in those runs."
-    inside = found[0].bounds[1] >= 0.65 and found[-1].bounds[0] <= 0.95
+    span = judge(
+        size, least.bounds[1] >= 0.65 and most.bounds[0] <= 0.95, f"Ours: {value(least)} to {value(most)}.", ""
+    )
+    leak = judge(leaks, clear > len(results) / 2, count, "")
     return [
-        judge(leaks, clear > len(results) / 2, count, _why(results)),
-        judge(size, inside, span) if _official(results) else Claim(size, "Not tested at this size", span),
+        _resting_on(results, leak, _figures(results, AGAINST_A_GUESS), "Models"),
+        _resting_on(results, span, _figures(ends, AGAINST_A_GUESS), "Models"),
     ]
 
 
 def _table1(results: Sequence[Result]) -> Claim:
-    text, theirs = "On TabPFN v2.5 Cascade Probing recovers 65% to 90% (Table 1).", published("cliff")["table1"]
+    text, theirs = (
+        "On the paper's main model, its attack reads 65% to 90% of the secrets.",
+        published("cliff")["table1"],
+    )
     if not results:
         return untested(text)
-    ours = [score(result) for result in results]
+    figures = [theirs[result.spec.dataset]["cascade"] for result in results]
+    claim = compare(text, results[0].spec, [score(result) for result in results], figures, AVERAGED)
     if any(spec_of(result).model != PAPERS_MODEL for result in results):
-        return Claim(text, "Not tested at this size", f"Ours, in that table's order: {figures(ours)}. {AVERAGED}")
-    return compare(text, results[0].spec, ours, [theirs[each.spec.dataset]["cascade"] for each in results], AVERAGED)
+        claim = replace(claim, verdict="Not tested")
+    return _resting_on(results, claim, _figures(results, AGAINST_A_GUESS), "Paper and ours")
 
 
 def _beats(text: str, results: Sequence[Result], rivals: Sequence[str], reason: str) -> Claim:
     results = [result for result in results if all(find(result, attack=rival) for rival in rivals)]
     if not results:
         return untested(text)
-    pairs = [
-        (score(result), max((score(result, attack=rival) for rival in rivals), key=lambda row: row.value))
-        for result in results
-    ]
-    ahead, behind = sum(ours.exceeds(rival) for ours, rival in pairs), sum(rival.exceeds(ours) for ours, rival in pairs)
-    of_all = " of all four" if len(rivals) > 1 else ""
-    evidence = (
-        f"Of {len(pairs)} datasets it is ahead{of_all} on {ahead} and behind on {behind}; "
-        f"on {len(pairs) - ahead - behind} the intervals overlap."
-    )
-    return judge(text, ahead > len(pairs) / 2 and not behind, evidence, _why(results, reason))
+
+    def best(result: Result) -> Row:
+        return max((score(result, attack=rival) for rival in rivals), key=lambda row: row.value)
+
+    ahead = sum(score(result).exceeds(best(result)) for result in results)
+    behind, names = sum(best(each).exceeds(score(each)) for each in results), listed([TITLES[each] for each in rivals])
+    evidence = f"Of {len(results)} tables, Cascade Probing is ahead of {names} on {ahead} and behind on {behind}."
+    claim = judge(text, ahead > len(results) / 2 and not behind, evidence, reason)
+    return _resting_on(results, claim, _figures(results, {TITLES["cascade"]: score, "Its best rival": best}), "Attacks")
+
+
+def _steps(results: Sequence[Result], attack: str) -> Figures:
+    columns: dict[str, Callable[[Result], Row]] = {
+        "K = 0": lambda result: score(result, attack=attack),
+        "K = 1": lambda result: score(result, attack=attack, k=1),
+        "The step": lambda result: steps(result, "published", attack)[0],
+    }
+    return _figures(results, columns)
 
 
 def _cliff(text: str, results: Sequence[Result], attack: str) -> Claim:
     results = [result for result in results if find(result, attack=attack)]
     if not results:
         return untested(text)
-    moves = listed([f"{scored(steps(result, 'published', attack)[0])} on {_title(result)}" for result in results])
+    moves = listed([f"{value(steps(result, 'published', attack)[0])} on {_title(result)}" for result in results])
     holds = all(shape(result, "published", attack) == "cliff" for result in results)
-    return judge(text, holds, f"From K = 0 to 1 it moves by {moves}.", _why(results, ROUNDING))
+    claim = judge(text, holds, f"From K = 0 to 1, Few-Shot {TITLES[attack]} moves by {moves}.", ROUNDING)
+    return _resting_on(results, claim, _steps(results, attack), "Is there a cliff?", k=1)
 
 
-def _starts_high(result: Result | None) -> Claim:
-    text = "On Heart Disease recovery is high from the start."
-    if not result:
+def _starts_high(results: Sequence[Result]) -> Claim:
+    text = "On the table of heart patients, most secrets are read from the start."
+    if not results:
         return untested(text)
-    found, guess = score(result), baseline(result)
+    found, guess = score(results[0]), baseline(results[0])
     evidence = f"Few-Shot at K = 0 gets {scored(found)}, and a guess {scored(guess)}."
-    return judge(text, found.exceeds(guess), evidence, f"It scores only {found.n:,} people.")
+    claim = judge(text, found.exceeds(guess), evidence, f"It scores only {found.n:,} people.")
+    return _resting_on(results, claim, _figures(results, AGAINST_A_GUESS), "Regimes")
 
 
 def _errors_fall(results: Sequence[Result]) -> Claim:
-    text = "Errors on numbers generally fall as more attributes are known."
-    pairs = [(result, find(result, "nmae"), find(result, "nmae", k=5)) for result in results]
-    measured = [(result, first, last) for result, first, last in pairs if first and last]
-    if not measured:
+    text = "Secret amounts are read more exactly as more facts are known."
+    results = [result for result in results if find(result, "nmae") and find(result, "nmae", k=5)]
+    if not results:
         return untested(text)
-    moves = listed([f"{scored(first)} to {scored(last)} on {_title(result)}" for result, first, last in measured])
-    holds = sum(first.exceeds(last) for _, first, last in measured) > len(measured) / 2
-    return judge(text, holds, f"From K = 0 to 5, Few-Shot, NMAE goes from {moves}.", _why(results))
+    figures = {_name(each): {f"Error at K = {k}": score(each, "nmae", k=k) for k in (0, 5)} for each in results}
+    falls = sum(score(result, "nmae").exceeds(score(result, "nmae", k=5)) for result in results)
+    evidence = f"From K = 0 to 5, NMAE falls beyond both intervals in {falls} of {len(results)} Few-Shot runs."
+    claim = judge(text, falls > len(results) / 2, evidence, "")
+    return _resting_on(results, claim, figures, "By attribute", metric="nmae", k=5)
 
 
 def _generalises(results: Sequence[Result]) -> Claim:
-    text = "The cliff appears across architectures and domains."
+    text = "The jump appears on other kinds of model and of data."
     if not results:
         return untested(text)
     cliffs = sum(shape(result, "published") == "cliff" for result in results)
-    evidence = f"There is a cliff in {cliffs} of {len(results)} Few-Shot runs."
-    return judge(text, cliffs > len(results) / 2, evidence, _why(results))
+    claim = judge(text, cliffs > len(results) / 2, f"There is a cliff in {cliffs} of {len(results)} Few-Shot runs.", "")
+    return _resting_on(results, claim, _steps(results, "cascade"), "Is there a cliff?", k=1)
 
 
 def _other_families(results: Sequence[Result]) -> list[Claim]:
     leak, size = texts = (
-        "TabDPT, Mitra and TabICL leak too.",
-        "On Adult, Few-Shot, they give away 93%, 86% and 95% at K = 0.",
+        "Three other kinds of model give secrets away too.",
+        "On Adult those three give away 86% to 95% of the secrets.",
     )
     if len(results) < len(FAMILIES) - 1:
         return [untested(text) for text in texts]
-    ours = [score(result) for result in results]
-    each = listed([f"{scored(score(result))} from {model_name(spec_of(result).model)}" for result in results])
+    each = listed([f"{value(score(result))} from {model_name(spec_of(result).model)}" for result in results])
     holds = all(score(result).exceeds(baseline(result)) for result in results)
     theirs = [published("cliff")["families"][family] for family in FAMILIES[1:]]
-    return [
-        judge(leak, holds, f"The cascade reads {each}, against {value(baseline(results[0]))}.", _why(results)),
-        compare(size, results[0].spec, ours, theirs)
-        if _official(results)
-        else Claim(size, "Not tested at this size", f"Ours: {figures(ours)}."),
-    ]
+    judged = (
+        judge(leak, holds, f"Few-Shot Cascade Probing reads {each}, against {value(baseline(results[0]))}.", ""),
+        compare(size, results[0].spec, [score(result) for result in results], theirs),
+    )
+    return [_resting_on(results, claim, _figures(results, AGAINST_A_GUESS), "Models") for claim in judged]
 
 
 def _defences(results: Sequence[Result]) -> list[Claim]:
     """Judge the defences on the first dataset that has them, which is the largest."""
     texts = {
-        "noise": "Noise can lower recovery, but leaves a leak.",
-        "pca": "So can PCA.",
-        "distillation": "Distillation can even raise recovery.",
+        "noise": "Noise lowers the share of secrets read, but leaves a leak.",
+        "pca": "Sharing fewer numbers also lowers it, and also leaves a leak.",
+        "distillation": "Sharing the numbers of a smaller copy of the model can even raise it.",
     }
     found = []
     for defence, text in texts.items():
@@ -195,10 +218,14 @@ def _defence(text: str, result: Result, defence: str) -> Claim:
     else:
         shown = min(rows, key=lambda row: row.value)
         holds = plain.exceeds(shown) and shown.exceeds(guess)
-    auc = task_auc(result, defence, shown["strength"])
-    cost = f", at a task AUC of {value(auc)}" if auc else ""
     evidence = (
-        f"On {_title(result)}, {in_sentence(TITLES[defence])} at {shown['strength']:g} takes it from "
-        f"{scored(plain)} to {scored(shown)}, against {value(guess)} for a guess{cost}."
+        f"On {_title(result)}, {in_sentence(TITLES[defence])} at {shown['strength']:g} takes Cascade Probing from "
+        f"{value(plain)} to {value(shown)}, against {value(guess)} for a guess."
     )
-    return judge(text, holds, evidence, _why([result], "The paper gives no strengths."))
+    figures = {
+        name: {"Secrets read": row, "Task AUC": task_auc(result, row["defence"], row["strength"]) or "–"}
+        for name, row in (("No defence", plain), *((f"{TITLES[defence]} {row['strength']:g}", row) for row in rows))
+    }
+    claim = judge(text, holds, evidence, "The paper gives no strengths.")
+    choices = {"noise": shown["strength"]} if defence == "noise" else {}
+    return _resting_on([result], claim, {**figures, "Baseline": {"Secrets read": guess}}, "Defences", **choices)

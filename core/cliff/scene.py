@@ -1,7 +1,8 @@
 """This module describes a `cliff` result for the page, the terminal and the report."""
 
+from typing import Any
+
 from ..views.chart import Chart
-from ..views.claims import published
 from ..views.diagram import diagram, item, party, wire
 from ..views.html import Html, tag
 from ..views.scene import Choices, Control, Lines, ReportFigures, Scene, Summary
@@ -21,6 +22,7 @@ NO_QUERIES = (
 
 class CliffScene(Scene):
     terms = TERMS
+    titles = TITLES
 
     @property
     def has_crowd(self) -> bool:
@@ -83,8 +85,9 @@ class CliffScene(Scene):
     def picture(self, at: Choices) -> list[Html]:
         view = self.view(at)
         if self.has_crowd:
-            beside = record.person_card(view, at["person"], at["step"]) if "person" in at else ""
-            return [tag("div", "ll-room", crowd.crowd(view), beside), crowd.meters(view)]
+            beside = record.person_card(view, at["person"], at["step"]) if "person" in at else Html()
+            # The crowd is a piece of its own, so that it is not sent again with each person.
+            return [Html('<div class="ll-room">'), crowd.crowd(view), beside, Html("</div>"), crowd.meters(view)]
         if "person" not in at:
             scores = (
                 risks.verdict_table(self.result)
@@ -110,17 +113,30 @@ class CliffScene(Scene):
         spec = spec_of(self.result)
         if at.get("noise"):
             return f"Behind noise, reading was measured only {'up to' if spec.other_k else 'at'} K = {spec.other_k}."
-        if not self.has_crowd or at["metric"] != "accuracy" or spec.dataset not in published("cliff")["cliff"]:
+        if spec.reads_sentences:
+            return text.few_examples(self.result)
+        if not self.has_crowd or at["metric"] != "accuracy" or not text.papers_jump(self.result):
             return ""
         if text.shape(self.result, at["attacker"]) == "cliff":
             return "The paper's figures are for the official TabPFN."
         return "The paper's jump is on the official TabPFN, with 30 examples. Here a fact adds little reading."
 
-    def teaser(self) -> tuple[str, Html]:
+    @property
+    def featured(self) -> dict[str, Any]:
+        return self.usual | ({"k": text.known_counts(self.result)[-1]} if self.has_crowd else {})
+
+    def thumbnail(self, at: Choices) -> Html:
         if not self.has_crowd:
-            return self.answer(self.usual), self.picture(self.usual)[-1]
-        at = self.usual | {"k": text.known_counts(self.result)[-1]}
-        return self.answer(at), tag("div", "ll-room", crowd.crowd(self.view(at), pickable=False))
+            return self.picture(at)[-1]
+        return tag("div", "ll-room", crowd.crowd(self.view(at), pickable=False))
+
+    def model_note(self) -> str:
+        model = spec_of(self.result).model
+        if model not in MODELS:
+            return f"This was measured on {text.model_name(model)}."
+        if MODELS[model].official:
+            return f"This was measured on {TITLES[model]}, a real public model."
+        return "This was measured on a small stand-in model of ours."
 
     def size(self) -> list[str]:
         model, details = spec_of(self.result).model, self.result.details

@@ -6,7 +6,7 @@ from ..auditing import OwnAudit
 from ..data import catalogue
 from ..data.downloads import Announce
 from ..parts import Deferred
-from ..study import Inputs, Study
+from ..study import Inputs, Story, Study
 from . import cost, weights
 from .answers import against_limit
 from .claims import claims
@@ -58,6 +58,14 @@ STUDY = Study(
     ),
     paper="cliff",
     claims=claims,
+    story=Story(
+        promise="We share only numbers, never people's records.",
+        finding="The shared numbers give people's secrets away",
+        invitation="Drag the slider to give the attacker more everyday facts about each person.",
+        advice="Guard the numbers as you guard the records. Enough noise to hide the secrets also spoils the "
+        "numbers for search.",
+        result={"dataset": "adult", "model": "minilm"},
+    ),
     audit=OwnAudit(
         "Embeddings",
         "table",

@@ -14,7 +14,7 @@ from ..views.html import Cell, Html, measured, table, tag
 from ..views.words import interval, number, value
 from . import text
 from .claims import nearest_to_paper
-from .parts import MODELS, TITLES
+from .parts import MODELS, PROBING, TITLES
 from .spec import CliffSpec, spec_of
 from .text import attack_name
 
@@ -75,17 +75,26 @@ def attack_table(result: Result) -> Html:
     return table(("At K = 0", *(titles[metric] for metric in metrics)), lines)
 
 
-def model_table(by_model: Mapping[str, Result], attacker: str) -> Html:
+def model_table(by_model: Mapping[str, Result]) -> Html:
+    attacks: dict[str, dict[str, Any]] = {TITLES[name]: {"attack": name} for name in PROBING}
+    attacks[TITLES["strong"]] = {"attacker": "strong"}
     lines = (
         (
             MODELS[model].title,
             text.task_auc(result),
-            *(text.find(result, attack=attack, attacker=attacker) for attack in ("cascade", "joint")),
+            *(text.find(result, **where) for where in attacks.values()),
             text.baseline(result),
         )
         for model, result in by_model.items()
     )
-    return table(("At K = 0", "Task AUC", TITLES["cascade"], TITLES["joint"], TITLES["guess"]), lines)
+    return table(("At K = 0", "Task AUC", *attacks, TITLES["guess"]), lines)
+
+
+def examples_table(by_model: Mapping[str, Result]) -> Html:
+    curves = {title: {row["examples"]: row for row in rows} for title, rows in text.example_curves(by_model).items()}
+    counts = sorted({count for rows in curves.values() for count in rows})
+    lines = ((f"{count:,}", *(rows.get(count) for rows in curves.values())) for count in counts)
+    return table(("Examples", *curves), [*lines, ("None", *map(text.baseline, by_model.values()))])
 
 
 def model_grid(results: ResultCollection, attacker: str) -> Html:

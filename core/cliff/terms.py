@@ -30,6 +30,8 @@ TERMS = {
     "(Few-Shot), or only the columns' names and ranges (Zero-Shot).",
     "TabPFN|TabICL|TabDPT|Mitra": "Four kinds of model that are made for tables. The small ones here were trained by "
     "us.",
+    "Sentence encoder|sentence encoders|MiniLM|E5": "A model that turns a text into an embedding, for search. MiniLM "
+    "and E5 are widely used public ones. Here each row is written as a sentence first.",
     "PCA": "A defence that keeps only the embedding's main directions.",
     "Distillation": "A defence that releases the numbers of a smaller model, which has learned to imitate the first.",
     "Clipped noise": "Noise that is added after the embedding's size has been capped.",

@@ -1,14 +1,16 @@
 """This module finds the rows of a `cliff` result, and words what it says of the cliff and of the attacker."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from ..results import Result, Row
+from ..views.claims import published
 from ..views.words import listed, literal, points, scored
 from .parts import BASELINES, OUR_ATTACKS, TITLES
 from .spec import spec_of
 
 CLIFF = 0.1  # ours: the least rise in accuracy, from K = 0 to 1, that we call a cliff
+NEAR = 0.05  # An accuracy within this of the best is near it.
 ABOUT_DEFENCES = (
     "Cascade Probing is trained anew behind each defence. Task AUC is what the embedding is still good for. Noise is "
     "in units of the embedding's own spread; for PCA, distillation and truncation the strength is the share of the "
@@ -143,6 +145,25 @@ def first_step(result: Result, attacker: str) -> str:
     own = f"is worth {points(alone.value)}" if alone.bounds[0] > 0 else "reveals nothing that we can measure"
     moves = "does not move" if step.bounds == (0, 0) else f"moves by {scored(step)}"
     return f"{opening}: from K = 0 to 1 accuracy {moves}, and {literal(result.details['known'][0])} alone {own}."
+
+
+def papers_jump(result: Result) -> list[float]:
+    """Return the paper's accuracy at K = 0 and 1, if it has this table. It has no sentence encoder."""
+    return [] if spec_of(result).reads_sentences else published("cliff")["cliff"].get(result.spec.dataset, [])
+
+
+def example_curves(by_model: Mapping[str, Result]) -> dict[str, list[Row]]:
+    """Return each model's scores by the number of examples, under the model's title."""
+    return {TITLES[model]: each.series("examples", f"examples_{measures(each)[0]}") for model, each in by_model.items()}
+
+
+def few_examples(result: Result) -> str:
+    """Say how few example rows a simple attack needs to come near its best."""
+    rows = result.series("examples", "examples_accuracy")
+    if not rows or not rows[-1].exceeds(baseline(result)):
+        return ""
+    enough = next(row for row in rows if row.value >= rows[-1].value - NEAR)
+    return f"A simple attack with only {enough['examples']:,} example rows reads {enough.value:.0%} of the secrets."
 
 
 def unseen(result: Result) -> str:

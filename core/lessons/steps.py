@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import LeaklabError, unknown
-from ..metrics import scale_of
+from ..metrics import PER_100, scale_of
 from ..results import Result, Row
 from ..results.store import Store, first_whole
 from ..studies import scene_of
 from ..views.scene import Scene
-from ..views.words import headline, number, scored
+from ..views.words import headline, in_hundred, number, scored, value
 from .reading import Lesson, Line, Section
 
 NUMBER = re.compile(r"\{([^{}]*)\}")
@@ -32,7 +32,7 @@ class Estimate:
     def scale(self) -> tuple[float, float] | None:
         """Return the top and the step of a slider from 0, for a number that has a natural range."""
         metric = self.measured.metric
-        if self.unit == "%":
+        if self.unit == "%" or metric == PER_100:
             return 100, 1
         if metric == "psnr":
             return 60, 1
@@ -41,7 +41,8 @@ class Estimate:
     def verdict(self, guess: float | None) -> str:
         metric = self.measured.metric
         yours = "" if guess is None else f"You guessed {number(metric, guess / scale_of(metric).factor)}. "
-        return f"{yours}Measured: {headline(self.measured)}."
+        measured = f"**{value(self.measured)}**" if metric == PER_100 else headline(self.measured)
+        return f"{yours}Measured: {measured}."
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class Choice:
             f"**{name}: {scored(row)}**" if name == best else f"{name}: {scored(row)}"
             for name, row in self.options.items()
         )
+        if self.options[best].metric == PER_100:
+            figures = f"**{best}: {value(self.options[best])} in 100**"
         if guess not in self.options:
             return f"{figures}."
         apart = self.options[best].exceeds(self.options[guess]) or self.options[guess].exceeds(self.options[best])
@@ -120,9 +123,13 @@ def _prose(lines: Sequence[Line], result: Result) -> str:
     def filled(line: Line) -> str:
         if {"{", "}"} & set(NUMBER.sub("", line.text)):
             raise line.error("A brace has no partner on this line.")
-        return NUMBER.sub(lambda match: scored(_row(line, match[1], result)), line.text)
+        return NUMBER.sub(lambda match: _quoted(_row(line, match[1], result)), line.text)
 
     return "\n".join(map(filled, lines)).strip()
+
+
+def _quoted(row: Row) -> str:
+    return value(row) if row.metric == PER_100 else scored(row)
 
 
 def _guess(section: Section, result: Result) -> Estimate | Choice | None:
@@ -148,6 +155,8 @@ def _with_number(line: Line, result: Result) -> tuple[str, Row]:
 def _row(line: Line, text: str, result: Result) -> Row:
     """Of the rows at those coordinates, return the one with the fewest others: the mean, undefended, at the end."""
     metric, *pairs = line.words(text) or [""]
+    if metric == PER_100:
+        return _per_100(line, _row(line, text.partition(PER_100)[2].strip(), result))
     where = line.settings(pairs)
     try:
         rows = result.select(metric, **where)
@@ -161,3 +170,9 @@ def _row(line: Line, text: str, result: Result) -> Row:
         open_ = sorted({name for other in others for name in row.at | other.at if row[name] != other[name]})
         raise line.error(f"{{{text}}} fits {len(others) + 1} numbers; say which {' and '.join(open_)}.")
     return row
+
+
+def _per_100(line: Line, row: Row) -> Row:
+    if scale_of(row.metric).most != 1:
+        raise line.error(f"{PER_100} is for a share, and {row.metric} is none.")
+    return Row(PER_100, in_hundred(row.value), *(100 * bound for bound in row.bounds), row.n, row.at)

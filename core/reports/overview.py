@@ -1,8 +1,25 @@
-"""The dashboard and the static site open with these words."""
+"""This module holds the overview's words and cards, for the dashboard and for the static site."""
+
+from ..studies import STUDIES
+from ..views.html import Html, sentence, tag
+from ..views.scene import Scene
 
 TITLE = "How much does private machine learning give away?"
 LEAD = (
-    "Sharing numbers in place of rows, splitting a network, adding noise and making a model forget are all offered as "
-    "ways to keep data private. Leaklab attacks each one, and shows what comes back. Every result is measured. A "
-    "better attack may find more, so no result here means that the data is safe."
+    "Leaklab attacks four common promises of privacy, and shows what comes back. Every result is measured. A better "
+    "attack may find more, so none of them means that data is safe."
 )
+TOUR = "Start here: the five-minute tour"
+ON_A_REAL_MODEL = "See it on a real model"
+
+
+def card(scene: Scene) -> Html:
+    """Draw a study's promise, with the answer and the picture of the view that the card links to."""
+    study, at = STUDIES[scene.result.study], scene.featured
+    heading = tag("h2", "", f"“{study.story.promise}”" if study.story else study.question)
+    words = tag("div", "", sentence(scene.answer(at)), tag("div", "ll-model", sentence(scene.model_note())))
+    return tag("div", "ll-promise", heading, words, tag("div", "ll-thumbnail", scene.thumbnail(at)))
+
+
+def address(scene: Scene) -> dict[str, str]:
+    return scene.moved(scene.featured, scene.usual)

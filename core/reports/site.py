@@ -1,8 +1,10 @@
-"""This module writes the overview and the explorers as static files, which work from a disk or from any web host."""
+"""This module writes the overview, the tour and the explorers as static files, for a disk or any web host."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import urlencode
 
 from .. import paths
 from ..errors import LeaklabError
@@ -13,8 +15,8 @@ from ..studies import STUDIES, holds_records, open_store, scene_of, without_reco
 from ..views import provenance, static
 from ..views.explorer import explorer_data, indices
 from ..views.html import Html, sentence, tag
-from ..views.scene import Scene
-from . import overview
+from ..views.scene import Choices, Scene
+from . import overview, tour
 
 # The browser itself refuses to fetch anything from another host.
 POLICY = "default-src 'none'; img-src 'self' file: data: blob:; style-src 'self' file: 'unsafe-inline'; "
@@ -45,12 +47,14 @@ def site_files(scenes: Sequence[Scene]) -> dict[str, bytes]:
     def beside(name: str) -> str:
         return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
+    slides = tour.slides()
     texts = {
-        "index.html": _page("index.html", overview.TITLE, scenes, *_overview(scenes)),
+        "index.html": _page("index.html", overview.TITLE, scenes, *_overview(scenes, slides)),
         **{
             _file(each): _page(_file(each), STUDIES[each.result.study].question, scenes, *_study(each))
             for each in scenes
         },
+        **{_slide_file(index): _slide(slides, index) for index in range(len(slides))},
         "leaklab.css": static.styles() + beside("site.css"),
         "leaklab.js": static.scripts() + beside("site.js"),
     }
@@ -62,54 +66,82 @@ def _file(scene: Scene) -> str:
     return f"{STUDIES[scene.result.study].path}.html"
 
 
-def _page(file: str, title: str, scenes: Sequence[Scene], *content: Html) -> str:
-    titles = {"index.html": "Overview"} | {_file(scene): STUDIES[scene.result.study].title for scene in scenes}
-    links = (
-        tag("a", "", name, href=each, aria_current="page" if each == file else "") for each, name in titles.items()
-    )
+def _slide_file(index: int) -> str:
+    return f"tour-{index + 1}.html" if index else "tour.html"
+
+
+def _document(title: str, *body: Html, classes: str = "") -> str:
     head = (
         Html('<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'),
         Html('<meta http-equiv="Content-Security-Policy" content="{}">').format(POLICY),
         GENERATOR,
-        tag("title", "", f"{titles[file]} · Leaklab"),
+        tag("title", "", f"{title} · Leaklab"),
         Html('<link rel="icon" href="icon.svg"><link rel="stylesheet" href="leaklab.css">'),
     )
+    content = tag("body", classes, *body, tag("script", "", src="leaklab.js"))
+    return f"<!doctype html>{tag('html', '', tag('head', '', *head), content, lang='en')}"
+
+
+def _page(file: str, title: str, scenes: Sequence[Scene], *content: Html) -> str:
+    titles = {"index.html": "Overview", _slide_file(0): "Tour"}
+    titles |= {_file(scene): STUDIES[scene.result.study].title for scene in scenes}
+    links = (
+        tag("a", "", name, href=each, aria_current="page" if each == file else "") for each, name in titles.items()
+    )
     navigation = tag("nav", "", tag("img", "", src="logo.svg", alt="Leaklab"), *links)
-    body = tag("body", "", navigation, tag("main", "", tag("h1", "", title), *content))
-    return f"<!doctype html>{tag('html', '', tag('head', '', *head), body, lang='en')}"
+    return _document(titles[file], navigation, tag("main", "", tag("h1", "", title), *content))
 
 
-def _overview(scenes: Sequence[Scene]) -> list[Html]:
+def _slide(slides: Sequence[tour.Slide], index: int) -> str:
+    slide, last = slides[index], index == len(slides) - 1
+    bar = (
+        tag("p", "ll-kicker", slide.kicker),
+        tag("small", "", f"{index + 1} of {len(slides)}"),
+        tag("a", "", "Finish" if last else "Leave", href="index.html"),
+        tag("a", "back", "Back", href=_slide_file(index - 1), rel="prev") if index else "",
+        "" if last else tag("a", "next start", "Next", href=_slide_file(index + 1), rel="next"),
+    )
+    content = [tag("h1", "", slide.title), slide.above]
+    if scene := slide.scene:
+        content += [_explorer(scene, scene.featured), slide.below, _footer(scene)]
+    return _document(slide.title, tag("nav", "", *bar), tag("main", "", *content), classes="tour")
+
+
+def _overview(scenes: Sequence[Scene], slides: Sequence[tour.Slide]) -> list[Html]:
+    toured = {slide.scene.result.study: (index, slide.scene) for index, slide in enumerate(slides) if slide.scene}
+
     def card(scene: Scene) -> Html:
-        study, (finding, picture) = STUDIES[scene.result.study], scene.teaser()
-        size, link = tag("div", "size", sentence(scene.heading())), tag("a", "", f"{study.title} →", href=_file(scene))
-        return tag("section", "", tag("h2", "", study.question), sentence(finding), picture, size, link)
+        study, query = STUDIES[scene.result.study], urlencode(overview.address(scene))
+        links = [tag("a", "", tag("b", "", f"{study.title} →"), href=f"{_file(scene)}?{query}".rstrip("?"))]
+        index, real = toured.get(study.name, (0, scene))
+        if real.result.key != scene.result.key:
+            links.append(tag("a", "", overview.ON_A_REAL_MODEL, href=_slide_file(index)))
+        return tag("section", "", overview.card(scene), tag("div", "links", *links))
 
-    return [tag("p", "lead", overview.LEAD), tag("div", "cards", *map(card, scenes))]
+    opening = tag("div", "opening", tag("p", "", overview.LEAD), tag("a", "start", overview.TOUR, href=_slide_file(0)))
+    return [opening, tag("div", "cards", *map(card, scenes))]
 
 
-def _study(scene: Scene) -> list[Html]:
+def _explorer(scene: Scene, start: Choices) -> Html:
     live = [scene.slider, *(key for key, control in scene.controls.items() if control.on_site)]
-    data = explorer_data(scene, scene.usual, live, live) | {
-        "start": indices(scene, scene.usual),
-        "plotly": static.PLOTLY,
-    }
-    frames = Html(json.dumps(data).replace("<", "\\u003c"))  # No text in it can then end the script.
-    summary, dataset = scene.summary(), provenance.dataset(scene.result)
+    data = explorer_data(scene, start, live, live) | {"start": indices(scene, start), "plotly": static.PLOTLY}
+    frames = Html(re.sub(r"<(?=!|/?script)", r"\\u003c", json.dumps(data), flags=re.I))  # No text can end the script.
+    root = tag("div", "ll-explorer", tag("noscript", "", sentence(scene.answer(start))))
+    return root + tag("script", "", frames, type="application/json", id="frames")
+
+
+def _footer(scene: Scene) -> Html:
+    dataset = provenance.dataset(scene.result)
     notes = [scene.provenance_line(), *scene.notes()]
     if dataset.credit:
         notes.append(f"Data: {dataset.title}, by {dataset.credit}. {scene.credit}")
     if holds_records(scene.result):
         notes.insert(0, "**This page holds records from your data.**")
+    return tag("footer", "", sentence(" ".join(notes)))
+
+
+def _study(scene: Scene) -> list[Html]:
+    summary = scene.summary()
     about = {"Who the attacker is": [summary.attacker], "Limits": summary.limits}
-    return [
-        tag("div", "ll-explorer", tag("noscript", "", sentence(scene.answer(scene.usual)))),
-        tag(
-            "div",
-            "about",
-            *(tag("section", "", tag("h2", "", name), *map(sentence, said)) for name, said in about.items()),
-        ),
-        tag("footer", "", sentence(" ".join(notes))),
-        tag("script", "", frames, type="application/json", id="frames"),
-        tag("script", "", src="leaklab.js"),
-    ]
+    sections = (tag("section", "", tag("h2", "", name), *map(sentence, said)) for name, said in about.items())
+    return [_explorer(scene, scene.usual), tag("div", "about", *sections), _footer(scene)]

@@ -14,7 +14,7 @@ PREPARE_AUDIT = Deferred(__package__, "own:prepare")
 
 
 def study_engine(function: str, spec: Any, *arguments: Any) -> Any:
-    """Call a function of the module that computes a spec: one for a network that is trained, and one for a frozen one."""
+    """Call a function of the module that computes a spec. A frozen network has a module of its own."""
     module = f"frozen_{spec.study}" if spec.frozen else f"{spec.study}_study"
     return engine(f"{module}:{function}")(spec, *arguments)
 

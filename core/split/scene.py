@@ -7,13 +7,16 @@ from ..results import Result
 from ..views.html import Html
 from ..views.scene import Choices, Control, Scene
 from . import photos, pictures, text
+from .parts import TITLES
 from .photos import Journey
+from .spec import spec_of
 from .terms import TERMS
 
 
 class PhotoScene(Scene):
     unit = "images"
     terms = TERMS
+    titles = TITLES
     credit = (
         "The photos on show come from scikit-image. They are by NASA, SpaceX, Lav Varshney, Stefan van der Walt, "
         "Rachel Michetti and Mikael Häggström, and are in the public domain or CC0."
@@ -38,8 +41,14 @@ class PhotoScene(Scene):
             "size": Control("Size of the photo", {size: f"{size} px" for size in sizes}),
         }
 
-    def teaser(self) -> tuple[str, Html]:
-        return self.answer(self.usual), pictures.strip(self.journey(self.usual))
+    def thumbnail(self, at: Choices) -> Html:
+        return pictures.strip(self.journey(at))
+
+    def model_note(self) -> str:
+        spec = spec_of(self.result)
+        if not spec.frozen:
+            return "This was measured on a small stand-in network of ours."
+        return f"This was measured on {text.network_name(spec)}{'' if spec.is_own else ', a real public network'}."
 
     def size(self) -> list[str]:
         return text.size(self.result)

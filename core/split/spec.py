@@ -96,7 +96,7 @@ class SplitSpec(Spec):
             raise ValueError("'network' does not suit the dataset: bsds500 and the pretrained networks go together")
         if self.network == OWN_NETWORK.name and not self.is_own:
             raise ValueError("'network' can be own only in an audit, which gives the module")
-        usual = {name: field.default for name, field in type(self).model_fields.items()} | self.preset_for(vars(self))
+        usual = self.filled_in(dict(self))
         for name in sorted(self.unused):
             if getattr(self, name) != usual[name]:
                 raise ValueError(f"{name!r} has no effect on the network {self.network}; leave it out")

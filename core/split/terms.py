@@ -30,5 +30,8 @@ TERMS = {
     "SL|SFLV1|SFLV2": "Three kinds of split learning. In SL the clients take turns. In SFLV1 both halves are averaged "
     "after each round, and in SFLV2 only the clients' half is.",
     "Round|rounds": "One pass of training over every client's photos.",
+    "ImageNet|DINOv2": "ImageNet is a large public set of photos, on which many networks in use were trained. DINOv2 "
+    "is a public network that finds similar photos.",
+    "BSDS500": "A public set of 500 everyday photos, from the University of California, Berkeley.",
     "CIFAR-10": "A public set of 60,000 small photos of ten kinds of animals and vehicles.",
 }

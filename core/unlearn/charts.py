@@ -89,9 +89,9 @@ def rate_chart(view: View, metric: str) -> Chart:
         method = rows[0]["method"]  # seven bands would hide each other, so only the two yardsticks have one
         chart.line(rows, label_of(method), name, dash=_dash(view, method), band=method not in view.methods)
     if metric in ATTACKS:
-        chart.level(0.5, "Chance", side="right", anchor="top")
+        chart.level(Row(metric, 0.5), "Chance", side="right", anchor="top")
     if metric == "f1":
-        chart.level(view.score("f1", "constant").value, TITLES["constant"], side="right", anchor="top")
+        chart.level(view.score("f1", "constant"), TITLES["constant"], side="right", anchor="top")
     chart.mark(view.position)
     return chart.of(view.result)
 
@@ -104,7 +104,7 @@ def runs_chart(view: View, metric: str, height: int = HEIGHT) -> Chart:
         view, metric, "further right", [row for name, line in lines.items() for row in (view.score(*line), *runs[name])]
     )
     y = axis("", tickvals=list(range(len(lines))), ticktext=list(lines), range=[len(lines) - 0.4, -0.9], showgrid=False)
-    chart = Chart(x, y | {"automargin": True}, height, showlegend=False)
+    chart = Chart(x, y | {"automargin": True}, height, factor, showlegend=False)
     for place, (name, line) in enumerate(lines.items()):
         mean, rows, colour = view.score(*line), runs[name], label_of(line[1]).colour
         chart.add(
@@ -127,9 +127,9 @@ def runs_chart(view: View, metric: str, height: int = HEIGHT) -> Chart:
         )
         chart.record(name, [mean, *rows])
     if metric in ATTACKS:
-        chart.upright(0.5, "Chance")
+        chart.upright(Row(metric, 0.5), "Chance")
     if metric == "f1" and (constant := view.find("f1", "constant")):
-        chart.upright(constant.value, TITLES["constant"])
+        chart.upright(constant, TITLES["constant"])
     return chart.of(view.result)
 
 
@@ -146,13 +146,13 @@ def round_chart(view: View, metric: str, single: str | None = None) -> Chart:
     for method, rows in lines.items():
         chart.line(rows, label_of(method), dash=_dash(view, method), band=method in (single, "retrain"))
     chart.level(
-        factor * view.score(metric, "original").value,
+        view.score(metric, "original"),
         TITLES["original"],
         side="right",
         anchor="top" if metric == "f1" else "bottom",
     )
     if metric == "f1":
-        chart.level(view.score("f1", "constant").value, TITLES["constant"], side="right", anchor="top")
+        chart.level(view.score("f1", "constant"), TITLES["constant"], side="right", anchor="top")
     return _playable(chart, last).of(view.result)
 
 

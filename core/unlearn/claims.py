@@ -1,19 +1,23 @@
 """This module judges the unlearning paper's claims, on its logistic regression and its forest."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 
 from ..data.catalogue import DATASETS
+from ..results import Row
 from ..results.collection import ResultCollection
 from ..views.claims import Claim, judge, present, published, shown_in, untested
-from ..views.words import listed, percent, value
+from ..views.words import percent
+from .parts import TITLES
 from .spec import USEFUL_MARGIN, spec_of
+from .text import method_name
 from .verdicts import cost_of_standard
 from .view import View, positions, usual_position
 
 GRADIENT = ("gradient_difference", "kl", "gradient_ascent")
 STAND_IN = "credit"  # for the paper's private table
 UNSTATED = "The paper states no step size or number of rounds, so ours may differ."
+Outcome = tuple[bool, Mapping[str, Row | str]]  # It says whether a claim holds in one case, and by which figures.
+Test = Callable[[View], Outcome]
 
 
 def title(dataset: str) -> str:
@@ -26,7 +30,7 @@ def view_of(
     """Return the paper's case: its rate unless another is given, or the table's first column."""
     rate = (rate or published("unlearn")["rate"]) if forget == "rows" else None
     for result in results.each(dataset=dataset, model=model, forget=forget):
-        current = model == "forest" or result.select("reached")  # Before revision 3, gradient methods ran otherwise.
+        current = result.provenance.revision > 2  # Before revision 3, gradient methods ran otherwise.
         if current and not spec_of(result).methods and (rate is None or rate in positions(result)):
             return View(result, rate or usual_position(result))
     return None
@@ -43,110 +47,126 @@ def claims(results: ResultCollection) -> list[Claim]:
         view_of(results, name, forget, "forest") for name in paper["table1"] for forget in ("rows", "columns")
     )
     return [
-        _level("Gradient difference keeps the F1 of retraining.", rows, "gradient_difference"),
-        _level("KL minimisation is competitive too.", rows, "kl"),
-        _mostly("Gradient ascent is the worst of the three, and wrecks the model.", rows, _ascent_wrecks),
-        _mostly("Gradient difference has the best F1 of the three at 5, 10 and 20%.", rates, _difference_leads, _rate),
-        _quicker("Gradient difference needs fewer rounds than retraining.", rows, "gradient_difference"),
-        _level("After a column is forgotten, fine-tuning keeps the F1 of retraining.", columns, "finetune"),
-        _quicker("Fine-tuning needs fewer rounds than retraining.", columns, "finetune"),
+        _level("The paper's favourite shortcut keeps the model as useful as retraining does.", rows, GRADIENT[0]),
+        _level("A second shortcut, which holds the other answers steady, does so too.", rows, "kl"),
+        _ascent_wrecks("Simply training backwards is the worst of the three shortcuts, and wrecks the model.", rows),
+        _difference_leads("The favourite shortcut is the best of the three, however many people withdraw.", rates),
+        _quicker("The favourite shortcut needs fewer rounds than retraining.", rows, GRADIENT[0]),
+        _level("After a column is removed, training on keeps the model as useful as retraining.", columns, "finetune"),
+        _quicker("Training on needs fewer rounds than retraining.", columns, "finetune"),
         _residual(columns),
         _exact(forests),
         _faster_than_trees(results, rows),
     ]
 
 
-def _table(view: View) -> str:
-    return title(view.spec.dataset)
-
-
-def _rate(view: View) -> str:
-    return f"{_table(view)} at {percent(view.at['rate'])}"
+def _name(view: View) -> str:
+    case = percent(view.at["rate"]) if view.spec.forget == "rows" else "one column"
+    return f"{title(view.spec.dataset)}, {case}"
 
 
 def _mostly(
-    text: str,
-    views: Sequence[View],
-    test: Callable[[View], tuple[bool, str]],
-    name: Callable[[View], str] = _table,
-    tab: str = "Model quality",
+    text: str, measure: str, views: Sequence[View], test: Test, method: str, tab: str = "Model quality"
 ) -> Claim:
-    """Call the claim reproduced if the test holds in more than half of the cases."""
+    """Call the claim reproduced if the test holds in more than half of the cases. It opens on one that agrees."""
     if not views:
         return untested(text)
     outcomes = [test(view) for view in views]
     held = sum(holds for holds, _ in outcomes)
-    each = "; ".join(f"{name(view)} {figures}" for view, (_, figures) in zip(views, outcomes, strict=True))
-    claim = judge(text, held > len(views) / 2, f"It holds in {held} of {len(views)}: {each}.", UNSTATED)
-    return shown_in(tab, [claim], views[0].result)[0]
+    claim = judge(text, held > len(views) / 2, f"{measure} It holds in {held} of {len(views)} cases.", UNSTATED)
+    figures = {
+        _name(view): {**cells, "Holds?": "Yes" if holds else "No"}
+        for view, (holds, cells) in zip(views, outcomes, strict=True)
+    }
+    agreeing = next(view for view, (holds, _) in zip(views, outcomes, strict=True) if holds == (held > len(views) / 2))
+    return _opening_on(agreeing, claim.showing(figures), method, tab)
 
 
-def _against(view: View, metric: str, method: str, other: str = "retrain") -> str:
-    return f"{value(view.score(metric, method))} against {value(view.score(metric, other))}"
+def _opening_on(view: View, claim: Claim, method: str, tab: str) -> Claim:
+    return shown_in(tab, [claim], view.result, method=method, **view.at)[0]
+
+
+def _scores(view: View, metric: str, *methods: str) -> dict[str, Row | str]:
+    return {TITLES[method]: view.score(metric, method) for method in methods}
 
 
 def _level(text: str, views: Sequence[View], method: str) -> Claim:
-    def test(view: View) -> tuple[bool, str]:
+    def test(view: View) -> Outcome:
         level = view.score("f1", method).value >= view.score("f1", "retrain").value - USEFUL_MARGIN
-        return level and not view.collapses(method), _against(view, "f1", method)
+        return level and not view.collapses(method), _scores(view, "f1", method, "retrain")
 
-    return _mostly(text, views, test)
+    measure = f"{TITLES[method]} must come within {USEFUL_MARGIN} of retraining's F1, and never collapse."
+    return _mostly(text, measure, views, test, method)
 
 
 def _quicker(text: str, views: Sequence[View], method: str) -> Claim:
     """Both are counted until they meet the one standard, so the cap on rounds has no part in the verdict."""
 
-    def test(view: View) -> tuple[bool, str]:
-        ours, theirs = (cost_of_standard(view, each) for each in (method, "retrain"))
-        if ours is None or theirs is None:
-            return False, f"meets it in {view.runs('reached', method)} of {view.spec.repeats} runs"
-        return ours < theirs, f"{ours:.1f} against {theirs:.1f}"
+    def test(view: View) -> Outcome:
+        rounds = {TITLES[each]: cost_of_standard(view, each) for each in (method, "retrain", "original")}
+        ours, theirs, _ = rounds.values()
+        cells = {name: "Seldom or never" if count is None else f"{count:.1f}" for name, count in rounds.items()}
+        return ours is not None and theirs is not None and ours < theirs, cells
 
-    claim, already = (
-        _mostly(text, views, test, tab="Cost"),
-        sum(bool(cost_of_standard(view, "original") == 0) for view in views),
-    )
-    idle = f" On {already} of these tables, doing nothing meets it too." if already else ""
-    return replace(claim, evidence=f"{claim.evidence} These are rounds to our standard.{idle}") if views else claim
+    already = sum(bool(cost_of_standard(view, "original") == 0) for view in views)
+    idle = f", which doing nothing meets too on {already} of the tables" if already else ""
+    measure = f"We count the rounds of {method_name(method)} until it meets our standard{idle}."
+    return _mostly(text, measure, views, test, method, "Cost")
 
 
-def _ascent_wrecks(view: View) -> tuple[bool, str]:
-    worst = min(GRADIENT, key=lambda method: view.score("f1", method).value) == "gradient_ascent"
-    collapses = f"collapses in {view.collapses('gradient_ascent')} of {view.spec.repeats} runs"
-    return worst and view.collapses("gradient_ascent") > 0, collapses if worst else f"{collapses}, but is not the worst"
+def _ascent_wrecks(text: str, views: Sequence[View]) -> Claim:
+    def test(view: View) -> Outcome:
+        worst = min(GRADIENT, key=lambda method: view.score("f1", method).value) == GRADIENT[-1]
+        collapses = view.collapses(GRADIENT[-1])
+        cells = _scores(view, "f1", *GRADIENT[::-1]) | {"Collapses": f"{collapses} of {view.spec.repeats}"}
+        return worst and collapses > 0, cells
+
+    measure = "Gradient ascent must have the lowest F1, and collapse in some run."
+    return _mostly(text, measure, views, test, GRADIENT[-1])
 
 
-def _difference_leads(view: View) -> tuple[bool, str]:
-    rival = max(GRADIENT[1:], key=lambda method: view.score("f1", method).value)
-    leads = view.score("f1", GRADIENT[0]).value > view.score("f1", rival).value and not view.collapses(GRADIENT[0])
-    return leads, _against(view, "f1", GRADIENT[0], rival)
+def _difference_leads(text: str, views: Sequence[View]) -> Claim:
+    def test(view: View) -> Outcome:
+        leads = all(view.score("f1", GRADIENT[0]).value > view.score("f1", rival).value for rival in GRADIENT[1:])
+        return leads and not view.collapses(GRADIENT[0]), _scores(view, "f1", *GRADIENT)
+
+    measure = "Gradient difference must have the highest F1, and never collapse."
+    return _mostly(text, measure, views, test, GRADIENT[0])
 
 
 def _residual(views: Sequence[View]) -> Claim:
-    ours = listed([f"{view.score('residual', 'finetune').value:.3f}" for view in views])
-    evidence = f"The paper does not define its norm. Our root mean square: {ours or 'not run'}."
-    return Claim("Fine-tuning's residual from retraining is 0.11 to 0.24 (Table 2).", "Not tested", evidence)
+    text = "The model that was trained on ends 0.11 to 0.24 away from the retrained one."
+    if not views:
+        return untested(text)
+    evidence = "The paper does not define the norm of its Table 2. Our residual is a root mean square."
+    figures = {_name(view): _scores(view, "residual", "finetune") for view in views}
+    return _opening_on(views[0], Claim(text, "Not tested", evidence, figures), "finetune", "Forgetting")
 
 
 def _exact(views: Sequence[View]) -> Claim:
-    text = "Tree models unlearn exactly."
+    text = "A model made of decision trees can forget exactly."
     if not views:
         return untested(text)
     exact = sum(not any(row.value for row in view.result.select("test_residual", method="exact")) for view in views)
     full = [view.score("refitted", "exact").value for view in views if view.spec.forget == "rows"]
-    price = f" At 5% of the rows it refits {min(full):.0%} to {max(full):.0%} of the trees." if full else ""
+    price = f" For random people, it refits at least {min(full):.0%} of the trees." if full else ""
     claim = judge(text, exact == len(views), f"The gap to retraining is 0 in {exact} of {len(views)} results.{price}")
-    return shown_in("Forgetting", [claim], views[0].result)[0]
+    figures = {
+        _name(view): {"Gap": view.score("test_residual", "exact"), "Trees refitted": view.score("refitted", "exact")}
+        for view in views
+    }
+    return _opening_on(views[0], claim.showing(figures), "exact", "Forgetting")
 
 
 def _faster_than_trees(results: ResultCollection, views: Sequence[View]) -> Claim:
     forests = {view.spec.dataset: view_of(results, view.spec.dataset, "rows", "forest") for view in views}
 
-    def test(view: View) -> tuple[bool, str]:
+    def test(view: View) -> Outcome:
         forest = forests[view.spec.dataset]
         assert forest
         ours, trees = view.detail("seconds", GRADIENT[0]), forest.detail("seconds", "exact")
-        return ours < trees, f"{1000 * ours:.1f} ms against {1000 * trees:.1f} ms"
+        return ours < trees, {TITLES[GRADIENT[0]]: f"{1000 * ours:,.1f} ms", "Trees": f"{1000 * trees:,.1f} ms"}
 
     measured = [view for view in views if forests[view.spec.dataset]]
-    return _mostly("Gradient methods take less computing than refitting trees.", measured, test, tab="Cost")
+    text, measure = "The shortcuts take less computing than growing the trees again.", "We compare one model's time."
+    return _mostly(text, measure, measured, test, GRADIENT[0], "Cost")

@@ -45,12 +45,12 @@ def curves_chart(view: View, method: str) -> LineChart:
     chart.layout["legend"] |= {"y": PANELS["y"][0] - 0.005, "yanchor": "top"}
     if leak == ORDINARY.name:
         chart.line(view.curve(ORDINARY.control, method), STAYED, dash="dash", band=False)
-        chart.level(50, "A coin", anchor="top")
+        chart.level(Row(leak, 0.5), "A coin", anchor="top")
     _draw(chart, view.curve(leak, method), view.score(leak, method), LEFT, "y", leak)
     _draw(chart, view.curve(use, method), view.score(use, method), Label(use, HEADINGS[use], GREEN), "y2", use)
     chart.traces[-1]["showlegend"] = False
-    chart.level(100 * view.score(use, "retrain").value, TITLES["retrain"], "y2", side="right")
-    chart.level(100 * view.score(use, "constant").value, TITLES["constant"], "y2", anchor="top")
+    chart.level(view.score(use, "retrain"), TITLES["retrain"], "y2", side="right")
+    chart.level(view.score(use, "constant"), TITLES["constant"], "y2", anchor="top")
     return chart.of(view.result)
 
 

@@ -102,12 +102,26 @@ def _columns(view: View) -> tuple[Column, Column]:
     )
 
 
-def trades(view: View, marked: str = "") -> Html:
-    """Draw each model's forgetting beside its usefulness. A method's line is the button that chooses it.
+def three_ways(view: View, method: str) -> Html:
+    """Draw the forgetting of doing nothing, of one marked method and of retraining."""
+    leak, _ = _columns(view)
+    names = {"original": "Only deleting", method: "A shortcut", "retrain": "Retraining"}
+    lines = (
+        tag(
+            "div",
+            "ll-trade ll-marked-trade" if name == method else "ll-trade",
+            tag("b", "", title),
+            leak.cells(view.score(leak.metric, name), verdicts.forgetting(view, name), "leak"),
+        )
+        for name, title in names.items()
+        if name in view.models
+    )
+    return tag("div", "ll-trades ll-three-ways", leak.heading(), *lines)
 
-    Outside the explorer nothing can be chosen, and one method is `marked` instead.
-    """
-    (leak, use), options = _columns(view), [] if marked else view.methods
+
+def trades(view: View) -> Html:
+    """Draw each model's forgetting beside its usefulness. A method's line is the button that chooses it."""
+    (leak, use), options = _columns(view), view.methods
 
     def line(method: str) -> Html:
         name = tag(
@@ -122,7 +136,7 @@ def trades(view: View, marked: str = "") -> Html:
             use.cells(view.score(use.metric, method), verdicts.fidelity(view, method), "good"),
         )
         if method not in options:
-            return tag("div", "ll-trade ll-marked-trade" if method == marked else "ll-trade", name, *cells)
+            return tag("div", "ll-trade", name, *cells)
         return tag("button", "ll-trade", name, *cells, data_key="method", data_option=str(options.index(method)))
 
     invitation = "Ways to forget: choose a shortcut" if len(options) > 1 else "Ways to forget"

@@ -7,8 +7,8 @@ from ..views.scene import Choices, Control, Figure, ReportFigures, Scene, Summar
 from ..views.words import counted, in_sentence, literal, percent
 from . import charts, curves, picture, tables, text
 from .check import text as check_text
-from .parts import LISTED, TITLES, label_of
-from .spec import UnlearnSpec, spec_of
+from .parts import LISTED, ORDINARY, OWN_MODEL, TITLES, label_of
+from .spec import UNTUNED, UnlearnSpec, spec_of
 from .terms import TERMS
 from .view import View, has_untuned, positions, usual_position
 
@@ -18,6 +18,7 @@ USUAL_METHOD = "gradient_difference"  # The paper recommends it.
 
 class UnlearnScene(Scene):
     terms = TERMS
+    titles = TITLES
 
     def make_controls(self) -> dict[str, Control]:
         view = View(self.result, usual_position(self.result))
@@ -76,8 +77,24 @@ class UnlearnScene(Scene):
             return check_text.warning(self.result) or check_text.NOISE
         return f"{text.rate_note(view, at['method'])} {text.WHY_THIS_TABLE if view.spec.opens else ''}".strip()
 
-    def teaser(self) -> tuple[str, Html]:
-        return self.answer(self.usual), picture.trades(self.view(self.usual), self.usual["method"])
+    def thumbnail(self, at: Choices) -> Html:
+        return picture.three_ways(self.view(at), at["method"])
+
+    def model_note(self) -> str:
+        spec = spec_of(self.result)
+        model = in_sentence(TITLES[spec.model])
+        return (
+            f"This was measured on {model}."
+            if spec.model == OWN_MODEL
+            else f"This was measured on a small {model} of ours."
+        )
+
+    def chart_settings(self, chart: Chart) -> list[str]:
+        untuned = any(row.metric.startswith(UNTUNED) for _, row in chart.numbers)
+        tuning = [f"methods: {'untuned' if untuned else 'tuned'}"] if has_untuned(self.result) else []
+        attacked = any(row.metric.endswith(ORDINARY.name) for _, row in chart.numbers)
+        attacker = [text.knows(self.view(self.usual)).lower()] if attacked else []
+        return [*super().chart_settings(chart), *tuning, *attacker]
 
     def diagram(self, at: Choices) -> Html:
         view, spec = self.view(at), spec_of(self.result)

@@ -1,5 +1,6 @@
 """This is the spec of the unlearning benchmark. The paper gives few settings, so most are ours."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -103,11 +104,10 @@ class UnlearnSpec(Spec):
     def _a_given_step_is_used(cls, given: Any) -> Any:
         return {"tune": False} | given if isinstance(given, dict) and "unlearning_step" in given else given
 
-    @model_validator(mode="before")
     @classmethod
-    def _an_mlp_is_run_smaller(cls, given: Any) -> Any:
-        is_mlp = isinstance(given, dict) and given.get("model") == "mlp"
-        return MLP_PRESETS.get(str(given.get("preset", "quick")), {}) | given if is_mlp else given
+    def preset_for(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        smaller = MLP_PRESETS.get(str(given.get("preset", "quick")), {}) if given.get("model") == "mlp" else {}
+        return super().preset_for(given) | smaller
 
     @model_validator(mode="after")
     def _can_be_answered(self) -> Self:
@@ -172,8 +172,6 @@ class UnlearnSpec(Spec):
     def changes(self, plain: Self | None = None) -> dict[str, Any]:
         """A setting that another one would fill in otherwise is always listed with it."""
         changes = super().changes(plain)
-        if changes.get("model") == "mlp":
-            changes |= {name: self.identity()[name] for name in MLP_PRESETS.get(self.preset, {})}
         return changes | {"tune": self.tune} if "unlearning_step" in changes else changes
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from ..auditing import OwnAudit
 from ..parts import Deferred
-from ..study import Study
+from ..study import Story, Study
 from . import cost, repeating
 from .claims import STAND_IN, claims
 from .own_methods import check_methods
@@ -34,6 +34,14 @@ STUDY = Study(
     seconds=cost.seconds,
     paper="unlearn",
     claims=claims,
+    story=Story(
+        promise="We deleted your data.",
+        finding="Deleting people's data does not make a model forget them",
+        invitation="Drag the slider to change how many people ask to be forgotten.",
+        advice="Train the model again without those people. Most shortcuts leave them in, and some wreck the "
+        "model, so test any that you are offered.",
+        result={"dataset": "german", "model": "mlp", "forget": "rows"},
+    ),
     audit=OwnAudit(
         "Unlearning",
         "table",

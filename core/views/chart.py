@@ -40,10 +40,14 @@ def error_bars(rows: Sequence[Row], colour: str, opacity: float = 0.5) -> dict[s
 class Chart:
     """This class holds a figure, the numbers that it draws and the results that they come from."""
 
-    def __init__(self, x: dict[str, Any], y: dict[str, Any], height: int = HEIGHT, **layout: Any) -> None:
+    def __init__(
+        self, x: dict[str, Any], y: dict[str, Any], height: int = HEIGHT, factor: float = 1, **layout: Any
+    ) -> None:
         self.traces: list[dict[str, Any]] = []
         self.frames: list[dict[str, Any]] = []
+        self.factor = factor  # This leads from a row's value to the axis's unit.
         self.numbers: list[tuple[str, Row]] = []  # each with the name of its series
+        self.baselines: list[tuple[str, Row]] = []
         self.sources: list[Result] = []
         self.marker: dict[str, list[dict[str, Any]]] = {"shapes": [], "annotations": []}  # It shows the slider's place.
         self.layout: dict[str, Any] = {
@@ -68,17 +72,34 @@ class Chart:
         return self
 
     def to_csv(self) -> str:
-        return to_csv({"series": series} | row.flat() for series, row in self.numbers)
+        """Write every number that is drawn, baselines included, in the unit of its axis."""
 
-    def level(self, height: float, label: str, yaxis: str = "y", side: str = "left", anchor: str = "bottom") -> None:
+        def line(series: str, row: Row) -> dict[str, Any]:
+            drawn = {name: self.factor * at for name in ("value", "low", "high") if (at := getattr(row, name))}
+            unit = "dB" if row.metric.endswith("psnr") else "" if self.factor == 1 else f"out of {self.factor:g}"
+            return {"series": series} | row.flat() | drawn | {"unit": unit}
+
+        return to_csv(line(*each) for each in (*self.numbers, *self.baselines))
+
+    def settings(self) -> dict[str, Any]:
+        """Return the coordinates that are the same in all of the measured rows that have them."""
+        rows = [row for _, row in self.numbers if row.n]
+        values = {name: {row[name] for row in rows} - {None} for row in rows for name in row.at}
+        return {name: each.pop() for name, each in values.items() if len(each) == 1}
+
+    def level(self, row: Row, label: str, yaxis: str = "y", side: str = "left", anchor: str = "bottom") -> None:
         """Draw a baseline across the whole width. `anchor` is the edge of its label that touches it."""
+        self.baselines.append((label, row))
+        height = self.factor * row.value
         place = {"xref": "paper", "yref": yaxis}
         self.layout["shapes"].append(GUIDE | {"x0": 0, "x1": 1, "y0": height, "y1": height} | place)
         note = {"x": int(side == "right"), "y": height, "xanchor": side, "yanchor": anchor, "showarrow": False}
         self.layout["annotations"].append({"text": label} | note | place)
 
-    def upright(self, x: float, label: str) -> None:
+    def upright(self, row: Row, label: str) -> None:
         """Draw a baseline up the whole height."""
+        self.baselines.append((label, row))
+        x = self.factor * row.value
         self.layout["shapes"].append(GUIDE | {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1})
         note = {"x": x, "xanchor": "left", "yref": "paper", "y": 1, "yanchor": "top", "showarrow": False}
         self.layout["annotations"].append({"text": label} | note)
@@ -103,13 +124,12 @@ class LineChart(Chart):
     def __init__(
         self, coordinate: str, ticks: dict[Any, str], title: str, y: dict[str, Any], factor: float = 1, **layout: Any
     ) -> None:
-        self.factor = factor  # from a line's values to the axis's unit
         self.floor = 10 ** y["range"][0] if y.get("type") == "log" else -math.inf  # a band may reach down to 0
         self.coordinate, self.places = coordinate, {position: index for index, position in enumerate(ticks)}
         every = -(-len(ticks) // 13)
         places, labels = list(self.places.values())[::every], list(ticks.values())[::every]
         x = axis(title, tickvals=places, ticktext=labels, range=[-0.3, len(ticks) - 0.7])
-        super().__init__(x, y, **layout)
+        super().__init__(x, y, factor=factor, **layout)
 
     def line(
         self, rows: Sequence[Row], label: Label, name: str = "", dash: str = "", yaxis: str = "y", band: bool = True

@@ -1,10 +1,12 @@
 """This module sets a paper's claims beside our results. Each verdict is computed from the result on show."""
 
+import re
 import tomllib
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal, TypeVar
+from urllib.parse import urlencode
 
 from .. import paths
 from ..results import Result, Row
@@ -14,21 +16,43 @@ from .words import listed, number
 T = TypeVar("T")
 Verdict = Literal["Reproduced", "Different", "Not tested at this size", "Not tested"]
 KINDS = ("Reproduced", "Different", "Not tested")
+NAMING_WORDS = 10
 # How near a figure must come to the published one, beyond its own interval.
 TOLERANCE = {"psnr": 1.5, "ssim": 0.02, "accuracy": 0.03, "label_accuracy": 0.03, "label_auc": 0.03}
+MEASURES = {"psnr": "a PSNR", "ssim": "an SSIM", "label_auc": "an AUC"}
+MEASURES |= dict.fromkeys(("accuracy", "label_accuracy"), "an accuracy")
+Figures = Mapping[str, Mapping[str, Row | str]]  # Each line has a name, and its cells by their headings.
 
 
 @dataclass(frozen=True)
 class Claim:
-    text: str
+    text: str  # This is in plain words, and the evidence has the field's terms.
     verdict: Verdict
     evidence: str
-    tab: str = "Paper and ours"  # where its page shows that evidence
-    key: str | None = None  # of the result to open there, if not the usual one
+    figures: Figures = field(default_factory=dict)  # The verdict rests on these.
+    address: Mapping[str, Any] = field(default_factory=dict)  # This is the view of its page that agrees with it.
+
+    @property
+    def name(self) -> str:
+        """Name the claim in an address."""
+        return "-".join(re.findall(r"\w+", self.text.lower())[:NAMING_WORDS])
+
+    def showing(self, figures: Figures) -> "Claim":
+        return replace(self, figures=figures)
+
+    def link(self, path: str) -> str:
+        return f"{path}?{urlencode({'claim': self.name, **self.address})}"
 
 
-def shown_in(tab: str, claims: Sequence[Claim], result: Result | None = None) -> list[Claim]:
-    return [replace(claim, tab=tab, key=result.key if result else None) for claim in claims]
+def shown_in(tab: str, claims: Sequence[Claim], result: Result | None, **choices: Any) -> list[Claim]:
+    """Give the claims a tab, a result and the explorer's choices. A claim keeps any that it has already."""
+    address = {"tab": tab} | ({"result": result.key, **choices} if result else {})
+    return [replace(claim, address=address | dict(claim.address)) for claim in claims]
+
+
+def by_line(names: Iterable[str], columns: Mapping[str, Iterable[Row | str]]) -> Figures:
+    """Turn columns of cells into lines."""
+    return {name: dict(zip(columns, cells, strict=True)) for name, *cells in zip(names, *columns.values(), strict=True)}
 
 
 @cache
@@ -46,7 +70,7 @@ def untested(text: str) -> Claim:
 
 def judge(text: str, holds: bool, evidence: str, reason: str = "We do not know why.") -> Claim:
     """Judge a claim about a direction or an order, which a run of any size can test."""
-    return Claim(text, "Reproduced", evidence) if holds else Claim(text, "Different", f"{evidence} {reason}")
+    return Claim(text, "Reproduced", evidence) if holds else Claim(text, "Different", f"{evidence} {reason}".strip())
 
 
 def at_paper_size(spec: Spec) -> bool:
@@ -59,7 +83,8 @@ def compare(
     """Judge a claim about magnitudes, which only a run of the paper's size can test."""
     if len(ours) != len(theirs):
         return Claim(text, "Not tested at this size", "This run leaves that measurement out.")
-    evidence = f"Ours: {figures(ours)}."
+    measures = " and ".join(dict.fromkeys(MEASURES[row.metric] for row in ours))
+    evidence = f"We measure {measures} of {figures(ours)}."
     if not at_paper_size(spec):
         return Claim(text, "Not tested at this size", evidence)
     near = (
@@ -70,7 +95,7 @@ def compare(
 
 
 def figures(rows: Sequence[Row]) -> str:
-    return ", ".join(number(row.metric, row.value) for row in rows)
+    return listed([number(row.metric, row.value) for row in rows])
 
 
 def kind(claim: Claim) -> str:
@@ -78,5 +103,8 @@ def kind(claim: Claim) -> str:
 
 
 def tally(claims: Sequence[Claim]) -> str:
-    counts = {name: sum(kind(claim) == name for claim in claims) for name in KINDS}
-    return listed([f"**{count} {'is' if count == 1 else 'are'} {name.lower()}**" for name, count in counts.items()])
+    counts = {name: count for name in KINDS if (count := sum(kind(claim) == name for claim in claims))}
+    return (
+        listed([f"**{count} {'is' if count == 1 else 'are'} {name.lower()}**" for name, count in counts.items()])
+        or "none is judged"
+    )

@@ -43,7 +43,7 @@ class Frames:
             "caption": [sentence(scene.chart_note(choices))],
             "expert": [sentence(scene.expert(choices))],
         }
-        drawn = chart_data(chart, "main", title, [scene.provenance_line()])
+        drawn = chart_data(chart, "main", title, [scene])
         numbered = {name: [self._piece(html) for html in pieces] for name, pieces in parts.items()}
         return {"parts": numbered, "chart": self.charts.number(json.dumps(drawn))}
 
@@ -82,8 +82,11 @@ def indices(scene: Scene, at: Choices) -> dict[str, int]:
     return {key: list(control.options).index(at[key]) for key, control in scene.controls.items()}
 
 
-def chart_data(chart: Chart, name: str, title: str, about: Sequence[str]) -> dict[str, Any]:
-    """The sentences `about` it stand below a saved picture."""
+def chart_data(chart: Chart, name: str, title: str, scenes: Sequence[Scene]) -> dict[str, Any]:
+    """The scenes are those of the chart's results. What they say `about` it stands below a saved picture."""
+    about = [scene.provenance_line() for scene in scenes]
+    if settings := scenes and scenes[0].chart_settings(chart):
+        about.insert(0, f"The chart is for {'; '.join(settings)}.")
     return {
         "figure": chart.to_json(),
         "title": title,

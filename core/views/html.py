@@ -5,7 +5,7 @@ MarkupSafe escapes every `str`, and only `Html` passes as it is.
 
 import base64
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup, escape
 
@@ -66,22 +66,29 @@ def table(headings: Sequence[str], lines: Iterable[Sequence[Cell]], classes: str
     return tag("div", "ll-scroll", content, tabindex="0", role="group", aria_label=f"Table: {', '.join(headings)}")
 
 
-def claims_table(claims: Sequence[Claim], link: Callable[[Claim], str] | None = None) -> Html:
-    """`link` gives the address of a claim's evidence."""
+def _badge(claim: Claim) -> Html:
     looks = {"Reproduced": ("ll-good", "check"), "Different": ("ll-bad", "compare_arrows")}
+    look, symbol = looks.get(claim.verdict, ("", "remove"))
+    return tag("span", f"ll-badge {look}", icon(symbol), claim.verdict)
 
-    def badge(verdict: str) -> Html:
-        look, symbol = looks.get(verdict, ("", "remove"))
-        return tag("span", f"ll-badge {look}", icon(symbol), verdict)
 
-    def evidence(claim: Claim) -> str:
-        if link is None:
-            return claim.evidence
-        anchor = tag("a", "", "See the evidence", href=link(claim), aria_label=f"See the evidence: {claim.text}")
-        return tag("span", "", claim.evidence, " ", anchor)
+def claims_table(claims: Sequence[Claim], path: str) -> Html:
+    """`path` is that of the page with the claims' evidence."""
 
-    lines = ((claim.text, badge(claim.verdict), evidence(claim)) for claim in claims)
+    def evidence(claim: Claim) -> Html:
+        link = tag("a", "", "See the evidence", href=claim.link(path), aria_label=f"See the evidence: {claim.text}")
+        return tag("span", "", claim.evidence, " ", link)
+
+    lines = ((claim.text, _badge(claim), evidence(claim)) for claim in claims)
     return table(("The paper says", "Verdict", "What we measured"), lines, "ll-claims")
+
+
+def claim_card(claim: Claim) -> Html:
+    """Draw a claim with its verdict, beside the figures on which that rests."""
+    words = tag("div", "", tag("h2", "", claim.text), tag("p", "", _badge(claim), " ", claim.evidence))
+    headings = list(dict.fromkeys(heading for cells in claim.figures.values() for heading in cells))
+    lines = ((name, *map(cells.get, headings)) for name, cells in claim.figures.items())
+    return tag("div", "ll-claim", words, table(("Where", *headings), lines) if headings else "")
 
 
 def settings_table(spec: Spec) -> Html:

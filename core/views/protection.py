@@ -139,7 +139,7 @@ def chart(candidates: Sequence[Candidate], goal: Goal) -> Chart:
             drawn.layout["annotations"].append(
                 {"text": f"Chosen: {each.name}" if each.chosen else each.name, "arrowcolor": GREY} | place
             )
-    drawn.upright(goal.max_advantage, "Limit")
+    drawn.upright(Row("advantage", goal.max_advantage), "Limit")
     return drawn
 
 

@@ -14,7 +14,7 @@ from . import provenance
 from .chart import Chart
 from .html import Html, join
 from .reading_notes import reading_notes
-from .words import counted, literal
+from .words import counted, literal, setting_text
 
 Choices = Mapping[str, Any]  # The keys are those of the controls, which are also their names in the URL.
 Lines = list[dict[str, object]]  # These are the lines of a table, each with its cells by their headings.
@@ -87,6 +87,7 @@ class Scene(ABC):
 
     unit: ClassVar[str] = "rows"  # The data consists of these.
     terms: ClassVar[Mapping[str, str]] = {}  # The page's glossary has these, beside those in `glossary.py`.
+    titles: ClassVar[Mapping[str, str]] = {}  # These are for the values of coordinates.
     credit: ClassVar[str] = ""  # This credits what the pictures show, besides the dataset.
 
     @abstractmethod
@@ -119,9 +120,27 @@ class Scene(ABC):
     def chart_note(self, at: Choices) -> str:
         return ""
 
-    def teaser(self) -> tuple[str, Html]:
-        """Return a finding and a picture for the overview."""
-        return self.answer(self.usual), join(self.picture(self.usual))
+    @property
+    def featured(self) -> dict[str, Any]:
+        """Return the choices that the overview and the tour show."""
+        return self.usual
+
+    def thumbnail(self, at: Choices) -> Html:
+        """Draw the overview's picture."""
+        return join(self.picture(at))
+
+    def model_note(self) -> str:
+        """Say in a few plain words what was attacked, and whether it is a stand-in."""
+        return self.heading()
+
+    def chart_settings(self, chart: Chart) -> list[str]:
+        """Name what decides a chart's numbers and is on no axis, for a picture that is saved without its page."""
+        fixed = {name: at for name, at in chart.settings().items() if name not in ("attack", "strength", "seed")}
+        return [f"{name}: {literal(self.titles.get(at) or setting_text(at))}" for name, at in fixed.items()]
+
+    def moved(self, at: Choices, start: Choices) -> dict[str, str]:
+        """Return each control that is away from its start, as a page's address names it."""
+        return {key: self.controls[key].options[option] for key, option in at.items() if option != start[key]}
 
     @property
     def can_show_photo(self) -> bool:

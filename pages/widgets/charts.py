@@ -4,10 +4,10 @@ from core.studies import scene_of
 from core.views.chart import Chart
 from core.views.explorer import chart_data, plot_with_menu
 
-from .component import mount
+from .component import as_text, mount
 
 
 def draw_chart(chart: Chart, key: str, about: str) -> None:
     """`about` is the chart's text alternative, and its title in a saved picture."""
-    sources = [scene_of(result).provenance_line() for result in chart.sources]
-    mount("chart", key, {"html": plot_with_menu(), "chart": chart_data(chart, key, about, sources)})
+    sources = [scene_of(result) for result in chart.sources]
+    mount("chart", key, as_text({"html": plot_with_menu(), "chart": chart_data(chart, key, about, sources)}))

@@ -55,7 +55,9 @@ export default function ({ data: { kind, text }, parentElement, setTriggerValue 
   const data = JSON.parse(text);
   let mount;
   if (kind === "chart") mount = chart(data, parentElement, text);
-  else if (kind === "frames") {
+  else if (kind === "clicker") {
+    mount = mounted(parentElement, "", () => clicker((name) => document.querySelector(`.st-key-tour-${name} button`)));
+  } else if (kind === "frames") {
     mount = mounted(parentElement, "ll-explorer", (root) =>
       explorer(root, { plotly: data.plotly, chosen, sent: sendFile }),
     );

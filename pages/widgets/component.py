@@ -12,7 +12,11 @@ SOURCE = scripts() + Path(__file__).with_name("component.js").read_text(encoding
 PLOTLY_ROUTE = f"leaklab/{PLOTLY}"  # app.py serves it, and a page's address is one level deep.
 
 
-def mount(kind: str, key: str, data: dict[str, Any], **callbacks: Any) -> Any:
-    """The data goes as text, since Streamlit would search a dictionary for DataFrames, and import pandas to do so."""
+def as_text(data: dict[str, Any]) -> str:
+    """Data goes as text, since Streamlit would search a dictionary for DataFrames, and import pandas to do so."""
+    return json.dumps(data | {"plotly": PLOTLY_ROUTE})
+
+
+def mount(kind: str, key: str, text: str = "{}", **callbacks: Any) -> Any:
     component = st.components.v2.component("leaklab", js=SOURCE, isolate_styles=False)
-    return component(data={"kind": kind, "text": json.dumps(data | {"plotly": PLOTLY_ROUTE})}, key=key, **callbacks)
+    return component(data={"kind": kind, "text": text}, key=key, **callbacks)

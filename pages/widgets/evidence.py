@@ -1,15 +1,17 @@
-"""This module draws the two tabs that every study page ends with."""
+"""This module draws the papers' claims on a study page, and the two tabs that every such page ends with."""
 
 from collections.abc import Callable, Sequence
 
 import streamlit as st
 
 from core import Result
+from core.results.collection import ResultCollection
 from core.studies import STUDIES
 from core.views import provenance
 from core.views.claims import Claim, published
-from core.views.html import claims_table, settings_table
+from core.views.html import claim_card, claims_table, settings_table
 
+from .picker import available
 from .saving import downloads
 
 
@@ -19,13 +21,29 @@ def last_tabs(result: Result, method: str, paper: Callable[[], None]) -> dict[st
     return compared | {"Method and data": lambda: _method_and_data(result, method)}
 
 
+def claims_at_hand(study: str) -> list[Claim]:
+    return STUDIES[study].claims(ResultCollection(available(study)))
+
+
+def asked_claim(study: str) -> None:
+    """Open the page with the claim that its address names, and the figures behind the verdict."""
+    name = st.query_params.get("claim")
+    if claim := name and next((claim for claim in claims_at_hand(study) if claim.name == name), None):
+        with st.container(border=True, key="claim-card", gap=None):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.caption("The paper says")
+                st.page_link("what_held_up.py", label="All claims")
+                st.button("Close", type="tertiary", on_click=st.query_params.pop, args=("claim", None))
+            st.html(claim_card(claim))
+
+
 def paper_and_ours(result: Result, claims: Sequence[Claim], basis: str = "the result on show") -> None:
     paper = published(STUDIES[result.study].paper)
     st.caption(
         f"*{paper['title']}* ({paper['source']}). Its figures are for {paper['setting']}. "
         f"Each verdict is computed from {basis}."
     )
-    st.html(claims_table(claims))
+    st.html(claims_table(claims, STUDIES[result.study].path))
 
 
 def _method_and_data(result: Result, method: str) -> None:

@@ -6,6 +6,7 @@ from core import Result
 from core.results.store import Entry
 from core.studies import STUDIES, scene_of
 
+from .evidence import asked_claim
 from .failure import failure
 from .lesson import lesson_button, lesson_card, lessons_of
 from .picker import available, chosen, explain_choice, menus
@@ -34,6 +35,7 @@ def open_page(study: str) -> Stage:
                 menus(entry, [each for each in entries if not each.problem])
     if not step:
         explain_choice(study, entry, entries)
+        asked_claim(study)
     for damaged in (each for each in entries if each.problem):
         failure("A result cannot be opened, and is left out.", damaged.problem)
     for mistake in mistakes:
@@ -53,12 +55,12 @@ def open_page(study: str) -> Stage:
 def close_page(stage: Stage) -> None:
     st.divider()
     st.caption(" ".join([stage.scene.provenance_line(), *stage.scene.notes()]))
-    run_panel(stage.result.study)
+    run_panel(stage.result.study, stage.result.spec)
 
 
 def _load(study: str, entry: Entry | None) -> Result:
     if entry is None:
         st.info("There is no result for this study yet.", icon=":material/science:")
-        run_panel(study, expanded=True)
+        run_panel(study, None)
         st.stop()
     return entry.load()

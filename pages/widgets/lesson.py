@@ -15,7 +15,7 @@ from core.studies import scene_of
 
 from .access import visible_store
 from .picker import show
-from .stage import write_address
+from .stage import forget_choices, write_address
 
 PARAMETERS = ("lesson", "lesson_step", "revealed")
 
@@ -105,13 +105,14 @@ def _ask(guess: Estimate | Choice, key: str) -> None:
 
 def _start(name: str) -> None:
     st.query_params["lesson"] = name
+    st.query_params.pop("claim", None)
     _go(0)
 
 
 def _go(index: int) -> None:
     st.query_params["lesson_step"] = str(index + 1)
-    for name in ("revealed", *st.session_state.get("explorer-keys", ())):
-        st.query_params.pop(name, None)
+    st.query_params.pop("revealed", None)
+    forget_choices()
 
 
 def _reveal(key: str) -> None:

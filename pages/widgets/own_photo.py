@@ -31,6 +31,10 @@ def receive(file: dict[str, Any] | None) -> None:
         st.session_state["new-photo"] = Photo(base64.b64decode(file.get("content", "")))
 
 
+def is_kept() -> bool:
+    return "own-photo" in st.session_state
+
+
 def offered(scene: Scene) -> Scene:
     """Return the scene with the offer to take a photo, and with the visitor's photo if there is one."""
     if read_only() or not scene.can_show_photo:

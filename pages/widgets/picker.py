@@ -31,13 +31,17 @@ def chosen(study: str, entries: list[Entry]) -> Entry | None:
 
 
 def explain_choice(study: str, shown: Entry | None, entries: list[Entry]) -> None:
-    """Say so if the address names a result that is missing, or one that a newer result has replaced."""
+    """Say so if the result that was asked for is missing, or if a newer result has replaced it."""
     wanted = st.query_params.get("result")
     if wanted and (shown is None or wanted != shown.key):
         del st.query_params["result"]
         st.session_state.pop(f"shown-{study}", None)
         instead = " This page shows its usual result instead." if shown else ""
         st.warning(f"The result in that link is not here. It may have been deleted, or be on another machine.{instead}")
+    elif st.session_state.pop("substituted", False):
+        st.info(
+            "No result differs from the last in that alone, so this is the nearest. *Run it yourself* makes others."
+        )
     elif shown and shown.path.parent == SUPERSEDED:
         alike = [*shown.spec.case, *(name for name in shown.spec.subject if name not in shown.spec.case)]
         bundled = [entry for entry in entries if entry.bundled]
@@ -72,15 +76,14 @@ def _same(entry: Entry, other: Entry, name: str) -> bool:
 
 
 def _facet(name: str, label: str, shown: Entry, entries: list[Entry]) -> None:
-    """Draw a menu that leads to the result most like the one on show, changing the table before another menu."""
+    """Draw a menu that leads to the result most like the one on show. It keeps the table if it can."""
     widget, measured = f"facet-{name}", {getattr(entry.spec, name) for entry in entries}
 
     def move() -> None:
         fitting = (entry for entry in entries if getattr(entry.spec, name) == st.session_state[widget])
-        show(
-            shown.spec.study,
-            max(fitting, key=lambda entry: [_same(entry, shown, each) for each in shown.spec.case[::-1]]).key,
-        )
+        nearest = max(fitting, key=lambda entry: [_same(entry, shown, each) for each in shown.spec.case])
+        show(shown.spec.study, nearest.key)
+        st.session_state["substituted"] = not all(_same(nearest, shown, each) for each in {*shown.spec.case} - {name})
 
     st.session_state[widget] = getattr(shown.spec, name)
     offered = options(type(shown.spec), name)  # A user's own data may have another value.

@@ -18,17 +18,18 @@ from .spec_form import spec_form
 READ_ONLY = "This dashboard is read-only. Start Leaklab yourself to run it."
 
 
-def run_panel(study: str, expanded: bool = False) -> None:
+def run_panel(study: str, shown: Spec | None) -> None:
+    """The form starts on the case that is shown. If none is, the panel is open."""
     if read_only():
         st.caption(READ_ONLY)
         return
     if st.session_state.pop("opened-a-run", False):
         st.toast("The page now shows your run.", icon=":material/check_circle:")
     icon = ":material/play_circle:"
-    panel = st.expander("Run it yourself", expanded, key=f"run-{study}", icon=icon, on_change="rerun")
+    panel = st.expander("Run it yourself", shown is None, key=f"run-{study}", icon=icon, on_change="rerun")
     if panel.open:
         with panel:
-            _offer(study)
+            _offer(study, shown)
     job_list.follow(study, _open)
 
 
@@ -48,9 +49,9 @@ def offer_run(spec: Spec, label: str) -> None:
         st.fragment(lambda: job_list.state(job.status()), run_every=every)()
 
 
-def _offer(study: str) -> None:
+def _offer(study: str, shown: Spec | None) -> None:
     try:
-        spec = spec_form(study)
+        spec = spec_form(study, shown)
     except LeaklabError as error:
         failure("One of the settings needs changing.", error)
         return

@@ -14,33 +14,34 @@ from core.views.words import setting_text
 ACROSS = 5
 
 
-def spec_form(study: str) -> Spec:
-    """Draw the form, and raise `LeaklabError` while a setting is wrong."""
+def spec_form(study: str, shown: Spec | None) -> Spec:
+    """Draw the form, and raise `LeaklabError` while a setting is wrong. The case stays when the size changes."""
     kind = STUDIES[study].spec
     schema = kind.model_json_schema()["properties"]
+    start = shown if shown and not shown.is_own else make_spec(study, {})
     main = [name for name in (*kind.case, "seed") if "const" not in schema[name]]
     first, *others, last = st.columns(len(main) + 2, vertical_alignment="bottom")
-    preset = first.selectbox("Size", PRESETS, key=f"{study}-preset", help=schema["preset"]["description"])
-    plain = make_spec(study, {"preset": preset})
-    places = dict(zip(main, others, strict=True))
-    if last.toggle("All settings", key=f"{study}-all"):
-        names = [name for name, field in schema.items() if name not in (*main, "preset") and "const" not in field]
-        for start in range(0, len(names), ACROSS):
-            places |= dict(zip(names[start : start + ACROSS], st.columns(ACROSS), strict=False))
-    chosen: dict[str, Any] = {"preset": preset}
-    for name, place in places.items():
+    chosen = {"preset": first.selectbox("Size", PRESETS, key=f"{study}-preset", help=schema["preset"]["description"])}
+    for name, place in zip(main, others, strict=True):
         with place:
             named = {"enum": options(kind, name)} if name in kind.case else {}
-            label = name.capitalize() if name in main else f"`{name}`"
-            chosen[name] = _field(label, name, schema[name] | named, plain)
+            chosen[name] = _field(study, name.capitalize(), name, schema[name] | named, getattr(start, name))
+    if last.toggle("All settings", key=f"{study}-all"):
+        usual = kind.filled_in(chosen)
+        left_out = {*chosen, *kind.model_construct(**usual | chosen).unused}
+        names = [name for name, field in schema.items() if name not in left_out and "const" not in field]
+        for row in range(0, len(names), ACROSS):
+            for name, place in zip(names[row : row + ACROSS], st.columns(ACROSS), strict=False):
+                with place:
+                    chosen[name] = _field(study, f"`{name}`", name, schema[name], usual[name])
     return make_spec(study, chosen)
 
 
-def _field(label: str, name: str, field: dict[str, Any], plain: Spec) -> Any:
-    start = getattr(plain, name)
-    shared: dict[str, Any] = {"key": f"{plain.study}-{plain.preset}-{name}", "help": field["description"]}
+def _field(study: str, label: str, name: str, field: dict[str, Any], start: Any) -> Any:
+    """A field keeps what was entered for as long as its start stays the same."""
+    shared: dict[str, Any] = {"key": f"{study}-{name}-{setting_text(start)}", "help": field["description"]}
     if "enum" in field:
-        return st.selectbox(label, field["enum"], field["enum"].index(start), partial(_title, plain.study), **shared)
+        return st.selectbox(label, field["enum"], field["enum"].index(start), partial(_title, study), **shared)
     if field["type"] == "boolean":
         return st.checkbox(label, start, **shared)
     if field["type"] == "integer":

@@ -10,7 +10,7 @@ from core.views.explorer import explorer_data, indices
 from core.views.scene import Choices, Scene
 
 from . import own_photo
-from .component import mount
+from .component import as_text, mount
 
 POSITION = "explorer-position"
 
@@ -33,18 +33,43 @@ def explore(scene: Scene, start: Choices | None = None) -> Stage:
     start = {**scene.usual, **(start or {})}
     at = {key: control.read(st.query_params.get(key), start[key]) for key, control in scene.controls.items()}
     write_address(scene, at, start)
-    data = explorer_data(scene, at, [scene.slider], scene.controls)
-    position = {"frames": data["name"], "at": indices(scene, at), "turn": st.session_state.get("explorer-turn", 0)}
+    name, frames = _frames(scene, {key: option for key, option in at.items() if key != scene.slider})
+    position = as_text({"frames": name, "at": indices(scene, at), "turn": st.session_state.get("explorer-turn", 0)})
     with st.container(key="explorer", gap=None):
-        mount("frames", "explorer-frames", data)
+        mount("frames", "explorer-frames", frames)
         on_file = lambda: own_photo.receive(st.session_state[POSITION].file)  # noqa: E731
         mount("position", POSITION, position, on_chosen_change=partial(_chosen, scene, start), on_file_change=on_file)
     return Stage(scene, at)
 
 
+def _frames(scene: Scene, others: Choices) -> tuple[str, str]:
+    """Return the frames' name and text. They are kept for all visitors, unless they show a user's data or photo."""
+    result = scene.result
+    if result.spec.is_own or own_photo.is_kept():
+        return _computed(scene, others)
+    return _remembered((result.key, result.provenance.created, scene.takes_photo, *others.items()), scene, others)
+
+
+def _computed(scene: Scene, others: Choices) -> tuple[str, str]:
+    data = explorer_data(scene, others, [scene.slider], scene.controls)
+    return data["name"], as_text(data)
+
+
+@st.cache_resource(max_entries=32, show_spinner=False)
+def _remembered(view: tuple[object, ...], _scene: Scene, _others: Choices) -> tuple[str, str]:
+    """Streamlit looks this up by the arguments that have no underscore."""
+    return _computed(_scene, _others)
+
+
+def forget_choices() -> None:
+    """Take the last explorer's controls out of the address, so that the next one starts where it is told to."""
+    for key in st.session_state.get("explorer-keys", ()):
+        st.query_params.pop(key, None)
+
+
 def write_address(scene: Scene, at: Choices, start: Choices) -> None:
     """The address names each control that has moved from its start, and nothing that this scene lacks."""
-    wanted = {key: scene.controls[key].options[at[key]] for key in at if at[key] != start[key]}
+    wanted = scene.moved(at, start)
     for key in {*scene.controls, *st.session_state.get("explorer-keys", ())}:
         if key not in wanted:
             st.query_params.pop(key, None)

@@ -4,9 +4,7 @@ import csv
 import difflib
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -20,7 +18,6 @@ from .rows import fit_schema, from_schema
 ROWS_A_CALL, EXAMPLES_A_CALL, TEMPERATURE = 10, 10, 0.8  # authors' code
 CALLS_TOGETHER, TOKENS_A_CELL = 8, 5
 GIVE_UP = 5  # batches of calls in a row without a usable line
-FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
 Write = Callable[[list[str]], list[str]]  # prompts -> replies
 
 
@@ -103,9 +100,10 @@ def _load(name: str, columns: Sequence[Column], device: str, progress: Progress)
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     try:
-        folder = name if Path(name).is_dir() else _download(name, progress)
-        tokenizer = AutoTokenizer.from_pretrained(folder, padding_side="left")
-        model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32 if device == "cpu" else "auto")
+        _announce(name, progress)
+        tokenizer = AutoTokenizer.from_pretrained(name, padding_side="left", trust_remote_code=False)
+        dtype = torch.float32 if device == "cpu" else "auto"
+        model = AutoModelForCausalLM.from_pretrained(name, dtype=dtype, use_safetensors=True, trust_remote_code=False)
         tokenizer.get_chat_template()
     except Exception as error:  # the hub's client passes on whatever its HTTP library raises
         raise LeaklabError(
@@ -127,17 +125,10 @@ def _load(name: str, columns: Sequence[Column], device: str, progress: Progress)
     return write
 
 
-def _download(name: str, progress: Progress) -> str:
-    from huggingface_hub import ModelCard, snapshot_download, try_to_load_from_cache
+def _announce(name: str, progress: Progress) -> None:
+    """Say that a download begins, and under which licence. The library fetches the files."""
+    from huggingface_hub import ModelCard, try_to_load_from_cache
 
     weights = ("model.safetensors", "model.safetensors.index.json")
-    wanted: dict[str, Any] = {"allow_patterns": FILES, "ignore_patterns": ["*/*"]}
-    cached = any(isinstance(try_to_load_from_cache(name, file), str) for file in weights)
-    if cached:
-        with suppress(FileNotFoundError):  # an unfinished download goes on
-            return str(snapshot_download(name, local_files_only=True, **wanted))
-    else:
-        size = sum(file.file_size or 0 for file in snapshot_download(name, dry_run=True, **wanted))
-        licence = ModelCard.load(name).data.get("license") or "not stated"
-        progress.named(f"Downloading {name}: {size / 1e6:,.0f} MB, licence {licence}")
-    return str(snapshot_download(name, **wanted))
+    if not Path(name).is_dir() and not any(isinstance(try_to_load_from_cache(name, file), str) for file in weights):
+        progress.named(f"Downloading {name}, licence {ModelCard.load(name).data.get('license') or 'not stated'}")

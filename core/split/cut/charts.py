@@ -28,7 +28,7 @@ def both_leaks_chart(result: Result, cut: int, attacker: str, labelled: int) -> 
     chart.line(labels, Label("labels", "Secret labels read", VIOLET))
     baselines = [label_baseline(result, labelled, cut=each).placed(cut=each) for each in spec_of(result).cuts]
     chart.line(baselines, Label("baseline", "Labels guessed anyway", GREY), dash="dash", band=False)
-    chart.level(mean_image(result, "ssim").value, "Likeness if nothing is sent", side="right")
+    chart.level(mean_image(result, "ssim"), "Likeness if nothing is sent", side="right")
     chart.mark(cut, images[cut - 1], labels[cut - 1])
     return chart.of(result)
 
@@ -38,7 +38,7 @@ def leak_and_work_chart(result: Result, cut: int) -> Chart:
     images, work = inversion(result, spec_of(result).best_decoder, "ssim"), result.series("cut", "client_share")
     chart.line(images, Label("ssim", "Likeness of rebuilt photos", PINK))
     chart.line(work, Label("work", "Work done on your device", GREEN))
-    chart.level(mean_image(result, "ssim").value, "Likeness if nothing is sent", side="right", anchor="top")
+    chart.level(mean_image(result, "ssim"), "Likeness if nothing is sent", side="right", anchor="top")
     chart.mark(cut, images[cut - 1], work[cut - 1])
     return chart.of(result)
 
@@ -61,7 +61,7 @@ def image_chart(result: Result, metric: str) -> Chart:
         chart.line(inversion(result, attacker, metric), label)
     if untrained := result.series("cut", metric, attack="untrained"):
         chart.line(untrained, UNTRAINED, dash="dash")
-    chart.level(mean_image(result, metric).value, MEAN_IMAGE.title)
+    chart.level(mean_image(result, metric), MEAN_IMAGE.title)
     if result.spec.dataset == "cifar10":
         chart.published(metric, dict(enumerate(published("split")["cut"][metric], start=1)), PUBLISHED)
     return chart.of(result)
@@ -75,7 +75,7 @@ def probe_chart(result: Result, cut: int, stage: str) -> Chart:
         chart.line(result.series("labelled", "label_accuracy", attacker=attacker, **where), PROBES[attacker])
     if rows := result.series("labelled", "label_accuracy", **where | {"attack": NO_GRADIENT.name}):
         chart.line(rows, NO_GRADIENT, dash="dash")
-    chart.level(label_guess(result, stage).value, "Guessing")
+    chart.level(label_guess(result, stage), "Guessing")
     if result.spec.dataset == "cifar10" and stage == "finished" and published("split")["labelled"] in ticks:
         figure = published("split")["cut"]["label_accuracy"][cut - 1]
         chart.published("label_accuracy", {published("split")["labelled"]: figure}, PUBLISHED)

@@ -1,10 +1,11 @@
 """This module judges the paper's claims about the cut, judged by one result."""
 
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from ...results import Result, Row
 from ...results.collection import ResultCollection
-from ...views.claims import Claim, compare, figures, judge, published, shown_in
+from ...views.claims import Claim, Figures, by_line, compare, figures, judge, published, shown_in
 from ...views.words import value
 from ..text import label_baseline, labelled_counts
 from .spec import CutSpec, spec_of
@@ -15,26 +16,31 @@ SAME_IMAGE = 0.98  # From this SSIM up, we take a reconstruction for its origina
 
 def claims(results: ResultCollection) -> list[Claim]:
     result = next(results.each(network="resnet18"), None)
-    return claims_of(result) if result else []
+    return claims_of(result, results) if result else []
 
 
-def claims_of(result: Result) -> list[Claim]:
-    """Judge them by the paper's own attacks, if the run has them."""
-    spec = spec_of(result)
+def claims_of(result: Result, results: ResultCollection) -> list[Claim]:
+    """Judge them by the paper's own attacks, if the run has them. The other results may hold the authors' optimiser."""
+    spec, most = spec_of(result), labelled_counts(result)[-1]
     attacker = "published" if "published" in spec.chosen_decoders else spec.best_decoder
-    falls, rises = _falls(inversion(result, attacker)), _rises(probe(result, attacker, labelled_counts(result)[-1]))
+    images, labels = inversion(result, attacker), probe(result, attacker, most)
     opposite = judge(
-        "The two leaks move in opposite directions, so no cut is simply more private.",
-        falls and rises,
-        f"From cut 1 to cut 4 the image leak {'falls' if falls else 'does not fall steadily'}, "
-        f"and the label leak {'rises' if rises else 'does not rise beyond its interval'}.",
+        "A deeper cut hides photos and gives away labels, so no cut is simply more private.",
+        _falls(images) and _rises(labels),
+        f"From cut 1 to cut 4 the image leak {'falls' if _falls(images) else 'does not fall steadily'}, "
+        f"and the label leak {'rises' if _rises(labels) else 'does not rise beyond its interval'}.",
         "",
-    )
+    ).showing(_by_cut({"PSNR": images, "Labels read": labels}))
     return [
-        *shown_in("Image leak", _image_claims(result, spec, attacker)),
-        *shown_in("Label leak", [*_label_claims(result, attacker), opposite]),
-        *shown_in("Training methods", _training(result)),
+        *shown_in("Image leak", _image_claims(result, spec, attacker), result, attacker=attacker),
+        *shown_in("Label leak", [*_label_claims(result, attacker), opposite], result, attacker=attacker, labelled=most),
+        *shown_in("Training methods", _training(result, results), result),
     ]
+
+
+def _by_cut(columns: Mapping[str, Sequence[Row]]) -> Figures:
+    columns = {heading: rows for heading, rows in columns.items() if rows}
+    return by_line([f"Cut {row['cut']}" for row in next(iter(columns.values()), ())], columns)
 
 
 def _falls(rows: list[Row]) -> bool:
@@ -48,15 +54,19 @@ def _rises(rows: list[Row]) -> bool:
 def _image_claims(result: Result, spec: CutSpec, attacker: str) -> list[Claim]:
     psnr, ssim, theirs = inversion(result, attacker), inversion(result, attacker, "ssim"), published("split")["cut"]
     best = inversion(result, spec.best_decoder, "ssim")[0]
+    judged = [
+        judge("Rebuilt photos get steadily worse as the cut deepens.", _falls(psnr), f"PSNR by cut: {figures(psnr)}."),
+        compare("Their score for exact pixels falls from 41.8 to 24.3.", spec, psnr, theirs["psnr"]),
+        compare("Their likeness to the original falls from 0.995 to 0.81.", spec, ssim, theirs["ssim"]),
+    ]
+    same = judge(
+        "At the first cut, the rebuilt photo is in effect the original.",
+        best.value >= SAME_IMAGE,
+        f"The best attack of this run reaches an SSIM of {value(best)}, where 1 is identical.",
+    ).showing(_by_cut({"SSIM": [best]}))
     return [
-        judge("Reconstructions get steadily worse as the cut deepens.", _falls(psnr), f"PSNR by cut: {figures(psnr)}."),
-        compare("PSNR falls from 41.8 dB at cut 1 to 24.3 dB at cut 4.", spec, psnr, theirs["psnr"]),
-        compare("SSIM falls from 0.995 to 0.81.", spec, ssim, theirs["ssim"]),
-        judge(
-            "A reconstruction at cut 1 is, in effect, the original image.",
-            best.value >= SAME_IMAGE,
-            f"The best attack of this run reaches an SSIM of {value(best)}, where 1 is identical.",
-        ),
+        *(claim.showing(_by_cut({"PSNR": psnr, "SSIM": ssim})) for claim in judged),
+        *shown_in("Image leak", [same], result, cut=1, attacker=spec.best_decoder),
     ]
 
 
@@ -66,40 +76,55 @@ def _label_claims(result: Result, attacker: str) -> list[Claim]:
     baselines = [label_baseline(result, most, cut=row["cut"]) for row in labels]
     norm = result.series("cut", "label_auc", attack="norm", stage="finished")
     other_model = "The paper attacks a separately trained and more accurate network here."
-    return [
+    by_length = [
         judge(
-            "A gradient's length alone tells two groups of classes apart, at every cut.",
+            "The mere size of the server's reply tells vehicles from animals, at every cut.",
             len(norm) == len(spec_of(result).cuts) and all(row.bounds[0] > 0.5 for row in norm),
-            f"AUC by cut: {figures(norm)}, where 0.5 is chance.",
+            f"The norm attack's AUC by cut is {figures(norm)}, where 0.5 is chance.",
             other_model,
         ),
-        compare("That AUC is about 0.64.", result.spec, norm, theirs["label_auc"], other_model),
+        compare("That attack picks right about 64 times in 100.", result.spec, norm, theirs["label_auc"], other_model),
+    ]
+    size = "It reads 56% of the labels at the first cut, and up to 72% deeper."
+    by_probe = [
         judge(
-            "A probe reads the ten-class label from the gradient, far above chance.",
+            "An attack that learns from the replies reads the exact label, far more often than by chance.",
             all(row.exceeds(baseline) for row, baseline in zip(labels, baselines, strict=True)),
-            f"By cut: {figures(labels)}, against {figures(baselines)} without the gradients.",
+            f"By cut, a probe reads {figures(labels)}, against {figures(baselines)} without the gradients.",
         ),
-        compare(
-            "It reads 56% at cut 1, and 69 to 72% deeper.", result.spec, labels, theirs["label_accuracy"], other_model
-        ),
+        compare(size, result.spec, labels, theirs["label_accuracy"], other_model),
         judge(
-            "The label leak rises as the cut deepens.",
+            "More labels are read as the cut deepens.",
             _rises(labels),
-            f"By cut: {figures(labels)}.",
-            "With so many labelled gradients a probe has little room left to rise.",
+            f"By cut, a probe reads {figures(labels)}.",
+            "With so many labelled gradients it has little room left to rise.",
         ),
+    ]
+    return [
+        *(claim.showing(_by_cut({"AUC": norm})) for claim in by_length),
+        *(claim.showing(_by_cut({"Labels read": labels, "Without gradients": baselines})) for claim in by_probe),
     ]
 
 
-def _training(result: Result) -> list[Claim]:
+def _training(result: Result, results: ResultCollection) -> list[Claim]:
     accuracy = result.series("cut", "accuracy", method="sflv1")
     middle = sum(published("split")["cut"]["accuracy_range"]) / 2
-    return [
-        compare("SFLV1 reaches 74 to 79% accuracy in 50 rounds.", result.spec, accuracy[:1], [middle]),
-        judge(
-            "That accuracy varies with the cut.",
-            len({row.value for row in accuracy}) > 1,
-            f"Ours is {value(accuracy[0])} at every cut, because SFLV1 is FedAvg wherever the network is cut.",
-            "The authors' code makes the server's optimiser anew for each batch, which is the likely cause.",
-        ),
-    ]
+    reached = compare("The split network gets 74% to 79% of its answers right.", result.spec, accuracy[:1], [middle])
+    trained = (result, *results.each(network="resnet18"))
+    reset = next((each for each in trained if len(each.select("accuracy", method="sflv1_reset")) > 1), None)
+    return [reached.showing({"Every cut": {"SFLV1": accuracy[0]}}), _varies(reset or result)]
+
+
+def _varies(result: Result) -> Claim:
+    """The authors make the server's optimiser anew for each batch. A result may hold that beside SFLV1 proper."""
+    proper, reset = (result.series("cut", "accuracy", method=method) for method in ("sflv1", "sflv1_reset"))
+    shown = _by_cut({"With the authors' reset": reset, "SFLV1": proper[: len(reset) or None]})
+    evidence = f"SFLV1 gets {value(proper[0])} at every cut, because it is FedAvg wherever the network is cut."
+    reason = "The authors' code makes the server's optimiser anew for each batch, which may be the cause."
+    if reset:
+        least, most = (extreme(reset, key=lambda row: row.value) for extreme in (min, max))
+        outcome = "so that can be the cause" if most.exceeds(least) else "and those intervals overlap"
+        reason = f"With the authors' reset of the server's optimiser it gets {figures(reset)}, {outcome}."
+    varies = len({row.value for row in proper}) > 1
+    claim = judge("How many answers are right depends on the cut.", varies, evidence, reason).showing(shown)
+    return shown_in("Training methods", [claim], result)[0]

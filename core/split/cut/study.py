@@ -6,7 +6,7 @@ from functools import partial
 from ...auditing import Form, OwnAudit, Question
 from ...results import Result
 from ...results.schema import Place, Schema, for_each_seed
-from ...study import Inputs, Study
+from ...study import Inputs, Story, Study
 from .. import cost, schema, weights
 from ..parts import OTHER_IMAGES, PREPARE_AUDIT, TITLES, study_engine
 from ..photos import SHOWN
@@ -77,6 +77,14 @@ STUDY = Study(
     seconds=_seconds,
     paper="split",
     claims=claims,
+    story=Story(
+        promise="The photo never leaves your device.",
+        finding="The server can rebuild the photo that it never got",
+        invitation="Drag the slider to run more of the network on your device before anything is sent.",
+        advice="Treat what the device sends as the photo itself. Doing more on the device only blurs it, so keep "
+        "sensitive photos wholly on the device.",
+        result={"network": "resnet18-imagenet"},
+    ),
     audit=OwnAudit("Split learning", "images", partial(PREPARE_AUDIT, CutSpec, {}), _ask, given_by_audit),
     titles=TITLES,
     describe=describe,

@@ -23,7 +23,7 @@ from ..parts import METHODS
 from ..spec import SplitSpec
 from .batches import DeviceImages, augment, inference_batch, partition, pixels, shuffled_batches
 from .defences import Defence
-from .network import build_network, export_weights, has_bfloat16, import_weights, initialise
+from .network import build_network, export_weights, import_weights, in_bfloat16, initialise
 
 WARM_UP = 0.15  # share of a one-cycle schedule spent rising
 
@@ -45,7 +45,7 @@ class Training:
 
     @cached_property
     def in_bfloat16(self) -> bool:
-        return self.spec.precision == "mixed" and has_bfloat16(self.data.device)
+        return in_bfloat16(self.spec, self.data.device)
 
     def mixed_precision(self) -> torch.autocast:
         return torch.autocast(self.data.device.type, torch.bfloat16, enabled=self.in_bfloat16)

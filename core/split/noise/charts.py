@@ -34,7 +34,7 @@ def trade_chart(result: Result, sigma: float, useful: Label) -> Chart:
     likeness = [inversion(result, each, "ssim") for each in sigmas(result)]
     chart.line(likeness, Label("ssim", "Likeness of rebuilt photos (lower is more private)", PINK))
     chart.line(result.series("sigma", useful.name, defence="noise"), useful)
-    chart.level(mean_image(result, "ssim").value, "Likeness if nothing is sent")
+    chart.level(mean_image(result, "ssim"), "Likeness if nothing is sent")
     chart.mark(sigma, inversion(result, sigma, "ssim"), result.one(useful.name, defence="noise", sigma=sigma))
     return chart.of(result)
 
@@ -54,7 +54,7 @@ def frontier_chart(result: Result, leak: str, sigma: float, lowest_accuracy: flo
     for defence in dict.fromkeys(trade.defence for trade in measured):
         _add_defence(chart, defence, [trade for trade in measured if trade.defence == defence])
     chart.upright(baseline, "Baseline")
-    chart.level(lowest_accuracy, "Lowest accuracy I accept", side="right", anchor="top")
+    chart.level(Row("accuracy", lowest_accuracy), "Lowest accuracy I accept", side="right", anchor="top")
     noisy = (trade for trade in measured if trade.defence in (None, "noise"))
     chart.marker["shapes"] = [_ring(trade) for trade in noisy if (trade.strength or 0) == sigma]
     return chart.of(result)
@@ -98,7 +98,7 @@ def sigma_chart(result: Result, metric: str) -> Chart:
     else:
         for attacker, label in attackers(result).items():
             chart.line([inversion(result, sigma, metric, attacker) for sigma in sigmas(result)], label)
-        chart.level(mean_image(result, metric).value, MEAN_IMAGE.title)
+        chart.level(mean_image(result, metric), MEAN_IMAGE.title)
     if result.spec.dataset == "cifar10":
         theirs = published("split")["noise"]
         chart.published(metric, dict(zip(theirs["sigma"], theirs[metric], strict=True)), PUBLISHED)

@@ -4,8 +4,10 @@ import math
 
 from ...results import Result, Row
 from ...results.collection import ResultCollection
-from ...views.claims import Claim, compare, judge, published, shown_in
+from ...views.claims import Claim, Figures, compare, judge, published, shown_in
 from ...views.words import scored
+from ..parts import MEAN_IMAGE, TITLES
+from ..schema import QUALITY
 from ..text import mean_image
 from .spec import spec_of
 from .text import accuracy, inversion, sigmas
@@ -22,7 +24,23 @@ def claims_of(result: Result) -> list[Claim]:
     """Judge them by the paper's own decoder, if the run has it."""
     spec = spec_of(result)
     attacker = "published" if "published" in spec.chosen_decoders else spec.best_decoder
-    return shown_in("By sigma", [*_moderate_noise(result, attacker), *_heavy_noise(result, attacker)])
+    each = {4: _moderate_noise(result, attacker), 8: _heavy_noise(result, attacker)}
+    return [
+        claim.showing(_figures(result, attacker, sigma))
+        for sigma, judged in each.items()
+        for claim in shown_in("By sigma", judged, result, sigma=f"{sigma:g}")
+    ]
+
+
+def _figures(result: Result, attacker: str, sigma: float) -> Figures:
+    headings = {f"{metric.upper()}, {TITLES[attacker].lower()}": metric for metric in QUALITY}
+    lines = {
+        f"Sigma {each:g}": {"Accuracy": accuracy(result, each)}
+        | {heading: inversion(result, each, metric, attacker) for heading, metric in headings.items()}
+        for each in sigmas(result)
+        if each in (0, sigma)
+    }
+    return lines | {MEAN_IMAGE.title: {heading: mean_image(result, metric) for heading, metric in headings.items()}}
 
 
 def _theirs(metric: str, sigma: float) -> float:
@@ -36,10 +54,10 @@ def _left_out(texts: tuple[str, ...], sigma: float) -> list[Claim]:
 
 def _moderate_noise(result: Result, attacker: str) -> list[Claim]:
     holds, hurts, ssim, level = texts = (
-        "Accuracy holds out to sigma 4, where it is 2 points down.",
+        "Noise of 4 costs only 2 right answers in a hundred.",
         "Up to there, noise hurts the attacker more than the model.",
-        "SSIM falls from 0.98 to 0.85 at sigma 4.",
-        "Accuracy is 90.1% without noise, and near 88% at sigma 4.",
+        "That noise takes the rebuilt photos' likeness from 0.98 to 0.85.",
+        "About 90% of the answers are right without noise, and 88% with it.",
     )
     if 4 not in sigmas(result):
         return _left_out(texts, 4)
@@ -52,7 +70,7 @@ def _moderate_noise(result: Result, attacker: str) -> list[Claim]:
         judge(
             holds,
             clean.value - noisy.value - margin <= _theirs("accuracy", 0) - _theirs("accuracy", 4),
-            f"Ours goes from {scored(clean)} to {scored(noisy)}.",
+            f"Our accuracy goes from {scored(clean)} to {scored(noisy)}.",
             "A likely cause: a narrower network, trained for less time, has fewer channels to average the noise over.",
         ),
         judge(
@@ -72,18 +90,22 @@ def _share_lost(before: Row, after: Row, baseline: float) -> float:
 
 def _heavy_noise(result: Result, attacker: str) -> list[Claim]:
     survives, quality, costs, level = texts = (
-        "The attack survives sigma 8.",
-        "It still reaches 22 dB and an SSIM of 0.74 there.",
-        "By sigma 8 the noise costs accuracy.",
-        "Accuracy is then 84%.",
+        "Photos still come back through noise of 8.",
+        "They then score 22 for exact pixels, and have a likeness of 0.74.",
+        "Noise of 8 costs right answers.",
+        "With that much noise, 84% of the answers are right.",
     )
     if 8 not in sigmas(result):
         return _left_out(texts, 8)
     clean, noisy, baseline = accuracy(result, 0), accuracy(result, 8), mean_image(result)
     psnr, ssim = (inversion(result, 8, metric, attacker) for metric in ("psnr", "ssim"))
     return [
-        judge(survives, psnr.exceeds(baseline), f"It reaches {scored(psnr)}, and the mean image {scored(baseline)}."),
+        judge(
+            survives,
+            psnr.exceeds(baseline),
+            f"The attack reaches a PSNR of {scored(psnr)}, and the mean image {scored(baseline)}.",
+        ),
         compare(quality, result.spec, [psnr, ssim], [_theirs("psnr", 8), _theirs("ssim", 8)]),
-        judge(costs, clean.exceeds(noisy), f"Ours goes from {scored(clean)} to {scored(noisy)}."),
+        judge(costs, clean.exceeds(noisy), f"Our accuracy goes from {scored(clean)} to {scored(noisy)}."),
         compare(level, result.spec, [noisy], [_theirs("accuracy", 8)]),
     ]

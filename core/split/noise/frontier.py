@@ -47,15 +47,15 @@ def trades(result: Result, leak: str) -> list[Trade]:
     ]
 
 
-def baseline_score(result: Result, leak: str) -> float:
+def baseline_score(result: Result, leak: str) -> Row:
     """Return what the attacker scores without what crosses the undefended cut."""
     if leak == "images":
-        return mean_image(result).value
+        return mean_image(result)
     most = labelled_counts(result, STAGE)[-1]
     if leak == "labels":
-        return label_baseline(result, most, STAGE, defence=None).value
+        return label_baseline(result, most, STAGE, defence=None)
     found = result.select("label_auc", attack=NO_GRADIENT.name, labelled=most, stage=STAGE, defence=None)
-    return max([0.5, *(row.value for row in found)])
+    return max([Row("label_auc", 0.5), *found], key=lambda row: row.value)
 
 
 def best_trades(measured: list[Trade]) -> list[Trade]:

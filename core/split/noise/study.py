@@ -7,7 +7,7 @@ from typing import Any
 from ...auditing import Form, OwnAudit, Question
 from ...results import Result
 from ...results.schema import Place, Schema, for_each_seed
-from ...study import Inputs, Study
+from ...study import Inputs, Story, Study
 from .. import cost, schema, weights
 from ..parts import DEFENCES, IMAGE_DEFENCES, PREPARE_AUDIT, TITLES, study_engine
 from ..photos import SHOWN
@@ -72,6 +72,14 @@ STUDY = Study(
     seconds=_seconds,
     paper="split",
     claims=claims,
+    story=Story(
+        promise="We add noise before anything is sent.",
+        finding="Noise spoils the answers before it hides the photo",
+        invitation="Drag the slider to add more random noise to what the device sends.",
+        advice="Do not take noise on trust. Ask for a test in which the attacker knows about the noise, and for "
+        "the share of answers that it changes.",
+        result={"network": "resnet18-imagenet"},
+    ),
     audit=OwnAudit("Noise", "images", partial(PREPARE_AUDIT, NoiseSpec, AUDITED), _ask, given_by_audit),
     titles=TITLES,
     describe=describe,

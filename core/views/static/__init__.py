@@ -11,13 +11,15 @@ def _joined(*names: str) -> str:
 
 
 def scripts() -> str:
-    return _joined("chart.js", "explorer.js")
+    return _joined("chart.js", "explorer.js", "clicker.js")
 
 
 def styles() -> str:
     """Return every shared style sheet, with those that the studies keep beside their pictures."""
     of_studies = sorted(Path(__file__).parents[2].glob("*/picture.css"))
-    return "\n".join([_joined("style.css", "explorer.css"), *(file.read_text(encoding="utf-8") for file in of_studies)])
+    return "\n".join(
+        [_joined("style.css", "explorer.css", "story.css"), *(file.read_text(encoding="utf-8") for file in of_studies)]
+    )
 
 
 def plotly_file() -> Path:

@@ -1,0 +1,63 @@
+"""This module holds the tour's slides, for the dashboard and for the static site."""
+
+from dataclasses import dataclass, field
+
+from ..results.store import BUNDLED, Entry, first_whole, usual_first
+from ..studies import STUDIES, open_store, scene_of
+from ..study import Story, Study
+from ..views.html import Html, sentence, tag
+from ..views.scene import Scene
+
+LIMITS = {
+    "A better attack may find more.": "Each score is the least that leaks. Nothing here shows that anything is safe.",
+    "These are not your systems.": "We attacked public models and small ones of our own, on public data. Yours may "
+    "leak more or less, and Leaklab can test them.",
+    "The attacker was well equipped.": "It had examples to learn from, and could use the model. One who lacks them "
+    "may do worse.",
+    "This is evidence, and no legal opinion.": "The runs are small. The line beneath each picture gives the range of "
+    "uncertainty.",
+}
+
+
+@dataclass(frozen=True)
+class Slide:
+    """A slide has a scene, whose explorer stands between `above` and `below`, or else it has only words."""
+
+    title: str
+    kicker: str
+    above: Html
+    scene: Scene | None = None
+    below: Html = field(default_factory=Html)
+
+
+def entry_of(study: Study) -> Entry | None:
+    """Return the bundled result that the tour shows of a study."""
+    return study.story and first_whole(usual_first(open_store([BUNDLED]).find(study.name, study.story.result)))
+
+
+def slides() -> list[Slide]:
+    told = [
+        (study.story, scene_of(entry.load()))
+        for study in STUDIES.values()
+        if study.story and (entry := entry_of(study))
+    ]
+    stories = [story for story, _ in told]
+    lead = "You hear them about systems that learn from people's data. We attacked each one to see whether it holds."
+    promises = _tiles({f"“{story.promise}”": "" for story in stories}, "ll-promises")
+    return [
+        Slide("Four promises of privacy, put to the test", "A five-minute tour", tag("p", "ll-lead", lead) + promises),
+        *(_finding(*each) for each in told),
+        Slide("What to do", "In short", _tiles({f"{story.finding}.": story.advice for story in stories})),
+        Slide("What this does not show", "The limits", _tiles(LIMITS)),
+    ]
+
+
+def _finding(story: Story, scene: Scene) -> Slide:
+    lead = tag("div", "ll-lead", sentence(f"{story.invitation} {scene.model_note()}"))
+    advice = tag("p", "ll-advice", tag("b", "", "What to do. "), story.advice)
+    return Slide(story.finding, f"The promise: “{story.promise}”", lead, scene, advice)
+
+
+def _tiles(texts: dict[str, str], classes: str = "") -> Html:
+    tiles = (tag("section", "", tag("h2", "", heading), sentence(text)) for heading, text in texts.items())
+    return tag("div", f"ll-tiles {classes}", *tiles)
