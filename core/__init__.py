@@ -5,6 +5,7 @@ from .cliff.spec import CliffSpec
 from .data.transform import Transform
 from .errors import LeaklabError
 from .protection import Protection
+from .reports.exports import results_table, save_figure, save_table
 from .results import Provenance, Result, Row
 from .runs.runner import run
 from .spec import Spec
@@ -34,5 +35,8 @@ __all__ = [
     "check_forgetting",
     "load",
     "protect",
+    "results_table",
     "run",
+    "save_figure",
+    "save_table",
 ]

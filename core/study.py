@@ -2,7 +2,7 @@
 work.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -51,6 +51,7 @@ class Study:
     inputs: Inputs = Inputs()
     paper: str = ""  # This names the paper's file in assets/published.
     claims: Callable[[ResultCollection], list[Claim]] = lambda results: []
+    checks: Sequence[Mapping[str, Any]] = ()  # These tiny runs pass through every part, for `leaklab selfcheck`.
     story: Story | None = None
     audit: OwnAudit | None = None
     titles: Mapping[str, str] = field(default_factory=dict)  # These are for the values of settings and coordinates.

@@ -43,6 +43,8 @@ def by_sigma() -> None:
     for (metric, name), column in zip(names.items(), st.columns(2, gap="large"), strict=True):
         with column:
             draw_chart(charts.sigma_chart(result, metric), metric, f"{name} by sigma")
+    if frozen:
+        st.html(charts.sigma_table(result))
 
 
 def the_frontier() -> None:

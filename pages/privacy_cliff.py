@@ -4,14 +4,14 @@ import streamlit as st
 
 from core import CliffSpec, LeaklabError, Result
 from core.cliff import charts, made_up, risks, tables, text
-from core.cliff.claims import AVERAGED, claims, nearest_to_paper
+from core.cliff.claims import AVERAGED, claims
+from core.cliff.exhibits import by_regime, papers_few_shot, with_examples
 from core.cliff.parts import TITLES
 from core.cliff.spec import spec_of
 from core.cliff.text import model_name
 from core.cliff.view import View, has_risks
 from core.results.collection import ResultCollection
 from core.views import provenance
-from core.views.claims import published
 from core.views.words import counted, listed
 from pages.widgets import controls, evidence
 from pages.widgets.access import read_only
@@ -130,13 +130,12 @@ def attacks(result: Result, attacker: str) -> None:
 
 
 def examples(result: Result, results: ResultCollection) -> None:
-    others = {} if result.spec.is_own else results.varying(result, "model")
     st.caption(
         "An attacker learns from examples: other people's rows, each with its embedding. This is a linear probe that "
         "knows nothing about the person, and asks the model nothing else."
     )
     chart, table = st.columns(2, gap="large")
-    measured = {model: each for model, each in (others | {spec_of(result).model: result}).items() if has_risks(each)}
+    measured = with_examples(result, results)
     with chart:
         draw_chart(charts.examples_chart(measured), "examples", "Hidden attributes recovered, by number of examples")
     table.html(tables.examples_table(measured))
@@ -157,7 +156,7 @@ def models(result: Result, attacker: str, results: ResultCollection) -> None:
 
 
 def regimes(result: Result, attacker: str, results: ResultCollection) -> None:
-    found = {name: each for name, each in results.varying(result, "regime").items() if attacker in each.details}
+    found = by_regime(result, attacker, results)
     st.caption(
         "A regime is what the attacker has to learn from: real rows (Shadow), 30 real rows (Few-Shot), or only the "
         "columns' names and ranges (Zero-Shot). The step is what the first known attribute adds to Cascade Probing."
@@ -173,7 +172,7 @@ def regimes(result: Result, attacker: str, results: ResultCollection) -> None:
 
 
 def the_cliff(result: Result, attacker: str, results: ResultCollection) -> None:
-    few_shot = {name: nearest_to_paper(results, name, "few_shot") for name in published("cliff")["cliff"]}
+    few_shot = papers_few_shot(results)
     faulty = next((each for each in (result, *results.each()) if spec_of(each).faults), None)
     st.markdown(text.first_step(result, attacker))
     paper, rounding = st.columns(2, gap="large")

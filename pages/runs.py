@@ -4,7 +4,7 @@ from core import LeaklabError
 from core.data.own.limits import File
 from core.runs import keeping
 from core.studies import open_store
-from pages.widgets import controls, job_list, result_list, upload_list
+from pages.widgets import controls, job_list, result_list, sweep_plot, upload_list
 from pages.widgets.access import stop_unless_owner
 from pages.widgets.failure import failure
 
@@ -49,6 +49,7 @@ controls.tabs(
     {
         "Results": lambda: result_list.browse(store),
         "Compare two": lambda: result_list.compare(store),
+        "Plot a sweep": lambda: sweep_plot.plot(store),
         "Import": importing,
         "Kept data": upload_list.uploads,
     }

@@ -8,8 +8,11 @@ from typing import Annotated
 import typer
 
 from ..data.own.limits import read_file
+from ..errors import LeaklabError
 from ..files import write_atomically
+from ..reports.tidy import tidy_records
 from ..results import Result
+from ..results.result import to_csv
 from ..runs import keeping
 from ..settings import parse_settings
 from ..studies import load, open_store
@@ -26,6 +29,7 @@ def results(
     study: Annotated[str | None, typer.Argument(metavar="[STUDY]", help=STUDY_NAMES)] = None,
     where: Annotated[list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Keep matching specs.")] = None,
     as_json: AsJson = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print every number, with its settings, as one table.")] = False,
 ) -> None:
     """List the bundled results and your own.
 
@@ -33,10 +37,13 @@ def results(
     """
     store = open_store()
     entries = store.find(study, parse_settings(where or []))
-    if as_json:
-        terminal.print_json([result for entry in entries if (result := store.get(entry.key))])
-    else:
+    if as_json and as_csv:
+        raise LeaklabError("Choose one of --json and --csv.")
+    if not (as_json or as_csv):
         terminal.print_entries(entries)
+        return
+    found = [result for entry in entries if (result := store.get(entry.key))]
+    terminal.print_json(found) if as_json else print(to_csv(tidy_records(found)), end="")
 
 
 @app.command()
@@ -68,7 +75,7 @@ def site(
     ] = None,
     records: Records = False,
 ) -> None:
-    """Write the overview and the explorers as static files, which work from a disk or from any web host.
+    """Write the overview, the tour and the explorers as static files, for a disk or any web host.
 
     Example: leaklab site -o site
     """

@@ -9,12 +9,14 @@ import typer
 from ..errors import LeaklabError
 from ..results.store import BUNDLED
 from ..runs import cluster, runner, sweeps
+from ..runs.selfcheck import self_check
 from ..settings import parse_settings, read_toml
 from ..studies import STUDIES, make_spec, open_store
 from . import terminal
 from .options import AsJson, Device, Preset, Settings, Study, given
 
 app = typer.Typer()
+MISMATCH = 1  # exit status
 EXAMPLE = next(iter(STUDIES))
 
 
@@ -63,6 +65,22 @@ def sweep(
     with terminal.progress_bar() as report:
         for result in sweep_on(specs, store, report, budget):
             print(result.key, flush=True)
+
+
+@app.command()
+def selfcheck(device: Device = None) -> None:
+    """Run every engine, attack and defence at a tiny size, on the device and on the CPU. Exit 1 if they differ.
+
+    Example: leaklab selfcheck --device cuda
+    """
+    failed = False
+    for each in self_check(device or "auto"):
+        outcome, speed_up = "DIFFER" if each.mismatches else "agree", each.cpu_seconds / each.seconds
+        print(f"{each.name}: {each.numbers:,} numbers {outcome}; {each.seconds:.1f} s, a speed-up of {speed_up:.1f}")
+        print(*(f"  {line}\n" for line in each.mismatches), sep="", end="", flush=True)
+        failed |= bool(each.mismatches)
+    print("The device differs from the CPU." if failed else "All agree. A speed-up at this size is mostly overhead.")
+    raise typer.Exit(MISMATCH if failed else 0)
 
 
 @app.command(

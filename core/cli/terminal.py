@@ -10,6 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from ..reports.naming import Run, differences
 from ..results import Result
 from ..results.store import Entry
 from ..spec import PRESETS
@@ -70,6 +71,7 @@ def print_sheet(rows: int, columns: Iterable[Sequence[object]]) -> None:
 
 
 def print_entries(entries: Sequence[Entry]) -> None:
+    apart = differences([Run.of(entry) for entry in entries], lambda run: (run.spec.study, run.spec.dataset))
     lines = (
         (
             entry.key,
@@ -78,10 +80,11 @@ def print_entries(entries: Sequence[Entry]) -> None:
             entry.spec.seed,
             "bundled" if entry.bundled else "yours",
             entry.provenance.created[:10],
+            ", ".join(apart[entry.key]),
         )
         for entry in entries
     )
-    _print(None, ("key", "dataset", "preset", "seed", "whose", "made"), lines)
+    _print(None, ("key", "dataset", "preset", "seed", "whose", "made", "told apart by"), lines)
 
 
 def print_settings(study: str) -> None:

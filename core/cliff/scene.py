@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from ..results.collection import ResultCollection
 from ..views.chart import Chart
 from ..views.diagram import diagram, item, party, wire
 from ..views.html import Html, tag
-from ..views.scene import Choices, Control, Lines, ReportFigures, Scene, Summary
+from ..views.scene import Choices, Control, Exhibits, Lines, ReportFigures, Scene, Summary
 from ..views.words import counted
 from . import answers, charts, crowd, record, reporting, risks, tables, text
+from .exhibits import exhibits
 from .parts import MODELS, TITLES
 from .spec import CROWD, spec_of
 from .terms import TERMS
@@ -153,6 +155,10 @@ class CliffScene(Scene):
 
     def summary(self) -> Summary:
         return reporting.summary(self.result)
+
+    def exhibits(self, at: Choices, results: ResultCollection) -> Exhibits:
+        found = exhibits(self.view(at), results)
+        return Exhibits(super().exhibits(at, results).charts | found.charts, found.tables)
 
     def scores(self) -> Lines:
         return reporting.scores(self.result)

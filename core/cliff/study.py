@@ -10,13 +10,19 @@ from ..study import Inputs, Story, Study
 from . import cost, weights
 from .answers import against_limit
 from .claims import claims
-from .parts import MODELS, TITLES, engine
+from .parts import ATTACKS, DEFENCES, MODELS, TITLES, engine
 from .scene import CliffScene
 from .schema import SCHEMA
 from .spec import CliffSpec
 from .text import model_name
 
 own = partial(Deferred, __package__)  # That module imports pandas.
+CHECK = {
+    **{"dataset": "german", "support_rows": 64, "reference_rows": 150, "target_rows": 100, "queries": 100},
+    **{"attacks": tuple(ATTACKS), "hidden": (16,), "denoiser_width": 8, "search_steps": 2, "restarts": 1},
+    **dict.fromkeys(("epochs", "joint_epochs", "strong_epochs", "surrogate_epochs", "prior_epochs"), 2),
+}
+BEHIND_DEFENCES = {"attacks": ("cascade",), "attackers": ("strong",), "queries": 0, "int8": (1,), "binary": (1,)}
 
 
 def _hash_model(spec: CliffSpec, announce: Announce) -> str | None:
@@ -58,6 +64,7 @@ STUDY = Study(
     ),
     paper="cliff",
     claims=claims,
+    checks=[CHECK, CHECK | dict.fromkeys(DEFENCES, (0.5,)) | BEHIND_DEFENCES],
     story=Story(
         promise="We share only numbers, never people's records.",
         finding="The shared numbers give people's secrets away",

@@ -135,5 +135,6 @@ def _accept_licence(model: Model) -> None:
     try:
         ensure_license_accepted(hf_repo_id=model.repository.partition("/")[2])
     except Exception as error:
-        fix = "set TABPFN_TOKEN to your key from Prior Labs"
-        raise PermissionError(f"its licence is not accepted, or could not be checked: {fix}") from error
+        said = " ".join(str(error).partition("\n\n")[0].split()).rstrip(".")
+        fix = "; set TABPFN_TOKEN to your key from Prior Labs" if "TABPFN_TOKEN" in str(error) else ""
+        raise PermissionError(f"its licence check failed: {said.replace('. ', '; ')}{fix}") from error

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..errors import LeaklabError, unknown
+from ..errors import LeaklabError
 from ..metrics import PER_100, scale_of
 from ..results import Result, Row
 from ..results.store import Store, first_whole
@@ -83,7 +83,7 @@ def fill(lesson: Lesson, store: Store) -> list[Step]:
 
 def _step(section: Section, result: Result) -> Step:
     scene = scene_of(result)
-    choices = scene.usual | (_choices(section.keywords["set"], scene) if "set" in section.keywords else {})
+    choices = _choices(section.keywords["set"], scene) if "set" in section.keywords else scene.usual
     text, answer = (_prose(lines, result) for lines in (section.text, section.answer))
     return Step(section.heading.text, text, _guess(section, result), answer, result, choices)
 
@@ -105,18 +105,15 @@ def _result(lesson: Lesson, section: Section, store: Store) -> Result:
 
 
 def _choices(line: Line, scene: Scene) -> dict[str, Any]:
-    """A control takes its value as results hold it, or as the page shows it."""
-    chosen = {}
-    for word in line.words():
-        ((key, given),) = line.settings([word]).items()
-        if key not in scene.controls:
-            raise line.error(unknown("control", key, scene.controls))
-        options, typed = scene.controls[key].options, word.partition("=")[2]
-        matches = [option for option, name in options.items() if given == option or typed == name]
-        if not matches:
-            raise line.error(unknown(f"position of {key}", typed, options.values()))
-        chosen[key] = matches[0]
-    return chosen
+    """What is typed may be an option's name as it stands, such as 1,000, which would otherwise read as a list."""
+    given = line.settings()
+    for key, _, typed in (word.partition("=") for word in line.words()):
+        if key in scene.controls and typed in scene.controls[key].options.values():
+            given[key] = typed
+    try:
+        return scene.choices(given)
+    except LeaklabError as error:
+        raise line.error(error) from error
 
 
 def _prose(lines: Sequence[Line], result: Result) -> str:
@@ -175,4 +172,5 @@ def _row(line: Line, text: str, result: Result) -> Row:
 def _per_100(line: Line, row: Row) -> Row:
     if scale_of(row.metric).most != 1:
         raise line.error(f"{PER_100} is for a share, and {row.metric} is none.")
-    return Row(PER_100, in_hundred(row.value), *(100 * bound for bound in row.bounds), row.n, row.at)
+    low, high = row.bounds
+    return Row(PER_100, in_hundred(row.value), 100 * low, 100 * high, row.n, row.at)

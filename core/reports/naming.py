@@ -1,7 +1,7 @@
 """This module names runs in plain text, so that two lines of a list differ wherever their runs do."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
@@ -92,11 +92,16 @@ def full_labels(runs: Sequence[Run]) -> dict[str, str]:
 
 
 def _told_apart(labels: Mapping[str, str], runs: Sequence[Run]) -> dict[str, str]:
+    apart = differences(runs, lambda run: labels[run.key])
+    return {key: " · ".join([text, *apart[key]]) for key, text in labels.items()}
+
+
+def differences(runs: Sequence[Run], shown: Callable[[Run], Hashable]) -> dict[str, list[str]]:
+    """Return by key, the phrases that tell each run from the others of which the same is `shown`."""
     alike = defaultdict(list)
     for run in runs:
-        alike[labels[run.key]].append(run)
-    differences = {key: phrases for group in alike.values() for key, phrases in _differences(group).items()}
-    return {key: " · ".join([text, *differences[key]]) for key, text in labels.items()}
+        alike[shown(run)].append(run)
+    return {key: phrases for group in alike.values() for key, phrases in _differences(group).items()}
 
 
 def _differences(runs: Sequence[Run]) -> dict[str, list[str]]:

@@ -32,7 +32,7 @@ class Slide:
 
 def entry_of(study: Study) -> Entry | None:
     """Return the bundled result that the tour shows of a study."""
-    return study.story and first_whole(usual_first(open_store([BUNDLED]).find(study.name, study.story.result)))
+    return first_whole(usual_first(open_store([BUNDLED]).find(study.name, study.story.result))) if study.story else None
 
 
 def slides() -> list[Slide]:

@@ -137,12 +137,13 @@ def _compute(
     progress = progress.named("Loading the engine")
     import torch
 
-    from ..tensors import choose_device, describe_device
+    from ..tensors import choose_device, cuda_settings, describe_device
 
     device, version = choose_device(spec.device), code_version()
     checkpoints.insist(code=engine_fingerprint(), torch=str(torch.__version__), device=device.type)
     try:
-        findings = study.compute(spec, data, device, checkpoints, progress, **more)
+        with cuda_settings():
+            findings = study.compute(spec, data, device, checkpoints, progress, **more)
     except RuntimeError as error:
         if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):  # as MPS says it
             raise

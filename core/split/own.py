@@ -78,6 +78,7 @@ def prepare(
     images, notes = draw_images(folder, spec.train_images, spec.test_images, spec.seed, shown, reading, spec.image_size)
     if network:
         spec, images = network.attached(spec, images)
+    arguments: dict[str, Any] = {"classes": folder.level} if folder.level else {}
     origin = Origin(
         name=folder.name,
         rows=len(folder.pictures),
@@ -85,7 +86,7 @@ def prepare(
         used=len(images.y_train) + len(images.y_test),
         classes=folder.classes,
         shown=shown,
-        arguments=({"classes": folder.level} if folder.level else {}) | (network.arguments if network else {}),
+        arguments=arguments | (network.arguments if network else {}),
         in_python=bool(network and not network.weights),
         notes=tuple(notes),
     )

@@ -183,6 +183,11 @@ STANDARD: dict[str, Any] = {
     "decoder_images": 10_000,
     "decoder_batch_size": 16,
 }
+CHECK: dict[str, Any] = {
+    **{"train_images": 100, "test_images": 100, "rounds": 1, "decoder_images": 50, "decoder_epochs": 1},
+    **{"gradients": 100, "labelled": (40,), "precision": "float32"},
+    "learning_rate": 1e-4,  # Larger steps would let a difference in rounding grow.
+}
 FROZEN: dict[str, Any] = {
     "dataset": "bsds500",
     "image_size": PHOTO_SIZE,

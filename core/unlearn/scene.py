@@ -1,9 +1,13 @@
 """This module describes an `unlearn` result for the page and the report."""
 
+from functools import partial
+from itertools import product
+
+from ..results.collection import ResultCollection
 from ..views.chart import Chart
 from ..views.diagram import diagram, item, party, wire
 from ..views.html import Html
-from ..views.scene import Choices, Control, Figure, ReportFigures, Scene, Summary
+from ..views.scene import Choices, Control, Exhibits, Figure, ReportFigures, Scene, Summary
 from ..views.words import counted, in_sentence, literal, percent
 from . import charts, curves, picture, tables, text
 from .check import text as check_text
@@ -150,6 +154,24 @@ class UnlearnScene(Scene):
             "No method here earns a certificate. Only retraining, or refitting every shard touched, truly forgets.",
         ]
         return Summary(text.finding(view), attacker, limits)
+
+    def exhibits(self, at: Choices, results: ResultCollection) -> Exhibits:
+        view, found = self.view(at), super().exhibits(at, results)
+        for metric in charts.AXES:
+            if view.find(metric, "original"):
+                found.charts[metric] = partial(charts.main_chart, view, metric)
+                found.charts[f"{metric}-runs"] = partial(charts.runs_chart, view, metric)
+            if all(view.curve(metric, method) for method in view.methods):
+                found.charts[f"{metric}-rounds"] = partial(charts.round_chart, view, metric)
+        drawers = {"main": tables.scorecard, "quality": tables.quality_table, "forgetting": tables.forgetting_table}
+        drawers |= {"cost": tables.cost_table} if view.find("rounds", "retrain") else {}
+        found.tables.update({name: partial(draw, view) for name, draw in drawers.items()})
+        if view.spec.forget == "columns":
+            found.tables["columns"] = partial(tables.proxy_table, self.result)
+        for number, metric in product((1, 3, 4), ("f1", "tpr", "ppv")):
+            found.tables[f"paper-{number}-{metric}"] = partial(tables.paper_table, results, number, metric)
+        found.tables["paper-2"] = partial(tables.paper_table, results, 2, "residual")
+        return found
 
     def report_figures(self) -> ReportFigures:
         view, method = self.view(self.usual), self.usual["method"]

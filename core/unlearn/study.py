@@ -8,12 +8,14 @@ from ..study import Story, Study
 from . import cost, repeating
 from .claims import STAND_IN, claims
 from .own_methods import check_methods
-from .parts import OWN_MODEL, TITLES, engine
+from .parts import MODELS, OWN_MODEL, TITLES, engine
 from .scene import UnlearnScene
 from .schema import SCHEMA
 from .spec import UnlearnSpec
 
 own = partial(Deferred, __package__)  # That module imports pandas.
+CHECK = {"dataset": "german", "rows": 400, "repeats": 1, "clients": 2, "rates": (0.2,), "hidden": 8}
+CHECK |= {"rounds": 4, "unlearning_rounds": 2, "step_sizes": 2, "trees": 1}
 
 
 def _describe(spec: UnlearnSpec, bundled: bool) -> list[str]:
@@ -34,6 +36,7 @@ STUDY = Study(
     seconds=cost.seconds,
     paper="unlearn",
     claims=claims,
+    checks=[CHECK | {"model": model} for model in MODELS],
     story=Story(
         promise="We deleted your data.",
         finding="Deleting people's data does not make a model forget them",

@@ -4,12 +4,14 @@ The page, the presenter's view, the lessons, the overview, the terminal and the 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
+from ..errors import unknown
 from ..results import Result
+from ..results.collection import ResultCollection
 from . import provenance
 from .chart import Chart
 from .html import Html, join
@@ -67,6 +69,14 @@ class ReportFigures:
     diagram: Html = field(default_factory=Html)
     defences: list[Figure] = field(default_factory=list)
     about_defences: str = "None was tried."
+
+
+@dataclass(frozen=True)
+class Exhibits:
+    """These are a page's charts and tables by name, for export. Each is drawn only when it is asked for."""
+
+    charts: dict[str, Callable[[], Chart]]
+    tables: dict[str, Callable[[], Html]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -162,6 +172,10 @@ class Scene(ABC):
         chart, title = self.chart(self.usual)
         return ReportFigures([(title, chart)], self.diagram(self.usual))
 
+    def exhibits(self, at: Choices, results: ResultCollection) -> Exhibits:
+        """The other results at hand are for the charts and tables that compare."""
+        return Exhibits({"main": lambda: self.chart(at)[0]})
+
     def scores(self) -> Lines:
         """Return the table that the terminal prints below an audit's finding."""
         return []
@@ -189,6 +203,19 @@ class Scene(ABC):
     @property
     def usual(self) -> dict[str, Any]:
         return {key: control.start for key, control in self.controls.items()}
+
+    def choices(self, given: Choices) -> dict[str, Any]:
+        """Set the controls, each to an option as it is shown or as results hold it. The others stay as usual."""
+        chosen = self.usual
+        for key, wanted in given.items():
+            if key not in self.controls:
+                raise unknown("control", key, self.controls)
+            options = self.controls[key].options
+            matches = [option for option, name in options.items() if wanted == option or setting_text(wanted) == name]
+            if not matches:
+                raise unknown(f"position of {key}", setting_text(wanted), options.values())
+            chosen[key] = matches[0]
+        return chosen
 
     def heading(self) -> str:
         """Name the data and the run's size, in Markdown."""

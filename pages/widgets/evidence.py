@@ -33,8 +33,12 @@ def asked_claim(study: str) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.caption("The paper says")
                 st.page_link("what_held_up.py", label="All claims")
-                st.button("Close", type="tertiary", on_click=st.query_params.pop, args=("claim", None))
+                st.button("Close", type="tertiary", on_click=_close_claim)
             st.html(claim_card(claim))
+
+
+def _close_claim() -> None:
+    st.query_params.pop("claim", None)
 
 
 def paper_and_ours(result: Result, claims: Sequence[Claim], basis: str = "the result on show") -> None:

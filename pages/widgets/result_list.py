@@ -22,7 +22,7 @@ A_PAGE = 8
 TITLES = {name: study.title for name, study in STUDIES.items()}
 
 
-def _yours_first(entries: Sequence[Entry]) -> list[Entry]:
+def yours_first(entries: Sequence[Entry]) -> list[Entry]:
     yours = sorted((each for each in entries if not each.bundled), key=lambda each: each.provenance.created)
     return yours[::-1] + usual_first([each for each in entries if each.bundled])
 
@@ -31,7 +31,7 @@ def browse(store: Store) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         bundled = controls.switch("Whose", {False: "Yours", True: "Bundled"}, "whose", label_visibility="collapsed")
         study = controls.switch("Study", {"": "All"} | TITLES, "study", label_visibility="collapsed")
-        entries = [each for each in _yours_first(store.find(study or None)) if each.bundled == bundled]
+        entries = [each for each in yours_first(store.find(study or None)) if each.bundled == bundled]
         st.caption(counted(len(entries), "result"))
     if not entries:
         st.markdown("None yet. Audit a file of yours, or open *Run it yourself* at the end of a study's page.")
@@ -88,7 +88,7 @@ def _loaded(entry: Entry) -> Result | None:
 
 def compare(store: Store) -> None:
     study = controls.switch("Study", TITLES, "of", label_visibility="collapsed")
-    entries = {entry.key: entry for entry in _yours_first(store.find(study))}
+    entries = {entry.key: entry for entry in yours_first(store.find(study))}
     if len(entries) < 2:
         st.markdown("This study has fewer than two results. *Run it yourself*, on its page, makes another.")
         return

@@ -21,7 +21,8 @@ def spec_form(study: str, shown: Spec | None) -> Spec:
     start = shown if shown and not shown.is_own else make_spec(study, {})
     main = [name for name in (*kind.case, "seed") if "const" not in schema[name]]
     first, *others, last = st.columns(len(main) + 2, vertical_alignment="bottom")
-    chosen = {"preset": first.selectbox("Size", PRESETS, key=f"{study}-preset", help=schema["preset"]["description"])}
+    preset = first.selectbox("Size", PRESETS, key=f"{study}-preset", help=schema["preset"]["description"])
+    chosen: dict[str, Any] = {"preset": preset}
     for name, place in zip(main, others, strict=True):
         with place:
             named = {"enum": options(kind, name)} if name in kind.case else {}

@@ -115,7 +115,10 @@ def test_marvells_solution_is_as_good_as_a_general_solvers(share, variances, dim
         minimize(lambda logs: marvell.divergence(groups, noises(logs), dimensions), start, bounds=[(-25, 5)] * 4).fun
         for start in np.random.default_rng(0).normal(-2, 2, (8, 4))
     )
-    ours = marvell.solve(groups, dimensions, power)
+    ours = [
+        marvell.Variances(*noise)
+        for noise in marvell.solve(*torch.tensor(groups, dtype=torch.float32).T, dimensions, power).tolist()
+    ]
     assert spent(ours) == pytest.approx(power)
     assert marvell.divergence(groups, ours, dimensions) <= general * 1.01
 

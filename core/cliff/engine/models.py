@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,6 +21,8 @@ from ..spec import CliffSpec
 from ..weights import find_weights, prepare_for_tabpfn, require_family
 from .mitra import mitra_query
 from .queries import Query
+
+COLUMN_SEED = 42  # This is the seed in the package tabpfn.
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,23 @@ def mitra(context: Context) -> Query:
     )
 
 
+def small_tabpfn(weights: Path) -> Any:
+    """Load our checkpoint so that it is one model on every device.
+
+    At its width, the package draws the columns' embeddings from the device's own generator. We give it the CPU's.
+    """
+    prepare_for_tabpfn()
+    from tabpfn.base import ModelSpecs, initialize_tabpfn_model
+
+    def drawn_on_the_cpu(_layer: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+        random = torch.Generator().manual_seed(COLUMN_SEED)
+        return torch.randn(inputs[0].shape, generator=random).to(inputs[0])
+
+    (model,), (architecture,), _, inference = initialize_tabpfn_model(weights, "classifier")
+    model.feature_positional_embedding_embeddings.register_forward_pre_hook(drawn_on_the_cpu)
+    return ModelSpecs(model, architecture, inference)
+
+
 def tabpfn(context: Context) -> Query:
     prepare_for_tabpfn()
     from tabpfn import TabPFNClassifier
@@ -100,9 +120,8 @@ def tabpfn(context: Context) -> Query:
             raise LeaklabError(OUT_OF_MEMORY) from error
 
     classifier = TabPFNClassifier(
-        model_path=context.weights,
-        # At our checkpoint's width, the package draws column embeddings that differ between devices.
-        device=context.device if MODELS[context.spec.model].official else "cpu",
+        model_path=context.weights if MODELS[context.spec.model].official else small_tabpfn(context.weights),
+        device=context.device,
         n_estimators=1,
         random_state=context.seed,
         fit_mode="fit_with_cache",  # the support set is encoded once, and no query can affect another
@@ -131,6 +150,7 @@ def tabicl(context: Context) -> Query:
         random_state=context.seed,
         kv_cache=True,
         use_amp=False,
+        use_fa3=False,  # Flash Attention 3 computes in half precision.
     ).fit(context.support, context.labels)
     return _inputs_of(classifier.model_.icl_predictor.decoder, classifier.predict_proba)
 

@@ -44,7 +44,7 @@ def minimise(
     optimiser = torch.optim.AdamW(parameters, learning_rate, weight_decay=weight_decay, fused=True)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, epochs * math.ceil(rows / batch_size))
     for _ in progress.each(range(epochs)):
-        for batch in torch.randperm(rows).split(batch_size):
+        for batch in torch.randperm(rows, device=parameters[0].device).split(batch_size):
             optimiser.zero_grad()
             loss(batch).backward()
             optimiser.step()

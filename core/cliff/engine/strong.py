@@ -129,8 +129,8 @@ def fit_reader(attacker: Attacker, rows: np.ndarray, embeddings: np.ndarray, pro
     x, reader = tensor(inputs, attacker.device), Reader.untrained(whiten, shown, code, heads)
 
     def loss(batch: Tensor) -> Tensor:
-        k = torch.randint(known + 1, (len(batch), 1))
-        present = torch.cat([torch.arange(known) < k, torch.rand(len(batch), len(shown) - known) < REVEALED], 1).to(x)
+        told = torch.arange(known, device=x.device) < torch.randint(known + 1, (len(batch), 1), device=x.device)
+        present = torch.cat([told, torch.rand(len(batch), len(shown) - known, device=x.device) < REVEALED], 1).to(x)
         outputs = reader.network(torch.cat([x[batch], cells[batch] * present[:, owners], present], dim=1))
         return (heads.losses(outputs, truth[batch]) * (1 - present[:, known:])).sum(dim=1).mean()
 

@@ -34,7 +34,7 @@ def fit_wgan(spec: CliffSpec, code: RowCode, rows: Tensor, progress: Progress) -
 
     steps = 0
     for _ in progress.each(range(spec.prior_epochs)):
-        for batch in torch.randperm(len(rows)).split(spec.batch_size):
+        for batch in torch.randperm(len(rows), device=rows.device).split(spec.batch_size):
             with torch.no_grad():
                 fake = to_rows(latents(len(batch)))
             judging.zero_grad()

@@ -1,13 +1,18 @@
 """This module describes a `cut` result for the page and the report."""
 
+from functools import partial
+
+from ...results.collection import ResultCollection
 from ...views.chart import Chart
 from ...views.diagram import diagram, hundred, item, party, wire
 from ...views.html import Html, sentence, tag
-from ...views.scene import Choices, Control, Figure, ReportFigures, Summary
+from ...views.scene import Choices, Control, Exhibits, Figure, ReportFigures, Summary
 from ...views.words import in_hundred
 from .. import photos, pictures
 from .. import text as shared
+from ..parts import STAGES
 from ..scene import PhotoScene
+from ..schema import QUALITY
 from . import charts, text
 from .spec import spec_of
 
@@ -96,6 +101,18 @@ class CutScene(PhotoScene):
                 (f"Labels read from the gradients at cut {cut}", charts.probe_chart(result, cut, "finished"))
             )
         return evidence
+
+    def exhibits(self, at: Choices, results: ResultCollection) -> Exhibits:
+        result, cut, found = self.result, at["cut"], super().exhibits(at, results)
+        found.charts.update({metric: partial(charts.image_chart, result, metric) for metric in QUALITY})
+        for stage in (stage for stage in STAGES if result.select("label_accuracy", stage=stage)):
+            found.charts[f"probe-{stage}"] = partial(charts.probe_chart, result, cut, stage)
+            found.tables[f"groups-{stage}"] = partial(charts.group_table, result, stage)
+        found.tables["main"] = partial(charts.cost_table if spec_of(result).frozen else charts.cut_table, result)
+        if not spec_of(result).frozen:
+            found.charts["training"] = partial(charts.training_chart, result, cut)
+            found.tables["methods"] = partial(charts.method_table, result, cut)
+        return found
 
     def report_figures(self) -> ReportFigures:
         about = "The one defence here is a deeper cut, which costs the clients work. The study `noise` tries others."

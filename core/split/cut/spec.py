@@ -35,7 +35,7 @@ class CutSpec(SplitSpec):
     }
     frozen_presets: ClassVar[dict[str, dict[str, Any]]] = {
         "quick": FROZEN_QUICK | {"methods": ()},
-        "standard": FROZEN | {"methods": (), "decoder_epochs": 8},
+        "standard": FROZEN | {"methods": (), "decoder_epochs": 4},
         "paper": FROZEN | {"methods": ()},
     }
     for_training: ClassVar[frozenset[str]] = SplitSpec.for_training | {"methods", "sflv2_cuts"}

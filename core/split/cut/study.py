@@ -8,9 +8,9 @@ from ...results import Result
 from ...results.schema import Place, Schema, for_each_seed
 from ...study import Inputs, Story, Study
 from .. import cost, schema, weights
-from ..parts import OTHER_IMAGES, PREPARE_AUDIT, TITLES, study_engine
+from ..parts import METHODS, OTHER_IMAGES, PREPARE_AUDIT, TITLES, study_engine
 from ..photos import SHOWN
-from ..spec import given_by_audit
+from ..spec import CHECK, given_by_audit
 from ..text import describe
 from .claims import claims
 from .frozen_scene import FrozenCutScene
@@ -77,6 +77,7 @@ STUDY = Study(
     seconds=_seconds,
     paper="split",
     claims=claims,
+    checks=[CHECK | {"methods": tuple(METHODS), "sflv2_cuts": (2,), "clients": 2}],
     story=Story(
         promise="The photo never leaves your device.",
         finding="The server can rebuild the photo that it never got",

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ...data.images import CLASSES, ImageSet
 from ...errors import LeaklabError
-from ...tensors import derive_seed
+from ...tensors import derive_seed, image_layout
 
 SMALLEST_CLIENT = 2  # batch normalisation and the label defences need two images
 
@@ -52,8 +52,8 @@ class DeviceImages:
 
 
 def pixels(images: Tensor) -> Tensor:
-    """Turn bytes (n, height, width, 3) into floats in [0, 1] (n, 3, height, width), which are channels-last already."""
-    return images.permute(0, 3, 1, 2) / 255
+    """Turn bytes (n, height, width, 3) into floats in [0, 1] (n, 3, height, width), in the device's layout."""
+    return (images.permute(0, 3, 1, 2) / 255).contiguous(memory_format=image_layout(images.device))
 
 
 def inference_batch(device: torch.device) -> int:

@@ -38,11 +38,10 @@ def _one_seed(frozen: Frozen, checkpoints: Checkpoints, progress: Progress) -> F
     examples, agreement = cache(partial(frozen.examples, spec.cut)), _agreement(frozen, spec.cut)
 
     def one_sigma(sigma: float, part: Progress) -> Findings:
-        link, place = _link(spec, sigma, size.value), {"defence": "noise", "sigma": sigma, "strength": sigma}
+        link = _link(spec, sigma, size.value)
         found = attack(frozen, link, examples(), part.named(f"Training a decoder at sigma {sigma:g}"))
-        return Findings(
-            [row.placed(**place) for row in (*found.rows, agreement(link))], {}, found.images, found.weights
-        )
+        rows = [row.placed(defence="noise", sigma=sigma, strength=sigma) for row in (*found.rows, agreement(link))]
+        return Findings(rows, {}, found.images, found.weights)
 
     found = Findings([size, *frozen.score_mean_image()])
     for sigma, part in progress.each(sorted({0.0, *spec.sigmas})):

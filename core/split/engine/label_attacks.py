@@ -12,6 +12,7 @@ from torch.nn.functional import adaptive_avg_pool2d
 
 from ... import stats
 from ...results import Findings, Row
+from ...tensors import image_layout
 from ...work import Progress
 from ..parts import GROUP_ATTACKS, NO_GRADIENT, PROBES
 from ..spec import PROBE_SHARE
@@ -46,7 +47,7 @@ def attack_labels(
 @torch.no_grad()
 def own_activations(client: nn.Module, images: Tensor) -> Tensor:
     """Return what the attacker's own half, once it is trained, makes of the images that the attacker holds."""
-    batches = images.contiguous(memory_format=torch.channels_last).split(inference_batch(images.device))
+    batches = images.contiguous(memory_format=image_layout(images.device)).split(inference_batch(images.device))
     return torch.cat([adaptive_avg_pool2d(client(batch), PLACES) for batch in batches])
 
 

@@ -10,7 +10,7 @@ from torch import nn
 
 from ...data.images import SIZE
 from ...errors import LeaklabError
-from ...tensors import seeded
+from ...tensors import image_layout, seeded
 from ..parts import NETWORKS
 from ..spec import SplitSpec
 
@@ -31,10 +31,10 @@ class Shape(NamedTuple):
 
 
 def initialise(build: Callable[[], M], device: torch.device, *labels: object) -> M:
-    """Build a module whose initial weights depend on the labels alone, and put it on the device, channels-last."""
+    """Build a module whose initial weights depend on the labels alone, and put it on the device."""
     with seeded(torch.device("cpu"), *labels):
         module = build()
-    return module.to(device=device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return module.to(device=device, memory_format=image_layout(device))  # type: ignore[call-overload]
 
 
 def build_network(spec: SplitSpec, classes: int) -> nn.Sequential:

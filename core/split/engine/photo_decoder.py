@@ -7,22 +7,44 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate, mse_loss
 
-from ...tensors import generator
+from ...tensors import generator, image_layout
 from ...work import Progress
 from ..spec import SplitSpec
 from .batches import pixels, shuffled_batches
-from .decoders import Residual
 from .network import export_weights, import_weights, in_bfloat16, initialise
 from .training import step_size
 
 LARGEST_STEP = 4  # The last layer draws a square of at most this many pixels a side for each place.
-LAST_WIDTH, WIDER, WIDEST = 48, 16, 96
-LEARNING_RATE = 3e-3
+FIRST_WIDTHS = (48, 64, 96)  # The first blocks are the wider, the more doublings follow them.
+LAST_WIDTHS = (32, 64)  # These are for the last doubling, and for those before it.
+LEARNING_RATE = 2e-3
 SAMPLE = 64  # The channels' scales are measured on this many images.
 
 
+class Block(nn.Sequential):
+    """This residual block starts as the identity. Without its normalisation, training diverges at deep cuts."""
+
+    def __init__(self, width: int) -> None:
+        first, second = (nn.Conv2d(width, width, 3, padding=1) for _ in range(2))
+        nn.init.zeros_(second.weight)
+        super().__init__(nn.GroupNorm(1, width), nn.SiLU(), first, nn.SiLU(), second)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return input + super().forward(input)  # type: ignore[no-untyped-call]
+
+
+class Context(nn.Sequential):
+    """This block tells every place what the whole image is like, such as its colour."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(nn.AdaptiveAvgPool2d(1), nn.Conv2d(width, width, 1), nn.SiLU(), nn.Conv2d(width, width, 1))
+
+    def forward(self, input: Tensor) -> Tensor:
+        return input + super().forward(input)  # type: ignore[no-untyped-call]
+
+
 class PhotoDecoder(nn.Module):
-    """It doubles the activations' side until that is near the image's, with a residual block at each size."""
+    """It works first on the activations' own grid, and then doubles its side until that is near the image's."""
 
     rooted: Tensor
     centre: Tensor
@@ -36,15 +58,15 @@ class PhotoDecoder(nn.Module):
         self.register_buffer("rooted", torch.zeros(()))
         self.register_buffer("centre", torch.zeros(channels, 1, 1))
         self.register_buffer("gain", torch.ones(channels, 1, 1))
-        layers: list[nn.Module] = [] if doublings else [nn.Conv2d(channels, LAST_WIDTH, 3, padding=1)]
+        width = FIRST_WIDTHS[min(doublings, 2)]
+        layers = [nn.Conv2d(channels, width, 1), Block(width), Block(width), Context(width)]
         for left in reversed(range(doublings)):
-            width = min(LAST_WIDTH + WIDER * left, WIDEST)
-            layers += [nn.Conv2d(channels, 4 * width, 1), nn.PixelShuffle(2), Residual(width)]
-            channels = width
+            before, width = width, LAST_WIDTHS[min(left, 1)]
+            layers += [nn.Conv2d(before, 4 * width, 1), nn.PixelShuffle(2), Block(width)]
         step = -(-size // (side * 2**doublings))
-        last = nn.Conv2d(LAST_WIDTH, 3 * step**2, 3, padding=1)
+        last = nn.Conv2d(width, 3 * step**2, 3, padding=1)
         nn.init.zeros_(last.weight)
-        self.layers = nn.Sequential(*layers, Residual(LAST_WIDTH), last, nn.PixelShuffle(step))
+        self.layers = nn.Sequential(*layers, last, nn.PixelShuffle(step))
 
     def standardise(self, activations: Tensor) -> None:
         """Take each channel's scale from a sample. A channel that never varies is given no weight."""
@@ -54,7 +76,8 @@ class PhotoDecoder(nn.Module):
         self.gain.copy_(torch.where(deviation > 1e-6, 1 / deviation, 0)[:, None, None])
 
     def forward(self, activations: Tensor) -> Tensor:
-        standard = ((self._tamed(activations) - self.centre) * self.gain).contiguous(memory_format=torch.channels_last)
+        standard = (self._tamed(activations) - self.centre) * self.gain
+        standard = standard.contiguous(memory_format=image_layout(standard.device))
         images = 0.5 + 0.25 * self.layers(standard).float()
         return (
             images if images.shape[-2:] == (self.size, self.size) else interpolate(images, self.size, mode="bilinear")

@@ -80,12 +80,13 @@ def load_named(name: str, weights: Path) -> nn.Module:
         module, scale = models.get_model(name, num_classes=_outputs(weights)), IMAGENET
     else:
         require("timm", "vision")
-        import timm
+        import timm.data
 
         if library not in ("", "timm") or not timm.is_model(name):
             raise unknown("timm or torchvision network", name, [*known, *timm.list_models()], always_nearest=True)
         module = timm.create_model(name, num_classes=_outputs(weights))
-        scale = module.pretrained_cfg["mean"], module.pretrained_cfg["std"]
+        configuration = timm.data.resolve_model_data_config(module)  # type: ignore[attr-defined, no-untyped-call]
+        scale = configuration["mean"], configuration["std"]
     module.register_forward_pre_hook(partial(_standardise, *scale))
     return _with_weights(module, weights)
 

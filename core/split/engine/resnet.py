@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from ...tensors import image_layout
+
 
 class Centre(nn.Module):
     """This layer takes pixels in [0, 1] to roughly zero mean and unit deviation."""
@@ -23,7 +25,7 @@ class Projection(nn.Conv2d):
         self.step = step
 
     def forward(self, x: Tensor) -> Tensor:
-        return super().forward(x[..., :: self.step, :: self.step].contiguous(memory_format=torch.channels_last))
+        return super().forward(x[..., :: self.step, :: self.step].contiguous(memory_format=image_layout(x.device)))
 
 
 class Block(nn.Module):

@@ -39,8 +39,7 @@ def over_seeds(
         "arithmetic": arithmetic,
         "shapes": [list(shape) for shape in measure_shapes(training.new_network()).values()],
     }
-    with torch.backends.cudnn.flags(enabled=True, benchmark=True):
-        found = {seed: one_seed(spec, data, seed, checkpoints, part) for seed, part in progress.each(spec.seeds)}
+    found = {seed: one_seed(spec, data, seed, checkpoints, part) for seed, part in progress.each(spec.seeds)}
     rows = [row.placed(seed=seed) for seed, findings in found.items() for row in findings.rows]
     first = found[spec.seed]
     return Findings(stats.pool(rows) + rows, details | first.details, first.images, first.weights)

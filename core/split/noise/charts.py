@@ -1,15 +1,16 @@
 """This module draws figures of a `noise` result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...parts import GREY, PINK, Label
 from ...results import Result, Row
 from ...views.chart import SLIDER, SYMBOLS, Chart, LineChart, axis, error_bars
 from ...views.claims import published
-from ...views.html import Html, table
+from ...views.html import Cell, Html, table
 from ...views.words import scored
 from ..parts import DEFENCES, GROUP_ATTACKS, MEAN_IMAGE, OTHER_IMAGES
+from ..schema import QUALITY
 from ..text import PUBLISHED, attackers, label_baseline, mean_image
 from . import frontier
 from .frontier import Trade
@@ -103,6 +104,16 @@ def sigma_chart(result: Result, metric: str) -> Chart:
         theirs = published("split")["noise"]
         chart.published(metric, dict(zip(theirs["sigma"], theirs[metric], strict=True)), PUBLISHED)
     return chart.of(result)
+
+
+def sigma_table(result: Result) -> Html:
+    """Draw what each sigma hides and costs, on a network that is not trained."""
+    lines: Iterator[tuple[Cell, ...]] = (
+        (f"{each:g}", result.one("agreement", sigma=each), *(inversion(result, each, metric) for metric in QUALITY))
+        for each in sigmas(result)
+    )
+    baseline = (MEAN_IMAGE.title, None, *(mean_image(result, metric) for metric in QUALITY))
+    return table(("Sigma", "Unchanged by the noise", "PSNR", "SSIM"), [*lines, baseline])
 
 
 def _row(result: Result, trade: Trade, metric: str, **where: Any) -> Row | None:

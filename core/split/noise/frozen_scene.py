@@ -11,7 +11,7 @@ from ...views.scene import Choices, Control, ReportFigures, Summary
 from ...views.words import headline, in_hundred, scored
 from .. import text as shared
 from ..parts import NEIGHBOURS, PRETRAINED
-from . import text
+from . import charts, text
 from .scene import NoiseScene
 from .spec import spec_of
 
@@ -74,4 +74,6 @@ class FrozenNoiseScene(NoiseScene):
 
     def report_figures(self) -> ReportFigures:
         about = "The one defence here is noise. Its sigma is in units of the activations' root mean square."
-        return ReportFigures(self.evidence(), self.diagram(self.usual), about_defences=about)
+        return ReportFigures(
+            self.evidence(), self.diagram(self.usual), [("Each sigma", charts.sigma_table(self.result))], about
+        )

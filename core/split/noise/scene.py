@@ -1,13 +1,17 @@
 """This module describes a `noise` result for the page and the report."""
 
+from functools import partial
+
 from ...parts import GREEN, Label
+from ...results.collection import ResultCollection
 from ...views.chart import Chart
 from ...views.diagram import diagram, hundred, item, party, wire
 from ...views.html import Html, sentence, tag
-from ...views.scene import Choices, Control, Figure, ReportFigures, Summary
+from ...views.scene import Choices, Control, Exhibits, Figure, ReportFigures, Summary
 from ...views.words import in_hundred
 from .. import photos, pictures
 from .. import text as shared
+from ..parts import STAGES
 from ..scene import PhotoScene
 from . import charts, frontier, text
 from .spec import spec_of
@@ -100,6 +104,16 @@ class NoiseScene(PhotoScene):
             ("The same picture, as it is rebuilt at each sigma", self.every_position(self.usual)),
             ("What the noise costs", charts.sigma_chart(result, self.useful.name)),
         ]
+
+    def exhibits(self, at: Choices, results: ResultCollection) -> Exhibits:
+        result, found = self.result, super().exhibits(at, results)
+        found.charts.update({name: partial(charts.sigma_chart, result, name) for name in (self.useful.name, "psnr")})
+        if spec_of(result).frozen:
+            return Exhibits(found.charts, {"main": partial(charts.sigma_table, result)})
+        for leak in frontier.LEAKS:
+            found.charts[f"frontier-{leak}"] = partial(charts.frontier_chart, result, leak, 0, at["lowest"] / 100)
+        labels = {f"labels-{stage}": partial(charts.label_defence_table, result, stage) for stage in STAGES}
+        return Exhibits(found.charts, {"main": partial(charts.image_defence_table, result), **labels})
 
     def report_figures(self) -> ReportFigures:
         result = self.result

@@ -39,7 +39,7 @@ class NoiseSpec(SplitSpec):
     }
     frozen_presets: ClassVar[dict[str, dict[str, Any]]] = {
         "quick": FROZEN_QUICK | ONLY_NOISE | {"sigmas": (0, 0.25, 1, 4)},
-        "standard": FROZEN | ONLY_NOISE | {"sigmas": FROZEN_SIGMAS, "decoder_epochs": 4},
+        "standard": FROZEN | ONLY_NOISE | {"sigmas": FROZEN_SIGMAS, "decoder_epochs": 2},
         "paper": FROZEN | ONLY_NOISE | {"sigmas": FROZEN_SIGMAS},
     }
     for_training: ClassVar[frozenset[str]] = SplitSpec.for_training | {

@@ -11,7 +11,7 @@ from ...study import Inputs, Story, Study
 from .. import cost, schema, weights
 from ..parts import DEFENCES, IMAGE_DEFENCES, PREPARE_AUDIT, TITLES, study_engine
 from ..photos import SHOWN
-from ..spec import given_by_audit
+from ..spec import CHECK, given_by_audit
 from ..text import describe
 from .claims import claims
 from .frozen_scene import FrozenNoiseScene
@@ -25,8 +25,8 @@ def _rows(result: Result) -> Iterator[Place]:
     spec = spec_of(result)
     yield from ((metric, {"cut": spec.cut, "attack": "mean_image"}) for metric in schema.QUALITY)
     if spec.frozen:
-        for sigma in {0, *spec.sigmas}:
-            place = {"cut": spec.cut, "defence": "noise", "strength": sigma, "sigma": sigma}
+        for each in {0, *spec.sigmas}:
+            place = {"cut": spec.cut, "defence": "noise", "strength": each, "sigma": each}
             yield from [("agreement", place), *schema.frozen_rows(result, place)]
         return
     for name, strength in [(None, None), ("noise", 0), *spec.defences()]:
@@ -72,6 +72,7 @@ STUDY = Study(
     seconds=_seconds,
     paper="split",
     claims=claims,
+    checks=[CHECK | {defence.setting or name: (1,) for name, defence in DEFENCES.items()}],
     story=Story(
         promise="We add noise before anything is sent.",
         finding="Noise spoils the answers before it hides the photo",
