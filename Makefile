@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SCRIPTS := $(wildcard core/*/*.js core/*/*/*.js pages/*/*.js)
 
-.PHONY: run develop test test-slow lint bench
+.PHONY: run develop test test-slow lint bench pictures
 
 run: .venv/installed
 	$(BIN)/python -m core $(if $(PORT),--port $(PORT))
@@ -34,10 +34,15 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.slider
 	$(BIN)/python -m benchmarks.first_chart
 	$(BIN)/python -m benchmarks.quick_runs
+	$(BIN)/python -m benchmarks.real_models
+	$(BIN)/python -m benchmarks.peak
 	$(BIN)/python -m benchmarks.split_study
 	$(BIN)/python -m benchmarks.cliff_sweep
 	$(BIN)/python -m benchmarks.unlearn_grid
 	$(BIN)/python -m benchmarks.unlearn_grid --model mlp --seeds 2
+
+pictures: .venv/installed-dev
+	$(BIN)/python -m docs.pictures
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

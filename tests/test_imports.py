@@ -68,7 +68,6 @@ def mentions(file, study):
     strings = {node.value for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant)}
     marks = (
         study.spec.__name__,
-        study.scene.__name__,
         study.title,
         study.path,
         f"`{study.name}`",

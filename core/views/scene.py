@@ -145,7 +145,7 @@ class Scene(ABC):
 
     def chart_settings(self, chart: Chart) -> list[str]:
         """Name what decides a chart's numbers and is on no axis, for a picture that is saved without its page."""
-        fixed = {name: at for name, at in chart.settings().items() if name not in ("attack", "strength", "seed")}
+        fixed = {name: at for name, at in chart.settings().items() if name not in ("attack", "sigma", "seed")}
         return [f"{name}: {literal(self.titles.get(at) or setting_text(at))}" for name, at in fixed.items()]
 
     def moved(self, at: Choices, start: Choices) -> dict[str, str]:

@@ -61,6 +61,10 @@ def start_run(page, address):
     page.goto(address)
     settle(page)
     page.get_by_text("Run it yourself").click()
+    if page.url.endswith(("cut-layer", "noise-frontier")):  # These open on CIFAR-10, which would be downloaded.
+        page.get_by_role("combobox", name="Dataset").click()
+        page.get_by_role("option", name="Digits").click()
+        expect(page.locator("code", has_text="leaklab run")).not_to_contain_text("cifar10")
     page.get_by_role("button", name=re.compile("Run$")).click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
 

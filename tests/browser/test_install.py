@@ -50,6 +50,7 @@ def test_an_install_audits_a_csv_serves_the_dashboard_and_runs_a_job(page, tmp_p
     code = "from leaklab import audit; print(audit.__code__.co_filename, audit('people.csv', 'left').key)"
     file, key = output(python, "-c", code).split()
     assert (file.startswith(str(tmp_path)), key) == (True, result["key"])
+    assert source is from_git or "All agree" in output(leaklab, "selfcheck", "--device", "cpu")
     with serving([leaklab], tmp_path) as server:
         start_run(page, f"{server.address}/unlearning")
         expect(page.get_by_text("The page now shows your run.")).to_be_visible(timeout=600_000)

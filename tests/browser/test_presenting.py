@@ -62,7 +62,7 @@ def test_a_copied_address_restores_a_lessons_step_and_the_presenters_view(server
         other.goto(page.url)
         expect(other.locator(".ll-explorer .scatterlayer .trace").first).to_be_attached()
         expect(other.get_by_text("Step 2 of")).to_be_visible()
-        expect(other.locator(".st-key-lesson-card")).to_contain_text("At the deepest cut")
+        expect(other.locator(".st-key-lesson-card")).to_contain_text("The dotted line")
         expect(other.locator(".ll-scene")).to_be_hidden()
 
 
@@ -126,6 +126,7 @@ OURS = [
 ]
 VIEWS = {
     "": ".ll-trade",
+    "tour?slide=2": ".ll-advice",
     "what-held-up": ".ll-claims",
     "privacy-cliff?k=5": ".ll-stacked",
     "privacy-cliff?tab=Models": ".ll-heat",

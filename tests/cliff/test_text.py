@@ -1,5 +1,6 @@
 """Wording and verdicts follow the numbers: each test plants them."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -12,11 +13,17 @@ from core.results.collection import ResultCollection
 from ..planting import planted
 
 
+def judged(*results):
+    entries = [SimpleNamespace(spec=each.spec, opens=lambda: True, load=lambda each=each: each) for each in results]
+    return claims(ResultCollection(entries))
+
+
 def verdicts(*results):
-    results_at_hand = ResultCollection(
-        [SimpleNamespace(spec=result.spec, opens=lambda: True, load=lambda result=result: result) for result in results]
-    )
-    return [claim.verdict for claim in claims(results_at_hand)]
+    return [claim.verdict for claim in judged(*results)]
+
+
+def official(result):
+    return replace(result, spec=result.spec.model_copy(update={"model": "tabpfn-v2.5"}))
 
 
 def test_a_failed_attack_found_nothing_and_is_never_called_safe(tiny):
@@ -25,10 +32,13 @@ def test_a_failed_attack_found_nothing_and_is_never_called_safe(tiny):
     assert "found nothing" in answers.plain_answer(View(result, 0, "published"), "accuracy")
     assert "up to 10% could have gone unseen" in answers.leaks(result)
     assert "safe" not in answers.leaks(result)
-    assert verdicts(result)[0] == "Different"
+    assert verdicts(official(result))[0] == "Different"
+    assert "there it does not hold" in judged(result)[0].evidence
     result = planted(result, "accuracy", 0.9, attack="cascade")
     assert "reads **90.0%**" in answers.answer(View(result, 2, "published"))
-    assert verdicts(result)[:5] == ["Reproduced", *["Not tested at this size"] * 2, "Reproduced", "Reproduced"]
+    assert verdicts(official(result))[:5] == [*["Reproduced"] * 2, "Not tested at this size", *["Reproduced"] * 2]
+    assert set(verdicts(result)) == {"Not tested"}
+    assert "there it holds" in judged(result)[0].evidence
 
 
 def test_a_claim_without_a_result_is_not_tested():

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from html import unescape
 
 import pytest
 
@@ -16,7 +17,7 @@ SLIDERS = {"cliff": "Known attributes (K)", "cut": "Cut layer", "noise": "Noise 
 
 def test_the_overview_gives_four_findings():
     app = opened(None)
-    assert [header.value for header in app.header] == [study.question for study in STUDIES.values()]
+    assert all(study.story.promise in unescape(text(app)) for study in STUDIES.values())
     assert "no result" not in " ".join(caption.value for caption in app.caption)
 
 
@@ -71,7 +72,7 @@ def test_the_cliff_page_opens_on_the_published_attacker_and_switches_to_ours():
 @pytest.mark.parametrize("study", ["cut", "noise"])
 def test_the_bundled_run_names_its_size_and_judges_every_claim(study):
     page = text(opened(study, tab="Paper and ours"))
-    assert re.search(r"CIFAR-10: ResNet-18 of width \d+", page)
+    assert re.search(r"CIFAR-10: our own ResNet-18 of width \d+", page)
     verdicts = re.findall(r'class="ll-badge[^"]*"><span[^>]*>\w+</span>([^<]+)', page)
     assert len(verdicts) >= 8
     assert set(verdicts) <= {"Reproduced", "Different", "Not tested at this size"}
@@ -115,7 +116,7 @@ def test_a_page_without_results_offers_to_compute_one(monkeypatch, tmp_path):
 def test_a_wrong_setting_in_the_form_is_named_as_plain_text(monkeypatch, tmp_path):
     monkeypatch.setattr(store, "BUNDLED", tmp_path)
     app = opened("unlearn").toggle(key="unlearn-all").set_value(True).run()
-    app.text_input(key="unlearn-quick-rates").set_value("![x](y)").run()
+    next(each for each in app.text_input if each.label == "`rates`").set_value("![x](y)").run()
     assert "'rates'" in app.text[0].value
     assert "Run" not in [button.label for button in app.button]
 

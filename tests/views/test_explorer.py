@@ -43,7 +43,7 @@ def test_every_answer_is_plain(study, tiny):
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_every_term_on_a_page_has_a_definition(study):
-    defined = Glossary(STUDIES[study].scene.terms).spellings
+    defined = Glossary(scene_of(bundled(study)[0]).terms).spellings
     for tab in opened(study).tabs:
         app = opened(study, tab=tab.label)
         words = unescape(text(app)).replace("linear-gradient(", "")  # That is a style, which nobody reads.

@@ -34,7 +34,7 @@ def _one_seed(frozen: Frozen, checkpoints: Checkpoints, progress: Progress) -> F
     spec = frozen.spec
     assert isinstance(spec, NoiseSpec)
     sizes = torch.cat([frozen.send(batch, spec.cut).flatten(1) for batch in frozen.views[:SAMPLE].split(BATCH)])
-    size = stats.root_mean_square("activation_rms", sizes.square().mean(dim=1).sqrt().cpu())
+    size = stats.root_mean_square("activation_rms", sizes.square().mean(dim=1).sqrt().cpu().numpy())
     examples, agreement = cache(partial(frozen.examples, spec.cut)), _agreement(frozen, spec.cut)
 
     def one_sigma(sigma: float, part: Progress) -> Findings:

@@ -13,6 +13,7 @@ from torch import Tensor
 
 SWEEPS = 4  # of coordinate descent; the tests compare the outcome with a general solver's
 POINTS, ZOOMS = 513, 2  # A search along one share ends within 1e-5 of its least.
+MOST = 0.999  # If one share were whole, the other would make no difference, and the descent would stall.
 
 
 class Group(NamedTuple):
@@ -38,7 +39,7 @@ def _least(cost: Callable[[Tensor], Tensor], device: torch.device) -> Tensor:
     """Search from 0 to 1 on a grid, and then on a finer one around its best point."""
     offsets, best, reach = torch.linspace(-1, 1, POINTS, device=device), torch.full((1,), 0.5, device=device), 0.5
     for _ in range(ZOOMS):
-        points = (best + reach * offsets).clamp(0, 1)
+        points = (best + reach * offsets).clamp(0, MOST)
         best, reach = points.take(cost(points).argmin(dim=0, keepdim=True)), 2 * reach / (POINTS - 1)
     return best
 
