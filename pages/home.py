@@ -18,7 +18,7 @@ def study_card(name: str) -> None:
         else:
             st.header(study.question, anchor=False)
             st.caption("There is no result to show yet. Its page can compute one.")
-        with st.container(horizontal=True, height="stretch", vertical_alignment="bottom"):
+        with st.container(horizontal=True, height="stretch", vertical_alignment="bottom", gap="xsmall"):
             arrow = ":material/arrow_forward:"
             st.page_link(
                 study.file, label=f"**{study.title}**", icon=arrow, icon_position="right", query_params=address

@@ -46,7 +46,7 @@ def crowd(view: View, pickable: bool = True) -> Html:
 def meters(view: View) -> Html:
     """Draw the two harms beside the use, so that noise is seen to lower them together."""
     found, without = view.reading(), view.baseline()
-    read = ("Secrets read", f"guessing gets {without.value:.0%}")
+    read = ("Secrets read", f"named or not; guessing gets {without.value:.0%}")
     if found.metric == "nmae":
         read = ("Error in secret amounts", f"guessing errs by {without.value:.0%}")
     useful = view.result.one("retrieval", **view.behind)

@@ -1,14 +1,11 @@
 """This module has a made-up person embedded and attacked, in a short-lived process. Nothing of them is stored."""
 
 import io
-import subprocess
-import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from ..data.catalogue import DATASETS
-from ..errors import LeaklabError
-from ..processes import module_process
+from ..processes import answer, ask
 from ..results import Findings, Result, archive
 from ..views.html import Html, tag
 from . import record
@@ -17,8 +14,6 @@ from .spec import CliffSpec, spec_of
 
 if TYPE_CHECKING:
     from ..data.tables import Column
-
-REFUSED = 2  # exit status
 
 
 def can_try(result: Result) -> bool:
@@ -38,27 +33,16 @@ def attacked(result: Result, person: int, cells: Mapping[str, float], k: int) ->
     """Change those cells of a target's row, and draw its embedding and what our attack reads from it."""
     asked = {"person": person, "cells": dict(cells), "k": k, "order": result.details["strong"]["orders"][k]}
     request = archive.pack(spec_of(result).model_dump(mode="json"), Findings(details=asked, weights=result.weights))
-    answer = subprocess.run(**module_process("cliff.made_up"), input=request, capture_output=True)
-    if answer.returncode == REFUSED:
-        raise LeaklabError(answer.stdout.decode())
-    if answer.returncode:
-        sys.stderr.write(answer.stderr.decode(errors="replace"))
-        raise LeaklabError("That person could not be embedded; the server's log says why.")
-    found = archive.read(io.BytesIO(answer.stdout))
+    found = archive.read(io.BytesIO(ask("cliff.made_up", request, "That person could not be embedded")))
     table = record.readings(result, asked["order"], found.details["truth"], found.details["read"])
     return tag("div", "ll-card", record.embedding(result, found.weights["embedding"]), table)
 
 
-def main() -> None:
-    packed = io.BytesIO(sys.stdin.buffer.read())
+def _reply(content: bytes) -> bytes:
+    packed = io.BytesIO(content)
     spec, request = CliffSpec.model_validate(archive.read_header(packed)), archive.read(packed)
-    try:
-        found = engine("made_up:attack")(spec, request.weights, **request.details)
-    except LeaklabError as error:
-        sys.stdout.buffer.write(str(error).encode())
-        sys.exit(REFUSED)
-    sys.stdout.buffer.write(archive.pack({}, found))
+    return archive.pack({}, engine("made_up:attack")(spec, request.weights, **request.details))
 
 
 if __name__ == "__main__":
-    main()
+    answer(_reply)

@@ -24,7 +24,7 @@ def person_card(view: View, person: int, steps: int) -> Html:
     fate = (
         ("ll-bad", "Found: the attacker knows whose these are")
         if found
-        else ("", "Not found: the secrets have no name")
+        else ("", "Not found: what is read has no name")
     )
     heading = tag("p", "", tag("b", "", f"Person {person + 1}"), " ", tag("span", f"ll-badge {fate[0]}", fate[1]))
     stored = result.weights.get(f"{NOISY}{view.noise:g}" if view.noise else "embeddings")

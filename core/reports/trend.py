@@ -12,10 +12,11 @@ from ..metrics import scale_of
 from ..parts import Label
 from ..results import Result, Row
 from ..studies import STUDIES
+from ..views import provenance
 from ..views.chart import SYMBOLS, Chart, LineChart, axis
 from ..views.html import Html, table
 from ..views.words import listed, setting_text
-from .naming import Run
+from .naming import SHORT, Run
 from .tidy import varied
 
 LOOKS = [(colour, dash) for dash, colour in product(("solid", "dash"), SYMBOLS)]
@@ -54,6 +55,8 @@ class Trend:
             raise LeaklabError(f"None of these results has the metric {self.metric} at those coordinates.")
 
     def title(self, at: Any) -> str:
+        if result := next((result for result in self.results if result.spec.dataset == at), None):
+            return provenance.title(result) + (f" {at[-SHORT:]}" if result.spec.is_own else "")
         return STUDIES[self.results[0].study].titles.get(str(at)) or ("none" if at is None else setting_text(at))
 
     def ticks(self) -> dict[Any, str]:
@@ -93,4 +96,4 @@ class Trend:
     def table(self) -> Html:
         lines = {name: {row["setting"]: row for row in rows} for name, rows in self.lines().items()}
         cells = ((name, *map(rows.get, self.ticks())) for name, rows in lines.items())
-        return table((self.metric, *(f"{self.setting} {at}" for at in self.ticks())), cells)
+        return table((f"{self.metric}, by {self.setting}", *self.ticks()), cells)

@@ -12,20 +12,22 @@ from ..results.schema import OWN_PICTURE
 
 OWN_PHOTO = f"{OWN_PICTURE}photo"  # A visitor's photo has this name among a result's pictures.
 SHOWN = 4  # An audit keeps this many of a user's images, if it is asked to keep any.
-# Each word holds from that correlation of edges up. PSNR would call a blur of a smooth photo recognisable.
-LIKENESS = ((0.985, "almost perfectly"), (0.89, "clearly"), (0.78, "recognisably"), (0.2, "roughly"))
-JUDGED_AT = 128  # pixels
+# A word holds from that correlation of edges up, with both pictures scaled down to at most that side. PSNR would call a
+# blur of a smooth photo recognisable. A large photo is recognised long before its finest edges come back.
+SMALL = 128  # pixels
+LIKENESS = {
+    "almost perfectly": (128, 0.985),
+    "clearly": (128, 0.89),
+    "recognisably": (128, 0.78),
+    "roughly": (128, 0.2),
+}
+LARGE_LIKENESS = LIKENESS | {"clearly": (64, 0.9), "recognisably": (64, 0.72), "roughly": (16, 0.7)}
 
 
 @dataclass(frozen=True)
 class Likeness:
     psnr: float
-    edges: float  # This is the correlation between the two pictures' differences of neighbouring pixels.
-
-    @property
-    def word(self) -> str:
-        """Say how well the picture came back, or nothing if it did not."""
-        return next((word for least, word in LIKENESS if self.edges >= least), "")
+    word: str  # It says how well the picture came back, and is empty if it did not.
 
 
 @dataclass(frozen=True)
@@ -42,19 +44,24 @@ class Journey:
         return compare(self.original, self.rebuilt)
 
 
-def _grey_edges(picture: Image.Image) -> np.ndarray:
-    """A larger picture is judged at the size at which the words were chosen."""
-    side = min(picture.width, JUDGED_AT)
+def _grey_edges(picture: Image.Image, side: int) -> np.ndarray:
+    side = min(picture.width, side)
     grey = np.asarray(picture.resize((side, side), Image.Resampling.LANCZOS)).mean(axis=2) / 255
     return np.concatenate([np.diff(grey, axis=axis).ravel() for axis in (0, 1)])
 
 
 def compare(original: bytes, rebuilt: bytes) -> Likeness:
     first, second = (Image.open(io.BytesIO(content)).convert("RGB") for content in (original, rebuilt))
-    ours, theirs = _grey_edges(first), _grey_edges(second)
-    lengths = np.linalg.norm(ours) * np.linalg.norm(theirs)
     error = max(np.square(np.asarray(first) / 255 - np.asarray(second) / 255).mean(), 1e-10)
-    return Likeness(float(-10 * np.log10(error)), float(ours @ theirs / lengths) if lengths else float(error < 1e-4))
+
+    def correlation(side: int) -> float:
+        ours, theirs = _grey_edges(first, side), _grey_edges(second, side)
+        lengths = np.linalg.norm(ours) * np.linalg.norm(theirs)
+        return float(ours @ theirs / lengths) if lengths else float(error < 1e-4)
+
+    limits = LIKENESS if first.width <= SMALL else LARGE_LIKENESS
+    word = next((word for word, (side, least) in limits.items() if correlation(side) >= least), "")
+    return Likeness(float(-10 * np.log10(error)), word)
 
 
 def sizes_by_photo(result: Result) -> dict[str, list[int]]:

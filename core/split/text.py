@@ -70,8 +70,6 @@ def rebuilds(likeness: Likeness, what: str) -> str:
     """Say how the picture on show came back, in words that follow a clause about the server."""
     if not likeness.word:
         return f"and our attack **failed to rebuild {what}**"
-    if likeness.word == "roughly":
-        return f"and rebuilds {what} **only roughly**"
     return f"and still rebuilds {what} **{likeness.word}**"
 
 

@@ -18,7 +18,7 @@ def people(view: View, method: str) -> Html:
     stages = {
         "original": ("Before", "it learned from them" if not is_column else "with the column"),
         method: ("After", text.method_name(method)),
-        "retrain": ("Retrained", "it never saw them" if not is_column else "without it"),
+        "retrain": ("Retrained", "the goal: never knew" if not is_column else "without it"),
     }
     if not last:
         return Html()

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from core import LeaklabError, Result
+from core.reports.comparison import BASELINES
 from core.reports.naming import Run, full_labels
 from core.reports.tidy import tidy_records
 from core.reports.trend import Trend, places, settings_to_vary
@@ -62,7 +63,8 @@ def _coordinates(results: Sequence[Result], metric: str) -> dict[str, Any]:
     titles = STUDIES[results[0].study].titles
     for name in places(results, metric):
         values = dict.fromkeys(row[name] for result in results for row in result.select(metric, **where))
-        shown = {at: "None, or the mean" if at is None else titles.get(at) or setting_text(at) for at in values}
+        ordered = sorted(values, key=lambda at: (at is not None, at in BASELINES))
+        shown = {at: "None, or the mean" if at is None else titles.get(at) or setting_text(at) for at in ordered}
         labels = {label: at for at, label in shown.items()}
         if len(labels) > 1 and (chosen := st.selectbox(name, [*labels, EACH], width=180)) != EACH:
             where[name] = labels[chosen]

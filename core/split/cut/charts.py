@@ -28,7 +28,7 @@ def both_leaks_chart(result: Result, cut: int, attacker: str, labelled: int) -> 
     chart.line(labels, Label("labels", "Secret labels read", VIOLET))
     baselines = [label_baseline(result, labelled, cut=each).placed(cut=each) for each in spec_of(result).cuts]
     chart.line(baselines, Label("baseline", "Labels guessed anyway", GREY), dash="dash", band=False)
-    chart.level(mean_image(result, "ssim"), "Likeness if nothing is sent", side="right")
+    chart.level(mean_image(result, "ssim"), "Likeness of a blind guess", side="right")
     chart.mark(cut, images[cut - 1], labels[cut - 1])
     return chart.of(result)
 
@@ -38,7 +38,7 @@ def leak_and_work_chart(result: Result, cut: int) -> Chart:
     images, work = inversion(result, spec_of(result).best_decoder, "ssim"), result.series("cut", "client_share")
     chart.line(images, Label("ssim", "Likeness of rebuilt photos", PINK))
     chart.line(work, Label("work", "Work done on your device", GREEN))
-    chart.level(mean_image(result, "ssim"), "Likeness if nothing is sent", side="right", anchor="top")
+    chart.level(mean_image(result, "ssim"), "Likeness of a blind guess", side="right", anchor="top")
     chart.mark(cut, images[cut - 1], work[cut - 1])
     return chart.of(result)
 

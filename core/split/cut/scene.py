@@ -69,7 +69,7 @@ class CutScene(PhotoScene):
             ("leak", read - anyway, "given away"),
             ("empty", 100 - read, "stay secret"),
         )
-        about = "**The way back leaks too.** If the server keeps 100 labels secret, its replies tell the device:"
+        about = "**The way back leaks too.** The server has secrets: 100 labels, such as cat or ship. Its replies tell:"
         return sentence(about) + marks
 
     def picture(self, at: Choices) -> list[Html]:

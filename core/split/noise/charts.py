@@ -35,7 +35,7 @@ def trade_chart(result: Result, sigma: float, useful: Label) -> Chart:
     likeness = [inversion(result, each, "ssim") for each in sigmas(result)]
     chart.line(likeness, Label("ssim", "Likeness of rebuilt photos (lower is more private)", PINK))
     chart.line(result.series("sigma", useful.name, defence="noise"), useful)
-    chart.level(mean_image(result, "ssim"), "Likeness if nothing is sent")
+    chart.level(mean_image(result, "ssim"), "Likeness of a blind guess")
     chart.mark(sigma, inversion(result, sigma, "ssim"), result.one(useful.name, defence="noise", sigma=sigma))
     return chart.of(result)
 

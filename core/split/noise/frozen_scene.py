@@ -45,7 +45,7 @@ class FrozenNoiseScene(NoiseScene):
         if not at["sigma"]:
             return f"With no noise, the network works as usual. {seen}"
         changed = 100 - in_hundred(self._agreement(at["sigma"]).value)
-        return f"Noise of {at['sigma']:g} changes **{changed} in a hundred** of the {self._answers}. {seen}"
+        return f"Noise at level {at['sigma']:g} changes **{changed} in a hundred** of the {self._answers}. {seen}"
 
     def expert(self, at: Choices) -> str:
         result, sigma = self.result, at["sigma"]

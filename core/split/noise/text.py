@@ -41,8 +41,9 @@ def plain_answer(result: Result, sigma: float, likeness: Likeness) -> str:
     if not sigma:
         return f"With no noise, **{in_hundred(accuracy(result, 0).value)} answers in 100** are right. {seen}"
     if not costs_accuracy(result, sigma):
-        return f"Noise of {sigma:g} costs **no right answers** that we can measure. {seen}"
-    return f"Noise of {sigma:g} costs **{counted(answers_lost(result, sigma), 'right answer')} in a hundred**. {seen}"
+        return f"Noise at level {sigma:g} costs **no right answers** that we can measure. {seen}"
+    lost = counted(answers_lost(result, sigma), "right answer")
+    return f"Noise at level {sigma:g} costs the network **{lost} in a hundred**. {seen}"
 
 
 def mistakes(result: Result, sigma: float) -> str:
