@@ -29,7 +29,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.own_data
 	$(BIN)/python -m benchmarks.embeddings
 	$(BIN)/python -m benchmarks.embeddings --large
-	$(BIN)/python -m benchmarks.verdicts --noise 20 --planted 1
+	$(BIN)/python -m benchmarks.verdicts
 	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.slider
 	$(BIN)/python -m benchmarks.first_chart
@@ -38,7 +38,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.peak
 	$(BIN)/python -m benchmarks.split_study
 	$(BIN)/python -m benchmarks.cliff_sweep
-	$(BIN)/python -m benchmarks.unlearn_grid --seeds 2
+	$(BIN)/python -m benchmarks.unlearn_grid
 	$(BIN)/python -m benchmarks.unlearn_grid --model mlp --seeds 1
 
 pictures: .venv/installed-dev

@@ -25,7 +25,7 @@ from core.work import Progress
 from .measure import Timing, in_own_process, peak_gigabytes
 from .plain_cliff import PlainAudit
 
-ROWS = {"support_rows": 512, "reference_rows": 600, "target_rows": 500}
+ROWS = {"support_rows": 512, "reference_rows": 3000, "target_rows": 1000}
 
 
 def time_plain(spec: CliffSpec) -> Timing[Row]:

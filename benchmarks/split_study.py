@@ -25,8 +25,8 @@ from .plain_split import PlainStudy, Scores
 
 STAGES = ("training", "inversion", "labels")
 PUBLISHED = {"preset": "paper", "attackers": ["published"], "labelled": [2800]}
-# The numbers of passes are a tenth of the paper's.
-SMALL = {"width": 16, "train_images": 1500, "test_images": 500, "rounds": 5, "decoder_epochs": 3}
+# A tenth of the paper's passes, in its proportions.
+SMALL = {"width": 16, "train_images": 5000, "test_images": 1000, "rounds": 5, "decoder_epochs": 3}
 
 
 class LeaklabStudy:

@@ -1,5 +1,7 @@
 """This module draws the explorer's picture: a crowd in which people are found, and the release's usefulness."""
 
+from functools import cache
+
 from ..results import Row
 from ..views.html import Html, join, tag
 from ..views.words import in_hundred
@@ -20,16 +22,19 @@ def looks(view: View) -> list[str]:
     return ["hidden" if person not in found else "read" if person in read else "found" for person in range(size)]
 
 
+@cache
+def _person(index: int | None, look: str) -> Html:
+    if index is None:
+        return tag("span", f"ll-person ll-is-{look}")
+    label = f"Person {index + 1}: {LOOKS[look]}"
+    return tag("button", f"ll-person ll-is-{look}", data_key="person", data_option=str(index), aria_label=label)
+
+
 def crowd(view: View, pickable: bool = True) -> Html:
     """Each person whose record the result holds is a button."""
     each_look, records = looks(view), len(view.result.details["records"]) if pickable else 0
 
-    def person(index: int, look: str) -> Html:
-        if index >= records:
-            return tag("span", f"ll-person ll-is-{look}")
-        label = f"Person {index + 1}: {LOOKS[look]}"
-        return tag("button", f"ll-person ll-is-{look}", data_key="person", data_option=str(index), aria_label=label)
-
+    persons = (_person(index if index < records else None, look) for index, look in enumerate(each_look))
     whole = f"{len(each_look)} of the {view.released:,}" if len(each_look) < view.released else f"All {len(each_look)}"
     title = f"{whole} people" if "found" in view.crowd else f"Out of every {len(each_look)} people"
     hint = "Pick anyone." if records >= len(each_look) else f"Pick one of the first {records}." if records else ""
@@ -38,7 +43,7 @@ def crowd(view: View, pickable: bool = True) -> Html:
         "div",
         "ll-throng",
         tag("p", "", tag("b", "", title), " ", tag("small", "", hint)),
-        tag("div", "ll-persons", *map(person, range(len(each_look)), each_look), role="group", aria_label=title),
+        tag("div", "ll-persons", *persons, role="group", aria_label=title),
         tag("div", "ll-key", *key),
     )
 

@@ -32,6 +32,7 @@ class Frames:
     pieces: Distinct = field(default_factory=Distinct)
     images: Distinct = field(default_factory=Distinct)
     charts: Distinct = field(default_factory=Distinct)
+    numbers: dict[Html, int] = field(default_factory=dict)  # These are the pieces' numbers, before any markup is added.
 
     def at(self, choices: Choices) -> dict[str, Any]:
         scene, (chart, title) = self.scene, self.scene.chart(choices)
@@ -48,6 +49,11 @@ class Frames:
         return {"parts": numbered, "chart": self.charts.number(json.dumps(drawn))}
 
     def _piece(self, html: Html) -> int:
+        if html not in self.numbers:
+            self.numbers[html] = self._new_piece(html)
+        return self.numbers[html]
+
+    def _new_piece(self, html: Html) -> int:
         light = re.sub(r' src="(data:[^"]*)"', lambda image: f' data-image="{self.images.number(image[1])}"', str(html))
         return self.pieces.number(str(self.glossary.mark(Html(light))))
 

@@ -20,8 +20,9 @@ Html = Markup
 
 def tag(name: str, classes: str = "", *children: str, **attributes: str) -> Html:
     given = {key.replace("_", "-"): text for key, text in ({"class": classes} | attributes).items() if text}
-    opening = Html("<{}{}>").format(name, join(Html(' {}="{}"').format(*each) for each in given.items()))
-    return opening if name in ("img", "input") else Html("{}{}</{}>").format(opening, join(children), name)
+    pairs = "".join(f' {key}="{escape(text)}"' for key, text in given.items())
+    inside = "" if name in ("img", "input") else f"{''.join(map(escape, children))}</{name}>"
+    return Html(f"<{name}{pairs}>{inside}")
 
 
 def join(pieces: Iterable[str]) -> Html:

@@ -9,8 +9,12 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.server import serving
+from core.reports.site import write_site
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# The form starts on the case on show. These menus choose one that needs no download and little time.
+LIGHTER = dict.fromkeys(("/cut-layer", "/noise-frontier"), ("Dataset", "Digits", "cifar10"))
+LIGHTER["/unlearning"] = ("Model", "Logistic", "mlp")
 expect.set_options(timeout=60_000)
 
 
@@ -52,6 +56,12 @@ def server():
         yield started.address
 
 
+@pytest.fixture(scope="package")
+def site(tmp_path_factory):
+    write_site(folder := tmp_path_factory.mktemp("site"))
+    return folder.as_uri()
+
+
 def settle(page, last=".ll-explorer[data-ready]"):
     expect(page.locator(last).first).to_be_attached()
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
@@ -61,10 +71,13 @@ def start_run(page, address):
     page.goto(address)
     settle(page)
     page.get_by_text("Run it yourself").click()
-    if page.url.endswith(("cut-layer", "noise-frontier")):  # These open on CIFAR-10, which would be downloaded.
-        page.get_by_role("combobox", name="Dataset").click()
-        page.get_by_role("option", name="Digits").click()
-        expect(page.locator("code", has_text="leaklab run")).not_to_contain_text("cifar10")
+    expect(page.locator("code", has_text="leaklab run")).to_be_visible()
+    settle(page)
+    if lighter := LIGHTER.get(urlsplit(address).path):
+        menu = page.locator("[data-testid=stExpander]").get_by_role("combobox", name=lighter[0])
+        menu.fill(lighter[1])
+        menu.press("Enter")
+        expect(page.locator("code", has_text="leaklab run")).not_to_contain_text(lighter[2])
     page.get_by_role("button", name=re.compile("Run$")).click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
 

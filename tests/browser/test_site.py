@@ -13,13 +13,7 @@ from .conftest import drag_to_the_end, on_show, serious_faults, settle, visiting
 COLUMN = "</script><b>"
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    write_site(folder := tmp_path_factory.mktemp("site"))
-    return folder.as_uri()
-
-
-@pytest.mark.parametrize("theme", ["light", "dark"])
+@pytest.mark.parametrize("theme", ["light", pytest.param("dark", marks=pytest.mark.slow)])
 def test_every_page_works_from_disk_and_axe_finds_nothing_serious(browser, site, theme):
     with visiting(browser, offline=True, color_scheme=theme) as page:
         problems = []

@@ -7,17 +7,14 @@ import pytest
 from playwright.sync_api import expect
 
 from core.reports import tour
-from core.reports.site import write_site
 from core.studies import STUDIES
 
 from .conftest import drag_to_the_end, on_show, serious_faults, settle, visiting
 
 
 @pytest.mark.parametrize("host", ["dashboard", "site"])
-def test_a_clicker_goes_through_the_tour_whose_slides_fit_and_whose_sliders_work(page, host, request, tmp_path):
-    if host == "site":
-        write_site(tmp_path)
-    page.goto((tmp_path / "index.html").as_uri() if host == "site" else request.getfixturevalue("server"))
+def test_a_clicker_goes_through_the_tour_whose_slides_fit_and_whose_sliders_work(page, host, request):
+    page.goto(f"{request.getfixturevalue('site')}/index.html" if host == "site" else request.getfixturevalue("server"))
     start = page.get_by_role("link", name="the five-minute tour")
     expect(page.locator(".ll-promise")).to_have_count(4)
     assert page.get_by_role("link", name="Unlearning").last.bounding_box()["y"] < 740
@@ -29,7 +26,7 @@ def test_a_clicker_goes_through_the_tour_whose_slides_fit_and_whose_sliders_work
             label = slide.scene.controls[slide.scene.slider].label
             expect(page.get_by_role("slider", name=label)).to_be_visible()
             expect(page.locator(".ll-explorer[data-ready]")).to_be_attached()
-            expect(page.locator(".ll-advice")).to_be_in_viewport(ratio=1)
+            expect(page.locator(".ll-advice")).to_be_in_viewport(ratio=1, timeout=10_000)
             page.get_by_role("slider").press("Home")
             before = on_show(page)
             drag_to_the_end(page, label)
@@ -39,7 +36,7 @@ def test_a_clicker_goes_through_the_tour_whose_slides_fit_and_whose_sliders_work
         if host == "site":
             assert not serious_faults(page)
         else:
-            settle(page, "h1")
+            settle(page, ".st-key-clicker .ll-clicker")
         page.keyboard.press("PageDown" if index % 2 else "ArrowRight")
     page.keyboard.press("PageUp")
     expect(title).to_have_text(slides[-2].title)
@@ -93,6 +90,7 @@ def test_after_any_clicks_the_copied_address_restores_the_view(server, browser, 
             click_something(page, chance)
             page.wait_for_timeout(400)
         with visiting(browser) as other:
+            page.wait_for_timeout(1000)
             view(page)
             other.goto(page.url)
             assert without_a_guess(view(other)) == without_a_guess(view(page)), page.url

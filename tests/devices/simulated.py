@@ -11,7 +11,6 @@ import pytest
 import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
-from torch.utils._pytree import tree_leaves
 
 DEVICE, CPU = torch.device("mps"), torch.device("cpu")
 Generator, fork_rng, manual_seed = torch.Generator, torch.random.fork_rng, torch.manual_seed
@@ -58,7 +57,10 @@ def placed(outcome):
 
 
 def tensors_in(given):
-    return [given] if isinstance(given, Tensor) else [each for each in tree_leaves(given) if isinstance(each, Tensor)]
+    if isinstance(given, Tensor):
+        return [given]
+    parts = given.values() if isinstance(given, dict) else given if isinstance(given, list | tuple) else ()
+    return [tensor for part in parts for tensor in tensors_in(part)]
 
 
 class SimulatedDevice(TorchFunctionMode):

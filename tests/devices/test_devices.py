@@ -58,6 +58,16 @@ def only(monkeypatch, study):
 
 
 @pytest.mark.parametrize("study", STUDIES)
+def test_every_engine_runs_on_the_simulated_device(study):
+    for settings in STUDIES[study].checks:
+        with simulated() as device:
+            result = run(make_spec(study, {**settings, "device": "mps"}))
+        assert bool(device.transfers["to the device"]) == result.spec.can_use_gpu
+
+
+@pytest.mark.parametrize(
+    "study", [pytest.param(name, marks=[] if name == "unlearn" else pytest.mark.slow) for name in STUDIES]
+)
 def test_every_engine_agrees_with_the_cpu_on_the_simulated_device(study, leaklab, monkeypatch, home):
     only(monkeypatch, study)
     with simulated() as device:

@@ -50,7 +50,8 @@ def test_deleting_a_failed_job_takes_its_upload_along(uploaded, home):
 
 def test_a_bundled_result_opens_and_cannot_be_deleted(leaklab):
     app = opened("runs.py", whose="Bundled", study="Cut layer")
-    (button,) = app.button
+    assert {button.label for button in app.button} == {"Open"}
+    button = app.button[0]
     assert leaklab(f"delete {button.key.removeprefix('open-')}")[0] == 2
     assert button.click().run().title[0].value == STUDIES["cut"].question
 

@@ -17,8 +17,8 @@ class Stop(Exception):
     ("changed", "value", "words"),
     [
         ("core.runs.runner.engine_fingerprint", "other", "code was"),
-        ("core.split.engine.training.has_bfloat16", True, "arithmetic was float32 and is now bfloat16"),
-        ("core.split.engine.training.has_bfloat16", False, ""),
+        ("core.split.engine.network.has_bfloat16", True, "arithmetic was float32 and is now bfloat16"),
+        ("core.split.engine.network.has_bfloat16", False, ""),
     ],
 )
 def test_a_run_resumes_only_under_the_same_conditions(monkeypatch, caplog, changed, value, words):
@@ -30,7 +30,7 @@ def test_a_run_resumes_only_under_the_same_conditions(monkeypatch, caplog, chang
         raise Stop
 
     spec = NoiseSpec(rounds=1, sigmas=[0], device="cpu", **SMALL)
-    monkeypatch.setattr("core.split.engine.training.has_bfloat16", lambda *_: False)
+    monkeypatch.setattr("core.split.engine.network.has_bfloat16", lambda *_: False)
     with pytest.raises(Stop):
         run(spec, stop)
     monkeypatch.setattr(changed, lambda *_: value)
