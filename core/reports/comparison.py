@@ -9,7 +9,7 @@ from ..views.provenance import title
 from ..views.words import setting_text
 from .naming import Run
 
-BASELINES = ("guess", "known_only", "mean_image")
+BASELINES = ("guess", "known_only", "mean_image", "constant")
 Place = tuple[str, tuple[tuple[str, object], ...]]
 
 

@@ -23,9 +23,10 @@ LOOKS = [(colour, dash) for dash, colour in product(("solid", "dash"), SYMBOLS)]
 
 
 def settings_to_vary(results: Sequence[Result]) -> list[str]:
-    """Leave out a setting that takes any text, since that may be a cell of a user's."""
+    """Put the setting with the most values first. Leave out one that takes any text, which may be a user's cell."""
     named = {"dataset", *(name for result in results for name in Run.of(result).settings)}
-    return [name for name in varied([result.spec for result in results]) if name in named]
+    found = (name for name in varied([result.spec for result in results]) if name in named)
+    return sorted(found, key=lambda name: -len({getattr(result.spec, name) for result in results}))
 
 
 def places(results: Sequence[Result], metric: str) -> dict[str, list[Any]]:

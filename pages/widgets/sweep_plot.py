@@ -1,5 +1,6 @@
 """This module draws the Runs page's plot of one metric against a setting that several results vary."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -62,8 +63,8 @@ def _coordinates(results: Sequence[Result], metric: str) -> dict[str, Any]:
     where: dict[str, Any] = {}
     titles = STUDIES[results[0].study].titles
     for name in places(results, metric):
-        values = dict.fromkeys(row[name] for result in results for row in result.select(metric, **where))
-        ordered = sorted(values, key=lambda at: (at is not None, at in BASELINES))
+        held = Counter(row[name] for result in results for row in result.select(metric, **where))
+        ordered = sorted(held, key=lambda at: (at is not None, at in BASELINES, -held[at]))
         shown = {at: "None, or the mean" if at is None else titles.get(at) or setting_text(at) for at in ordered}
         labels = {label: at for at, label in shown.items()}
         if len(labels) > 1 and (chosen := st.selectbox(name, [*labels, EACH], width=180)) != EACH:

@@ -75,8 +75,10 @@ def start_run(page, address):
     settle(page)
     if lighter := LIGHTER.get(urlsplit(address).path):
         menu = page.locator("[data-testid=stExpander]").get_by_role("combobox", name=lighter[0])
-        menu.fill(lighter[1])
-        menu.press("Enter")
+        menu.scroll_into_view_if_needed()
+        page.wait_for_timeout(700)  # A menu closes if the page scrolls, or if the panel is still opening.
+        menu.click()
+        page.get_by_role("option", name=lighter[1]).click()
         expect(page.locator("code", has_text="leaklab run")).not_to_contain_text(lighter[2])
     page.get_by_role("button", name=re.compile("Run$")).click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()

@@ -93,7 +93,11 @@ def test_after_any_clicks_the_copied_address_restores_the_view(server, browser, 
             page.wait_for_timeout(1000)
             view(page)
             other.goto(page.url)
-            assert without_a_guess(view(other)) == without_a_guess(view(page)), page.url
+            for _ in range(20):  # The browser loads each kind of widget when it first meets one.
+                if (restored := without_a_guess(view(other))) == (original := without_a_guess(view(page))):
+                    break
+                other.wait_for_timeout(500)
+            assert restored == original, page.url
 
 
 def without_a_guess(seen):

@@ -9,6 +9,7 @@ from functools import partial
 
 import pytest
 import torch
+import torch._dynamo  # The first optimiser would import it, and it must not see the patches below.
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 

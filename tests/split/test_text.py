@@ -40,6 +40,9 @@ def test_labels_that_are_read_as_well_without_gradients_are_no_leak(tiny):
     for without, words in ((0.3, "read **80 in 100**"), (0.8, "no sign")):
         scene = scene_of(planted(result, "label_accuracy", without, attack="no_gradient"))
         assert words in scene.answer(scene.usual)
+    scene = scene_of(planted(result, "label_accuracy", 0.6, 0.3, attack="no_gradient"))
+    assert "too small to tell" in scene.answer(scene.usual)
+    assert "may be chance" in scene.tally(scene.usual)
 
 
 def test_the_marks_count_the_answers_that_the_sentence_says_are_lost(tiny):

@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 
 from ...data.encoding import RowEncoder
@@ -24,6 +25,8 @@ def mlp(*sizes: int, activation: Callable[[], nn.Module] = nn.GELU) -> nn.Sequen
     return nn.Sequential(*layers[:-1])
 
 
+# `validate` may call NumPy, whose idle threads would then spin and take the cores from torch.
+@threadpool_limits.wrap(limits=1, user_api="blas")  # type: ignore[untyped-decorator]
 def minimise(
     loss: Callable[[Tensor], Tensor],
     parameters: Iterable[Tensor],

@@ -63,10 +63,10 @@ class CutScene(PhotoScene):
 
     def tally(self, at: Choices) -> Html:
         read, anyway = (in_hundred(row.value) for row in self._labels(at))
-        anyway = min(anyway, read)
+        anyway, (probe, baseline) = min(anyway, read), self._labels(at)
         marks = hundred(
             ("grey", anyway, "it could guess anyway"),
-            ("leak", read - anyway, "given away"),
+            ("leak", read - anyway, "given away" if probe.exceeds(baseline) else "more, which may be chance"),
             ("empty", 100 - read, "stay secret"),
         )
         about = "**The way back leaks too.** The server has secrets: 100 labels, such as cat or ship. Its replies tell:"

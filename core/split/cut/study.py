@@ -81,9 +81,9 @@ STUDY = Study(
     story=Story(
         promise="The photo never leaves your device.",
         finding="The server can rebuild the photo that it never got",
-        invitation="Drag the slider to run more of the network on your device before anything is sent.",
-        advice="Treat what the device sends as the photo itself. Doing more on the device only blurs it, so keep "
-        "sensitive photos wholly on the device.",
+        invitation="Drag the slider to make your device do more before it sends.",
+        advice="Treat what is sent as the photo itself. Doing more first only blurs it, so keep sensitive photos on "
+        "the device.",
         result={"network": "resnet18-imagenet"},
     ),
     audit=OwnAudit("Split learning", "images", partial(PREPARE_AUDIT, CutSpec, {}), _ask, given_by_audit),

@@ -9,6 +9,7 @@ from ..text import image_finding, image_rows, label_baseline, rebuilds
 from .spec import spec_of
 
 USUAL_CUT = 2  # The paper adds its noise here.
+NOTICEABLE = 0.05  # A lead of this much over the baseline shows in the picture, whatever its interval.
 
 
 class Reading(NamedTuple):
@@ -38,6 +39,8 @@ def reading(result: Result, cut: int, attacker: str, labelled: int) -> Reading:
 
 def plain_answer(likeness: Likeness, labels: Row, baseline: Row) -> str:
     opening = f"The server never gets the photo, {rebuilds(likeness, 'it')}."
+    if not labels.exceeds(baseline) and labels.value > baseline.value + NOTICEABLE:
+        return f"{opening} This run is too small to tell whether its replies give away its secret labels."
     if not labels.exceeds(baseline):
         return f"{opening} We found no sign that its replies give away its own secret labels."
     share = f"**{in_hundred(labels.value)} in 100**"
