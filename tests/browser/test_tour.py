@@ -67,7 +67,7 @@ def click_something(page, chance):
     }[kind]
     if page.get_by_role("button", name="Show me").count():
         kind, targets = "", page.get_by_role("button", name="Show me")
-    if not targets.count():
+    if not targets.count() or (kind == "o" and not page.locator(".ll-options button").count()):
         return
     target = targets.nth(chance.randrange(targets.count()))
     target.press(chance.choice(["Home", "End", "ArrowRight"])) if kind == "d" else target.click()
