@@ -104,7 +104,7 @@ def main() -> None:
     loops["MLPs on German Credit"] = unlearning_loop("mlp", "german")
     print(f"{'loop':32}{'seconds':>8}{'GFLOPS':>8}{'of the peak':>13}{'moving bytes':>14}")
     for name, loop in loops.items():
-        with FlopCounterMode(display=False) as counter, Traffic() as traffic:
+        with FlopCounterMode(display=False) as counter, Traffic() as traffic:  # type: ignore[no-untyped-call]
             loop()
         seconds = fastest(loop)
         rate, moving = counter.get_total_flops() / seconds, traffic.bytes / bandwidth / seconds

@@ -56,7 +56,9 @@ export default function ({ data: { kind, text }, parentElement, setTriggerValue 
   let mount;
   if (kind === "chart") mount = chart(data, parentElement, text);
   else if (kind === "clicker") {
-    mount = mounted(parentElement, "ll-clicker", () => clicker((name) => document.querySelector(`.st-key-tour-${name} button`)));
+    mount = mounted(parentElement, "ll-clicker", () =>
+      clicker((name) => document.querySelector(`.st-key-tour-${name} button`)),
+    );
   } else if (kind === "frames") {
     mount = mounted(parentElement, "ll-explorer", (root) =>
       explorer(root, { plotly: data.plotly, chosen, sent: sendFile }),
