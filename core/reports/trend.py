@@ -32,7 +32,8 @@ def settings_to_vary(results: Sequence[Result]) -> list[str]:
 def places(results: Sequence[Result], metric: str) -> dict[str, list[Any]]:
     """Return the values of each coordinate along which the metric has several rows."""
     rows = [row for result in results for row in result.select(metric)]
-    found = {name: list(dict.fromkeys(row[name] for row in rows)) for row in rows for name in row.at}
+    names = dict.fromkeys(name for row in rows for name in row.at)
+    found = {name: list(dict.fromkeys(row[name] for row in rows)) for name in names}
     return {name: values for name, values in found.items() if len(values) > 1}
 
 

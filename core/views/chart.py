@@ -84,7 +84,8 @@ class Chart:
     def settings(self) -> dict[str, Any]:
         """Return the coordinates that are the same in all of the measured rows that have them."""
         rows = [row for _, row in self.numbers if row.n]
-        values = {name: {row[name] for row in rows} - {None} for row in rows for name in row.at}
+        names = dict.fromkeys(name for row in rows for name in row.at)
+        values = {name: {row[name] for row in rows} - {None} for name in names}
         return {name: each.pop() for name, each in values.items() if len(each) == 1}
 
     def level(self, row: Row, label: str, yaxis: str = "y", side: str = "left", anchor: str = "bottom") -> None:

@@ -44,9 +44,9 @@ class Claim:
         return f"{path}?{urlencode({'claim': self.name, **self.address})}"
 
 
-def shown_in(tab: str, claims: Sequence[Claim], result: Result | None, **choices: Any) -> list[Claim]:
+def shown_in(tab: str, claims: Sequence[Claim], result: Result, **choices: Any) -> list[Claim]:
     """Give the claims a tab, a result and the explorer's choices. A claim keeps any that it has already."""
-    address = {"tab": tab} | ({"result": result.key, **choices} if result else {})
+    address = {"tab": tab, "result": result.key, **choices}
     return [replace(claim, address=address | dict(claim.address)) for claim in claims]
 
 
