@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from .auditing import OwnAudit
+from .auditing import AuditJob, OwnAudit
 from .data import catalogue
 from .data.downloads import Announce
 from .results import Findings, Result
@@ -52,6 +52,7 @@ class Study:
     paper: str = ""  # This names the paper's file in assets/published.
     claims: Callable[[ResultCollection], list[Claim]] = lambda results: []
     checks: Sequence[Mapping[str, Any]] = ()  # These tiny runs pass through every part, for `leaklab selfcheck`.
+    audit_checks: Sequence[Callable[[], AuditJob]] = ()  # These reach an engine that would otherwise need a download.
     story: Story | None = None
     audit: OwnAudit | None = None
     titles: Mapping[str, str] = field(default_factory=dict)  # These are for the values of settings and coordinates.

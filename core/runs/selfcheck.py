@@ -7,13 +7,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
+from typing import TYPE_CHECKING
 
 from ..metrics import scale_of
 from ..results import Result, Row
 from ..spec import Spec
 from ..studies import STUDIES, make_spec, open_store
+from ..study import Study
 from .functions import Returns
 from .runner import run_anew
+
+if TYPE_CHECKING:
+    from ..data.own.uploads import OwnData
 
 # Rounding can flip a single answer, so a tolerance is for the mean difference over one metric's rows of one part.
 SHARES, DECIBELS, RELATIVE = 0.05, 0.2, 0.05
@@ -37,21 +42,27 @@ def self_check(device: str) -> Iterator[Comparison]:
 
     device = choose_device(device).type
     for study in STUDIES.values():
-        for number, settings in enumerate(study.checks, start=1):
-            spec, on_cpu = (make_spec(study.name, {**settings, "device": each}) for each in (device, "cpu"))
+        checks = _checks(study)
+        for number, (spec, own) in enumerate(checks, start=1):
             with CpuDraws():
-                found, _ = _timed(spec)
-            expected, cpu_seconds = _timed(on_cpu)
-            seconds = cpu_seconds if device == "cpu" else _timed(spec)[1]
-            name = f"{study.name} {number} of {len(study.checks)}" if len(study.checks) > 1 else study.name
+                found, _ = _timed(spec, own, device)
+            expected, cpu_seconds = _timed(spec, own, "cpu")
+            seconds = cpu_seconds if device == "cpu" else _timed(spec, own, device)[1]
+            name = f"{study.name} {number} of {len(checks)}" if len(checks) > 1 else study.name
             yield Comparison(name, len(expected.rows), mismatches(found, expected), seconds, cpu_seconds)
 
 
-def _timed(spec: Spec) -> tuple[Result, float]:
+def _checks(study: Study) -> list[tuple[Spec, "OwnData | None"]]:
+    audits = (prepare() for prepare in study.audit_checks)
+    plain = ((make_spec(study.name, settings), None) for settings in study.checks)
+    return [*plain, *((job.spec, job.data) for job in audits)]
+
+
+def _timed(spec: Spec, own: "OwnData | None", device: str) -> tuple[Result, float]:
     """Nothing is read from the user's store, and nothing is left in it."""
     with tempfile.TemporaryDirectory() as folder:
-        started = time.perf_counter()
-        return run_anew(spec, Returns(), store=open_store([Path(folder)])), time.perf_counter() - started
+        spec, started = spec.model_copy(update={"device": device}), time.perf_counter()
+        return run_anew(spec, Returns(), store=open_store([Path(folder)]), own=own), time.perf_counter() - started
 
 
 def mismatches(found: Result, expected: Result) -> list[str]:

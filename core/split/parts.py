@@ -11,6 +11,7 @@ from ..parts import BLUE, GOLD, GREEN, GREY, PINK, VIOLET, Deferred, Label, Part
 
 engine = partial(Deferred, f"{__package__}.engine")
 PREPARE_AUDIT = Deferred(__package__, "own:prepare")
+FROZEN_CHECK = engine("check:frozen_audit")
 
 
 def study_engine(function: str, spec: Any, *arguments: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from core.cliff import weights
 from core.cliff.engine.models import open_model, small_tabpfn
 from core.cliff.engine.networks import minimise
 from core.cliff.parts import MODELS, PAPERS_MODEL
+from core.runs.selfcheck import self_check
 from core.split.engine.marvell import marvell_noise
 from core.studies import STUDIES, make_spec
 from core.tensors import generator
@@ -73,7 +75,7 @@ def test_every_engine_agrees_with_the_cpu_on_the_simulated_device(study, leaklab
     with simulated() as device:
         status, output, _ = leaklab("selfcheck --device mps")
     assert status == 0, output
-    assert output.count("speed-up of") == len(STUDIES[study].checks)
+    assert output.count("speed-up of") == len(STUDIES[study].checks) + len(STUDIES[study].audit_checks)
     assert device.transfers["to the device"] > 0
     assert not home.exists()
 
@@ -84,6 +86,16 @@ def test_the_self_check_fails_on_a_device_that_multiplies_wrongly(leaklab, monke
         status, output, _ = leaklab("selfcheck --device mps")
     assert status == 1
     assert "f1 method=original: it differs by" in output
+
+
+@pytest.mark.parametrize("study", ["cut", "noise"])
+def test_the_self_check_reaches_the_engine_of_the_pretrained_networks(study, monkeypatch):
+    (prepare,) = STUDIES[study].audit_checks
+    assert prepare().spec.frozen
+    monkeypatch.setattr("core.runs.selfcheck.STUDIES", {study: replace(STUDIES[study], checks=())})
+    (comparison,) = self_check("cpu")
+    assert comparison.numbers > 0
+    assert not comparison.mismatches
 
 
 def test_the_self_check_names_a_device_that_is_not_there(leaklab):

@@ -8,7 +8,7 @@ from ...results import Result
 from ...results.schema import Place, Schema, for_each_seed
 from ...study import Inputs, Story, Study
 from .. import cost, schema, weights
-from ..parts import METHODS, OTHER_IMAGES, PREPARE_AUDIT, TITLES, study_engine
+from ..parts import FROZEN_CHECK, METHODS, OTHER_IMAGES, PREPARE_AUDIT, TITLES, study_engine
 from ..photos import SHOWN
 from ..spec import CHECK, given_by_audit
 from ..text import describe
@@ -78,6 +78,7 @@ STUDY = Study(
     paper="split",
     claims=claims,
     checks=[CHECK | {"methods": tuple(METHODS), "sflv2_cuts": (2,), "clients": 2}],
+    audit_checks=[partial(FROZEN_CHECK, CutSpec, {"gradients": 100, "labelled": (40,)})],
     story=Story(
         promise="The photo never leaves your device.",
         finding="The server can rebuild the photo that it never got",

@@ -9,7 +9,7 @@ from ...results import Result
 from ...results.schema import Place, Schema, for_each_seed
 from ...study import Inputs, Story, Study
 from .. import cost, schema, weights
-from ..parts import DEFENCES, IMAGE_DEFENCES, PREPARE_AUDIT, TITLES, study_engine
+from ..parts import DEFENCES, FROZEN_CHECK, IMAGE_DEFENCES, PREPARE_AUDIT, TITLES, study_engine
 from ..photos import SHOWN
 from ..spec import CHECK, given_by_audit
 from ..text import describe
@@ -73,6 +73,7 @@ STUDY = Study(
     paper="split",
     claims=claims,
     checks=[CHECK | {defence.setting or name: (1,) for name, defence in DEFENCES.items()}],
+    audit_checks=[partial(FROZEN_CHECK, NoiseSpec, {"cut": 1, "sigmas": (1,)})],
     story=Story(
         promise="We add noise before anything is sent.",
         finding="Noise spoils the answers before it hides the photo",
