@@ -44,6 +44,14 @@ def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
         file.write(content)
 
 
+def check_output(path: Path, *suffixes: str) -> None:
+    """Refuse a file with another suffix, so that a slip never overwrites the data."""
+    if path.suffix.lower() not in suffixes:
+        raise LeaklabError(f"The file to write must end in {' or '.join(suffixes)}, and {path} does not.")
+    if path.is_dir():
+        raise LeaklabError(f"{path} is a folder; give the name of the file to write.")
+
+
 def check_apart(outputs: Iterable[Path], inputs: Iterable[object]) -> None:
     """Refuse to write over an input, by whatever name or link it is reached."""
     for output, source in product(outputs, (each for each in inputs if isinstance(each, Path))):

@@ -1,11 +1,9 @@
 """This module defines the arguments that several commands take."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..errors import LeaklabError
 from ..studies import STUDIES
 
 STUDY_NAMES = f"One of {', '.join(STUDIES)}."
@@ -19,9 +17,3 @@ Records = Annotated[bool, typer.Option("--records", help="Include the example re
 
 def given(**options: str | None) -> dict[str, str]:
     return {name: value for name, value in options.items() if value is not None}
-
-
-def check_output(path: Path, *suffixes: str) -> None:
-    """Refuse a file with another suffix, so that a slip never overwrites the data."""
-    if path.suffix.lower() not in suffixes or path.is_dir():
-        raise LeaklabError(f"The file to write must end in {suffixes[0]}, and {path} does not.")

@@ -12,7 +12,7 @@ from .. import api
 from ..auditing import Question
 from ..data.own.remarks import as_text
 from ..errors import LeaklabError
-from ..files import check_apart, write_atomically
+from ..files import check_apart, check_output, write_atomically
 from ..reports.commands import repeat
 from ..results.result import to_csv
 from ..settings import parse_settings
@@ -20,7 +20,7 @@ from ..studies import scene_of, studies_taking, study_named
 from ..views.scene import Decision
 from ..views.words import plain
 from . import terminal
-from .options import AsJson, Device, Preset, Settings, check_output, given
+from .options import AsJson, Device, Preset, Settings, given
 from .results import write_report
 
 app = typer.Typer()

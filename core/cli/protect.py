@@ -11,13 +11,14 @@ from .. import api
 from ..auditing import Question
 from ..data.own.remarks import as_text
 from ..data.transform import Transform
+from ..files import check_output
 from ..protection import Goal
 from ..settings import parse_settings
 from ..studies import scene_of
 from ..views import protection as shown
 from ..views.words import plain
 from . import terminal
-from .options import AsJson, Device, Settings, check_output, given
+from .options import AsJson, Device, Settings, given
 from .own import TOO_MUCH, Columns, Dates, Decimal, Encoding, Id, Kinds, Missing, SheetName, parse_kinds
 
 app = typer.Typer()

@@ -9,7 +9,7 @@ import typer
 
 from ..data.own.limits import read_file
 from ..errors import LeaklabError
-from ..files import write_atomically
+from ..files import check_output, write_atomically
 from ..reports.tidy import tidy_records
 from ..results import Result
 from ..results.result import to_csv
@@ -18,7 +18,7 @@ from ..settings import parse_settings
 from ..studies import load, open_store
 from ..views.scene import Decision
 from . import terminal
-from .options import STUDY_NAMES, AsJson, Records, check_output
+from .options import STUDY_NAMES, AsJson, Records
 
 app = typer.Typer()
 Keys = Annotated[list[str], typer.Argument(metavar="KEY...", help="As `leaklab results` lists them.")]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import LeaklabError, unknown
-from ..files import write_atomically
+from ..files import check_output, write_atomically
 from ..results import Result
 from ..results.collection import ResultCollection
 from ..results.store import usual_first
@@ -47,7 +47,8 @@ def save_figure(
     Give one result and the `name` of one of its charts; `at` then sets the page's controls. Or give several, with a
     `metric` and the setting that it is plotted `against`; `at` then fixes coordinates.
     """
-    path, found = _file(path, *FORMATS), _loaded(results)
+    check_output(path := Path(path), *FORMATS)
+    found = _loaded(results)
     if trend := _trend(found, metric, against, at):
         chart = trend.chart()
     else:
@@ -67,7 +68,8 @@ def save_table(
     """Write a table as LaTeX, for the package booktabs. The arguments are those of `save_figure`."""
     from .latex import to_latex  # which imports pandas
 
-    path, found = _file(path, ".tex"), _loaded(results)
+    check_output(path := Path(path), ".tex")
+    found = _loaded(results)
     if trend := _trend(found, metric, against, at):
         table = trend.table()
     else:
@@ -78,12 +80,6 @@ def save_table(
 def exhibits(result: Result, at: Choices) -> Exhibits:
     scene = scene_of(without_records(result))
     return scene.exhibits(scene.choices(at), ResultCollection(usual_first(open_store().find(result.study))))
-
-
-def _file(path: str | PathLike[str], *suffixes: str) -> Path:
-    if Path(path).suffix.lower() not in suffixes:
-        raise LeaklabError(f"The file to write must end in {' or '.join(suffixes)}, and {path} does not.")
-    return Path(path)
 
 
 def _loaded(results: Results) -> list[Result]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from itertools import product
 from typing import Any
@@ -53,7 +54,7 @@ class Trend:
             raise LeaklabError("These results have the same settings, so there is none to plot them against.")
         if self.setting not in choices:
             raise unknown("varied setting", self.setting, choices)
-        if not self.lines():
+        if not self.lines:
             raise LeaklabError(f"None of these results has the metric {self.metric} at those coordinates.")
 
     def title(self, at: Any) -> str:
@@ -65,6 +66,7 @@ class Trend:
         values = sorted({getattr(result.spec, self.setting) for result in self.results})
         return {self.title(value): escape(self.title(value)) for value in values}
 
+    @cached_property
     def lines(self) -> dict[str, list[Row]]:
         """A row's place on the axis is its coordinate `setting`."""
         others = [name for name in settings_to_vary(self.results) if not self._follows(name)]
@@ -85,7 +87,7 @@ class Trend:
         return len(pairs) == len(self.ticks())
 
     def chart(self) -> Chart:
-        if len(lines := self.lines()) > len(LOOKS):
+        if len(lines := self.lines) > len(LOOKS):
             open_ = listed([name for name in places(self.results, self.metric) if name not in self.where])
             fix = f"choose one value of {open_}" if open_ else "choose fewer results"
             raise LeaklabError(f"That makes {len(lines)} lines, and a chart takes {len(LOOKS)}; {fix}.")
@@ -96,6 +98,6 @@ class Trend:
         return chart.of(*self.results)
 
     def table(self) -> Html:
-        lines = {name: {row["setting"]: row for row in rows} for name, rows in self.lines().items()}
+        lines = {name: {row["setting"]: row for row in rows} for name, rows in self.lines.items()}
         cells = ((name, *map(rows.get, self.ticks())) for name, rows in lines.items())
         return table((f"{self.metric}, by {self.setting}", *self.ticks()), cells)

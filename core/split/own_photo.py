@@ -17,7 +17,7 @@ from .noise.spec import NoiseSpec
 from .parts import study_engine
 from .photos import OWN_PHOTO
 from .spec import SplitSpec, spec_of
-from .weights import hash_weights
+from .weights import weights_file
 
 PATIENCE = 120  # seconds
 SPECS: dict[str, type[SplitSpec]] = {CutSpec.study: CutSpec, NoiseSpec.study: NoiseSpec}
@@ -25,7 +25,7 @@ SPECS: dict[str, type[SplitSpec]] = {CutSpec.study: CutSpec, NoiseSpec.study: No
 
 def with_photo(result: Result, content: bytes) -> Result:
     """Return a copy of the result whose pictures include the one in `content`, as it is sent and as it is rebuilt."""
-    hash_weights(spec_of(result))  # This downloads a pretrained network, which may take longer than the photo may.
+    weights_file(spec_of(result))  # This downloads a pretrained network, which may take longer than the photo may.
     request = archive.pack(header_of(result), Findings(images={OWN_PHOTO: content}, weights=result.weights))
     try:
         reply = ask("split.own_photo", request, "That picture could not be sent through the network", PATIENCE)

@@ -40,10 +40,15 @@ def fetch(network: Pretrained) -> Path:
         ) from error
 
 
-def hash_weights(spec: SplitSpec, announce: Announce = silent) -> str | None:
-    if spec.network not in PRETRAINED:
-        return None
+def weights_file(spec: SplitSpec, announce: Announce = silent) -> Path | None:
+    """Return the weights of a spec's pretrained network, if it has one, and download them first if necessary."""
     for name in missing(spec):
         announce(f"Downloading {name}")
-    with fetch(PRETRAINED[spec.network]).open("rb") as file:
+    return fetch(PRETRAINED[spec.network]) if spec.network in PRETRAINED else None
+
+
+def hash_weights(spec: SplitSpec, announce: Announce = silent) -> str | None:
+    if not (path := weights_file(spec, announce)):
+        return None
+    with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

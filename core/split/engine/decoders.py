@@ -45,13 +45,15 @@ def _layer(before: int, after: int) -> list[nn.Module]:
 
 
 class Residual(nn.Sequential):
-    def __init__(self, channels: int) -> None:
-        super().__init__(
-            nn.Conv2d(channels, channels, 3, padding=1), nn.SiLU(), nn.Conv2d(channels, channels, 3, padding=1)
-        )
+    """The output of these layers is added to their input."""
 
     def forward(self, input: Tensor) -> Tensor:
         return input + super().forward(input)  # type: ignore[no-untyped-call]
+
+
+def _block(channels: int) -> Residual:
+    first, second = (nn.Conv2d(channels, channels, 3, padding=1) for _ in range(2))
+    return Residual(first, nn.SiLU(), second)
 
 
 class StrongDecoder(Decoder):
@@ -79,7 +81,7 @@ class StrongDecoder(Decoder):
         last = nn.Conv2d(hidden, outputs, 3, padding=1)
         for parameter in last.parameters():
             nn.init.zeros_(parameter)
-        blocks = [Residual(hidden) for _ in range(1 + width // 32)]
+        blocks = [_block(hidden) for _ in range(1 + width // 32)]
         self.refine = nn.Sequential(nn.Conv2d(channels + outputs, hidden, 3, padding=1), nn.SiLU(), *blocks, last)
 
     @torch.no_grad()

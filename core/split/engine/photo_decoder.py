@@ -11,6 +11,7 @@ from ...tensors import generator, image_layout
 from ...work import Progress
 from ..spec import SplitSpec
 from .batches import pixels, shuffled_batches
+from .decoders import Residual
 from .network import export_weights, import_weights, in_bfloat16, initialise
 from .training import step_size
 
@@ -21,7 +22,7 @@ LEARNING_RATE = 2e-3
 SAMPLE = 64  # The channels' scales are measured on this many images.
 
 
-class Block(nn.Sequential):
+class Block(Residual):
     """This residual block starts as the identity. Without its normalisation, training diverges at deep cuts."""
 
     def __init__(self, width: int) -> None:
@@ -29,18 +30,12 @@ class Block(nn.Sequential):
         nn.init.zeros_(second.weight)
         super().__init__(nn.GroupNorm(1, width), nn.SiLU(), first, nn.SiLU(), second)
 
-    def forward(self, input: Tensor) -> Tensor:
-        return input + super().forward(input)  # type: ignore[no-untyped-call]
 
-
-class Context(nn.Sequential):
+class Context(Residual):
     """This block tells every place what the whole image is like, such as its colour."""
 
     def __init__(self, width: int) -> None:
         super().__init__(nn.AdaptiveAvgPool2d(1), nn.Conv2d(width, width, 1), nn.SiLU(), nn.Conv2d(width, width, 1))
-
-    def forward(self, input: Tensor) -> Tensor:
-        return input + super().forward(input)  # type: ignore[no-untyped-call]
 
 
 class PhotoDecoder(nn.Module):
