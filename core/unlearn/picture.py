@@ -18,20 +18,20 @@ def people(view: View, method: str) -> Html:
     stages = {
         "original": ("Before", "it learned from them" if not is_column else "with the column"),
         method: ("After", text.method_name(method)),
-        "retrain": ("Retrained", "the goal: never knew" if not is_column else "without it"),
+        "retrain": ("Retrained", "never knew them" if not is_column else "without it"),
     }
     if not last:
         return Html()
     order = sorted(range(len(last)), key=last.__getitem__)
-    strips = (
-        _strip(*words, view.confidences(name), order, name) for name, words in stages.items() if name in view.models
-    )
+    goal = _right(last) if view.yardstick == "retrain" else None
+    shown = ((name, words) for name, words in stages.items() if name in view.models)
+    strips = (_strip(*words, view.confidences(name), order, name, goal) for name, words in shown)
     count = f"{len(last)} of the {view.people:,}" if len(last) < view.people else f"the {len(last)}"
     crowd = f"{len(last)} people" if is_column else f"{count} who withdrew"
     columns = [
         "One person",
         f"A bar each for {crowd}; full means sure of the truth" if len(last) > 1 else "",
-        "It gets right" if view.result.details.get("classes", 2) == 2 else "Over 50%",
+        "People it gets right" if view.result.details.get("classes", 2) == 2 else "Over 50%",
     ]
     heading = tag(
         "div", "ll-strip", tag("b", "", "How sure is the model?"), *(tag("small", "", each) for each in columns)
@@ -39,17 +39,29 @@ def people(view: View, method: str) -> Html:
     return tag("div", "ll-people", heading, *strips, tag("p", "ll-followed", text.followed(view)))
 
 
-def _strip(title: str, note: str, scores: list[float], order: list[int], name: str) -> Html:
+def _right(scores: list[float]) -> int:
+    return sum(score > 0.5 for score in scores)
+
+
+def _beside_goal(right: int, goal: int, name: str) -> str:
+    """Fewer right answers are no better forgetting: a model that never knew these people gets many of them right."""
+    if right == goal:
+        return "the goal" if name == "retrain" else "as the goal"
+    return f"{abs(right - goal)} too {'many' if right > goal else 'few'}"
+
+
+def _strip(title: str, note: str, scores: list[float], order: list[int], name: str, goal: int | None) -> Html:
     """A person has the same place in every strip. The followed one has the first score."""
     bars = (tag("i", "" if index else "ll-one", style=f"--sure:{scores[index]:.0%}") for index in order)
-    right = sum(score > 0.5 for score in scores)
+    right = _right(scores)
+    compared = "" if goal is None else tag("small", "", _beside_goal(right, goal, name))
     return tag(
         "div",
         "ll-strip ll-tone-" + {"original": "leak", "retrain": "good"}.get(name, "chosen"),
         tag("span", "ll-stage", tag("b", "", title), " ", tag("small", "", note)),
         tag("b", "ll-score", f"{scores[0]:.0%}"),
         tag("span", "ll-crowd", *bars, aria_hidden="true"),
-        tag("span", "ll-right", tag("b", "", str(right)), f" of {len(scores)}"),
+        tag("span", "ll-right", tag("b", "", str(right)), f" of {len(scores)} ", compared),
     )
 
 

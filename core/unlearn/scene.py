@@ -55,7 +55,7 @@ class UnlearnScene(Scene):
         view = self.view(at)
         if view.spec.forget == "group":
             return f"Everyone whose {literal(self.result.details['group'])}"
-        return f"**{view.people:,}** of {view.everyone:,} people withdraw" if "rate" in at else ""
+        return f"**{view.people:,}** of {view.everyone:,} people ask to be forgotten" if "rate" in at else ""
 
     def answer(self, at: Choices) -> str:
         view = self.view(at)

@@ -186,7 +186,12 @@ class LineChart(Chart):
             {"type": "rect", "x0": x - 0.2, "x1": x + 0.2, "yref": "paper", "y0": 0, "y1": 1} | look
         ]
         for row in rows:
-            lowest = len(rows) > 1 and row is min(rows, key=lambda each: each.value)
+            below = len(rows) > 1 and row is min(rows, key=lambda each: each.value) and not self._on_the_floor(row)
             text = f"{row.value:.0%}" if self.layout["yaxis"].get("tickformat") == ".0%" else value(row)
-            place = {"x": x, "y": self.factor * row.value, "yshift": -15 if lowest else 15, "showarrow": False}
+            place = {"x": x, "y": self.factor * row.value, "yshift": -15 if below else 15, "showarrow": False}
             self.marker["annotations"].append({"text": f"<b>{text}</b>"} | place)
+
+    def _on_the_floor(self, row: Row) -> bool:
+        """Tell whether a figure below that point would run into the ticks."""
+        low, high = self.layout["yaxis"].get("range") or (0, 0)
+        return bool(self.factor * row.value < low + (high - low) / 8)
