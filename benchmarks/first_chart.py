@@ -14,7 +14,7 @@ from core.studies import STUDIES
 
 from .server import LEAKLAB, reference_command, serving
 
-LAUNCHES = 3
+LAUNCHES = 5
 
 
 def first_chart(browser: Browser, command: Sequence[str], port_option: str, path: str) -> float:

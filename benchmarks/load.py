@@ -50,8 +50,7 @@ def during_a_job() -> Iterator[None]:
 
 def crowd(server: Server, count: int, moves: int, pause: float) -> Crowd:
     """The visitors are spread over the four study pages."""
-    command = psutil.Process(server.process.pid)
-    processes, peak = [command, *command.children()], 0
+    process, peak = psutil.Process(server.process.pid), 0
 
     def visit(number: int, path: str) -> tuple[list[float], list[str]]:
         nonlocal peak
@@ -63,7 +62,7 @@ def crowd(server: Server, count: int, moves: int, pause: float) -> Crowd:
             for _ in range(moves):
                 visitor.wait(pauses.uniform(0, 2 * pause))
                 seconds.append(visitor.move())
-                peak = max(peak, sum(process.memory_info().rss for process in processes))
+                peak = max(peak, process.memory_info().rss)
             return seconds, visitor.errors + ([] if len(visitor.positions) > 1 else [f"{path} did not move"])
 
     with ThreadPoolExecutor(count) as pool:

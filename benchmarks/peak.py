@@ -1,9 +1,11 @@
 """This benchmark gives each engine's main loop as a share of what one large matrix product reaches on the same cores.
 
 It also counts the bytes that the loop's operations read and write. At the speed of one large addition, moving them
-takes the stated share of the loop's time. A loop whose two shares come to about 100% has little to gain by tuning.
+takes the stated share of the loop's time. The profiler gives the share that is spent inside the libraries' own matrix
+products and convolutions, which no tuning of the code around them can shorten.
 """
 
+import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.profiler import ProfilerActivity, profile
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 from torch.utils.flop_counter import FlopCounterMode
@@ -58,6 +61,13 @@ def fastest(loop: Loop, laps: int = 2) -> float:
     return min(lap() for _ in range(laps))
 
 
+def share_in_products(loop: Loop) -> float:
+    with profile(activities=[ProfilerActivity.CPU]) as profiler:
+        loop()
+    times = {event.key: event.self_cpu_time_total for event in profiler.key_averages()}
+    return float(sum(each for name, each in times.items() if re.search("mm$|convolution", name)) / sum(times.values()))
+
+
 def cliff_loops() -> dict[str, Loop]:
     table, random, spec = load_table("adult"), np.random.default_rng(0), CliffSpec(preset="paper", joint_epochs=1)
     rows = table.values[:3000]
@@ -102,13 +112,14 @@ def main() -> None:
     loops = cliff_loops() | split_loops()
     loops["Logistic regressions on Adult"] = unlearning_loop("logistic", "adult")
     loops["MLPs on German Credit"] = unlearning_loop("mlp", "german")
-    print(f"{'loop':32}{'seconds':>8}{'GFLOPS':>8}{'of the peak':>13}{'moving bytes':>14}")
+    print(f"{'loop':32}{'seconds':>8}{'GFLOPS':>8}{'of the peak':>13}{'moving bytes':>14}{'in products':>13}")
     for name, loop in loops.items():
         with FlopCounterMode(display=False) as counter, Traffic() as traffic:  # type: ignore[no-untyped-call]
             loop()
         seconds = fastest(loop)
         rate, moving = counter.get_total_flops() / seconds, traffic.bytes / bandwidth / seconds
-        print(f"{name:32}{seconds:8.2f}{rate / 1e9:8.1f}{rate / peak:13.0%}{moving:14.0%}", flush=True)
+        shares = f"{rate / peak:13.0%}{moving:14.0%}{share_in_products(loop):13.0%}"
+        print(f"{name:32}{seconds:8.2f}{rate / 1e9:8.1f}{shares}", flush=True)
 
 
 if __name__ == "__main__":

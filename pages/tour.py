@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.reports import tour
 from core.views.html import tag
-from pages.widgets.component import mount
+from pages.widgets.component import load_plotly, mount
 from pages.widgets.stage import explore, forget_choices
 
 slides = tour.slides()
@@ -21,6 +21,7 @@ def go(steps: int) -> None:
 
 
 st.html(Path(__file__).with_name("tour.css"))
+load_plotly()
 slide, last = slides[place()], place() == len(slides) - 1
 with st.container(horizontal=True, vertical_alignment="center", key="tour-bar"):
     st.html(tag("p", "ll-kicker", slide.kicker))

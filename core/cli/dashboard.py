@@ -1,9 +1,8 @@
 """These commands open the dashboard and check its lessons."""
 
 import os
-import signal
+import runpy
 import socket
-import subprocess
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -31,7 +30,7 @@ def dashboard(
 ) -> None:
     """See how much privacy-preserving machine learning still gives away. Without a command, open the dashboard."""
     if context.invoked_subcommand is None:
-        command = [sys.executable, "-m", "streamlit", "run", str(paths.ROOT / "app.py")]
+        command = ["streamlit", "run", str(paths.ROOT / "app.py")]
         command += ["--server.port", str(port)] if port else []
         command += ["--server.address", host, "--server.allowedHosts", "*"] if host else []
         # Without a name to print, Streamlit would ask a server on the internet for this machine's address.
@@ -40,14 +39,12 @@ def dashboard(
             raise LeaklabError(f"There is no folder {shared} to share.")
         if shared:
             open_store([shared], redacted=True).skipped()  # This names each file that is left out, in the log.
-        hosting = given(
+        os.environ |= given(
             LEAKLAB_READ_ONLY="1" if read_only or host else None,
             LEAKLAB_SHARED=str(shared.resolve()) if shared else None,
         )
-        server = subprocess.Popen(command, env=os.environ | hosting)
-        for stop in (signal.SIGINT, signal.SIGTERM):  # or the server would outlive this process
-            signal.signal(stop, lambda *_: server.terminate())
-        raise typer.Exit(server.wait())
+        sys.argv = command
+        runpy.run_module("streamlit", run_name="__main__")  # A second process would have to import Leaklab again.
 
 
 @app.command()

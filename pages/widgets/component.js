@@ -53,6 +53,7 @@ function update() {
 
 export default function ({ data: { kind, text }, parentElement, setTriggerValue }) {
   const data = JSON.parse(text);
+  if (kind === "plotly") return void loadPlotly(data.plotly);
   let mount;
   if (kind === "chart") mount = chart(data, parentElement, text);
   else if (kind === "clicker") {

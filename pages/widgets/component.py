@@ -20,3 +20,8 @@ def as_text(data: dict[str, Any]) -> str:
 def mount(kind: str, key: str, text: str = "{}", **callbacks: Any) -> Any:
     component = st.components.v2.component("leaklab", js=SOURCE, isolate_styles=False)
     return component(data={"kind": kind, "text": text}, key=key, **callbacks)
+
+
+def load_plotly() -> None:
+    """Have the browser load Plotly while the server is still computing what it will draw."""
+    mount("plotly", "plotly", as_text({}))

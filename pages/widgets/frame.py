@@ -6,6 +6,7 @@ from core import Result
 from core.results.store import Entry
 from core.studies import STUDIES, scene_of
 
+from .component import load_plotly
 from .evidence import asked_claim
 from .failure import failure
 from .lesson import lesson_button, lesson_card, lessons_of
@@ -20,6 +21,7 @@ def open_page(study: str) -> Stage:
 
     The page stops here while a lesson waits for a guess, in the presenter's view, and without a result.
     """
+    load_plotly()
     entries, (lessons, place, mistakes) = available(study), lessons_of(study)
     with st.container(horizontal=True, vertical_alignment="center", key="heading"):
         st.title(STUDIES[study].question, anchor=False)

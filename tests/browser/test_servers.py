@@ -41,5 +41,5 @@ def test_a_dashboard_on_a_named_host_is_read_only_and_listens_there_alone(page):
             page.goto(f"{server.address}/{path}")
             expect(page.get_by_text("is read-only")).to_be_visible()
             expect(page.locator("input[type=file]")).to_have_count(0)
-        (streamlit,) = psutil.Process(server.process.pid).children()
+        streamlit = psutil.Process(server.process.pid)
         assert {each.laddr.ip for each in streamlit.net_connections() if each.status == "LISTEN"} == {"127.0.0.1"}
