@@ -7,7 +7,7 @@ from ..views.scene import Scene
 TITLE = "How much does private machine learning give away?"
 LEAD = (
     "Leaklab attacks four common promises of privacy, and shows what comes back. Every result is measured. A better "
-    "attack may find more, so none of them means that data is safe."
+    "attack may find more, so a low score does not prove that data is safe."
 )
 TOUR = "Start here: the five-minute tour"
 ON_A_REAL_MODEL = "See it on a real model"

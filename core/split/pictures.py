@@ -16,8 +16,10 @@ def network(result: Result, cut: int, at_the_cut: str) -> Html:
     sides = [side for _, side, _ in shapes(result)]
     heights = [*(0.35 + 0.65 * side / max(sides) for side in sides), 0.35]
     blocks = (
-        tag("span", "ll-on-device" if index < cut else "", tag("i", "", style=f"height:{height:.0%}"))
-        for index, height in enumerate(heights)
+        tag(
+            "span", "ll-on-device" if stage <= cut else "", tag("i", "", f"stage {stage}", style=f"height:{height:.0%}")
+        )
+        for stage, height in enumerate(heights, 1)
     )
     return tag(
         "div",

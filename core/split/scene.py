@@ -47,8 +47,8 @@ class PhotoScene(Scene):
     def model_note(self) -> str:
         spec = spec_of(self.result)
         if not spec.frozen:
-            return "This was measured on a small stand-in network of ours."
-        return f"This was measured on {text.network_name(spec)}{'' if spec.is_own else ', a real public network'}."
+            return "This was measured on a small stand-in model of ours."
+        return f"This was measured on {text.network_name(spec)}{'' if spec.is_own else ', a real public model'}."
 
     def size(self) -> list[str]:
         return text.size(self.result)

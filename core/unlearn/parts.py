@@ -59,7 +59,7 @@ METHODS = by_name(
         "Gradient difference",
         BLUE,
         engine("methods:gradient_difference"),
-        "pushes them out, trains on",
+        "pushes them out as it trains",
         rows_only=True,
     ),
     Method("kl", "KL minimisation", VIOLET, engine("methods:kl"), "pushes them out, holds the rest", rows_only=True),

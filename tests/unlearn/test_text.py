@@ -8,7 +8,7 @@ import pytest
 from core import load
 from core.reports.report import report
 from core.studies import scene_of, without_records
-from core.unlearn import tables, text, verdicts
+from core.unlearn import picture, tables, text, verdicts
 from core.unlearn.parts import CANARIES, ORDINARY
 from core.unlearn.view import View
 from core.views.words import plain
@@ -117,3 +117,17 @@ def test_a_report_holds_no_cell_of_the_followed_person(tiny):
     assert "age" in tiny("unlearn").details["person"]["cells"]
     scene = scene_of(without_records(tiny("unlearn"), public=True))
     assert "borrowed" not in "".join(scene.picture(scene.usual))
+
+
+def test_a_strip_is_compared_with_retraining_on_either_side(tiny):
+    result = tiny("unlearn")
+    view = View(result, 0.05)
+    before, goal = (sum(score > 0.5 for score in view.confidences(name)) for name in ("original", "retrain"))
+    shown = picture.people(view, "kl")
+    assert f"<b>{goal}</b> of {len(view.confidences('retrain'))} <small>the goal</small>" in shown
+    assert f"<b>{before}</b>" in shown
+    assert [picture._beside_goal(right, 27, "kl") for right in (35, 27, 13)] == [
+        "8 too many",
+        "as the goal",
+        "14 too few",
+    ]

@@ -60,7 +60,7 @@ class FrozenNoiseScene(NoiseScene):
         same = in_hundred(self._agreement(at["sigma"]).value)
         job = "searches for similar photos" if self._searches else "names what is in each photo"
         marks = hundred(("good", same, "stay the same"), ("leak", 100 - same, "are changed by the noise"))
-        return sentence(f"**What it costs.** The network {job}. Of 100 {self._answers}:") + marks
+        return sentence(f"**What it costs.** The model {job}. Of 100 {self._answers}:") + marks
 
     def summary(self) -> Summary:
         result = self.result

@@ -67,7 +67,7 @@ class NoiseScene(PhotoScene):
         right, lost = in_hundred(text.accuracy(result, sigma).value), text.answers_lost(result, sigma)
         cause = "lost to the noise" if text.costs_accuracy(result, sigma) else "fewer, which may be chance"
         marks = hundred(("good", right, "right"), ("leak", lost, cause), ("empty", 100 - right - lost, "wrong anyway"))
-        about = f"**What it costs.** The network names what is in 100 photos. {text.mistakes(result, sigma)}"
+        about = f"**What it costs.** The model names what is in 100 photos. {text.mistakes(result, sigma)}"
         return sentence(about) + marks
 
     def picture(self, at: Choices) -> list[Html]:

@@ -42,8 +42,8 @@ def plain_answer(result: Result, sigma: float, likeness: Likeness) -> str:
         return f"With no noise, **{in_hundred(accuracy(result, 0).value)} answers in 100** are right. {seen}"
     if not costs_accuracy(result, sigma):
         return f"Noise at level {sigma:g} costs **no right answers** that we can measure. {seen}"
-    lost = counted(answers_lost(result, sigma), "right answer")
-    return f"Noise at level {sigma:g} costs the network **{lost} in a hundred**. {seen}"
+    lost = counted(answers_lost(result, sigma), "more mistake")
+    return f"With noise at level {sigma:g}, the model makes **{lost} in 100 answers**. {seen}"
 
 
 def mistakes(result: Result, sigma: float) -> str:
