@@ -9,13 +9,13 @@ from ..views.html import Html, sentence, tag
 from ..views.scene import Scene
 
 LIMITS = {
-    "A better attack may find more.": "Each score is the least that leaks. Nothing here shows that anything is safe.",
+    "A better attack may find more.": "At least this much leaks. Nothing here shows that anything is safe.",
     "These are not your systems.": "We attacked public models and small ones of our own, on public data. Yours may "
     "leak more or less, and Leaklab can test them.",
     "The attacker was well equipped.": "It had examples to learn from, and could use the model. One who lacks them "
     "may do worse.",
-    "This is evidence, and no legal opinion.": "The runs are small. The line beneath each picture gives the range of "
-    "uncertainty.",
+    "This is evidence, not legal advice.": "The experiments are small. The small print under each finding gives its "
+    "range of uncertainty.",
 }
 
 

@@ -30,7 +30,7 @@ def people(view: View, method: str) -> Html:
     crowd = f"{len(last)} people" if is_column else f"{count} who withdrew"
     columns = [
         "One person",
-        f"A bar each for {crowd}; full means sure of the truth" if len(last) > 1 else "",
+        f"A bar each for {crowd}; full is sure and right" if len(last) > 1 else "",
         "People it gets right" if view.result.details.get("classes", 2) == 2 else "Over 50%",
     ]
     heading = tag(
@@ -47,7 +47,7 @@ def _beside_goal(right: int, goal: int, name: str) -> str:
     """Fewer right answers are no better forgetting: a model that never knew these people gets many of them right."""
     if right == goal:
         return "the goal" if name == "retrain" else "as the goal"
-    return f"{abs(right - goal)} too {'many' if right > goal else 'few'}"
+    return f"{right - goal} from memory" if right > goal else f"{goal - right} too few"
 
 
 def _strip(title: str, note: str, scores: list[float], order: list[int], name: str, goal: int | None) -> Html:

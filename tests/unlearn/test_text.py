@@ -127,7 +127,7 @@ def test_a_strip_is_compared_with_retraining_on_either_side(tiny):
     assert f"<b>{goal}</b> of {len(view.confidences('retrain'))} <small>the goal</small>" in shown
     assert f"<b>{before}</b>" in shown
     assert [picture._beside_goal(right, 27, "kl") for right in (35, 27, 13)] == [
-        "8 too many",
+        "8 from memory",
         "as the goal",
         "14 too few",
     ]

@@ -43,7 +43,7 @@ class FrozenNoiseScene(NoiseScene):
     def answer(self, at: Choices) -> str:
         seen = f"The server never gets the photo, {shared.rebuilds(self.journey(at).likeness, 'it')}."
         if not at["sigma"]:
-            return f"With no noise, the network works as usual. {seen}"
+            return f"With no noise, the model works as usual. {seen}"
         changed = 100 - in_hundred(self._agreement(at["sigma"]).value)
         return f"Noise at level {at['sigma']:g} changes **{changed} in a hundred** of the {self._answers}. {seen}"
 
