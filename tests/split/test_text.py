@@ -47,7 +47,7 @@ def test_labels_that_are_read_as_well_without_gradients_are_no_leak(tiny):
 
 def test_the_marks_count_the_answers_that_the_sentence_says_are_lost(tiny):
     scene = scene_of(planted(planted(tiny("noise"), "accuracy", 0.7), "accuracy", 0.58, sigma=1))
-    assert "the model makes **12 more mistakes in 100 answers**" in scene.answer(scene.usual)
+    assert "the model makes **12 more mistakes in a hundred**" in scene.answer(scene.usual)
     marks = scene.picture(scene.usual)[-1]
     assert [marks.count(f'<i class="ll-tone-{tone}"') for tone in ("good", "leak", "empty")] == [58, 12, 30]
 

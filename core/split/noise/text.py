@@ -43,7 +43,7 @@ def plain_answer(result: Result, sigma: float, likeness: Likeness) -> str:
     if not costs_accuracy(result, sigma):
         return f"Noise at level {sigma:g} costs **no right answers** that we can measure. {seen}"
     lost = counted(answers_lost(result, sigma), "more mistake")
-    return f"With noise at level {sigma:g}, the model makes **{lost} in 100 answers**. {seen}"
+    return f"With noise at level {sigma:g}, the model makes **{lost} in a hundred**. {seen}"
 
 
 def mistakes(result: Result, sigma: float) -> str:
