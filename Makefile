@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SCRIPTS := $(wildcard core/*/*.js core/*/*/*.js pages/*/*.js)
+# Small tensors gain little from a second thread, so the cores go to two test processes.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal
 
 .PHONY: run develop test test-slow lint bench pictures
 
@@ -11,12 +13,11 @@ run: .venv/installed
 develop: .venv/installed-dev
 	PYTHONPATH=. STREAMLIT_SERVER_FILE_WATCHER_TYPE=auto $(BIN)/python -m core $(if $(PORT),--port $(PORT))
 
-# Small tensors gain little from a second thread, so the cores go to two test processes.
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
+	$(PYTEST)
 
 test-slow: .venv/installed-dev
-	$(BIN)/python -m pytest -m slow
+	$(PYTEST) -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -62,9 +62,8 @@ def test_the_overview_links_to_a_study(server, page):
     expect(page.get_by_role("heading", level=1)).to_have_text("What does noise buy, and what does it cost?")
 
 
-@pytest.mark.parametrize(
-    "path", ["unlearning", *(pytest.param(path, marks=pytest.mark.slow) for path, *_ in PAGES[:3])]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("path", [path for path, *_ in PAGES])
 def test_run_it_yourself_ends_with_the_new_result_on_show(server, page, path):
     start_run(page, f"{server}/{path}")
     expect(page).to_have_url(re.compile("result="), timeout=600_000)
@@ -89,6 +88,7 @@ def temporary(tmp_path, monkeypatch):
     return tmp_path / "tmp"
 
 
+@pytest.mark.slow
 def test_an_own_photo_comes_back_on_both_pages_and_touches_no_disk(page, temporary, server, home):
     content = io.BytesIO()
     Image.fromarray(np.random.default_rng(0).integers(256, size=(900, 900, 3), dtype=np.uint8)).save(content, "PNG")

@@ -139,7 +139,8 @@ VIEWS = {
 }
 
 
-@pytest.mark.parametrize("theme", ["light", pytest.param("dark", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("theme", ["light", "dark"])
 def test_axe_finds_nothing_serious_in_what_we_add(server, browser, theme):
     serious = {}
 

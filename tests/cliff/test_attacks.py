@@ -42,6 +42,7 @@ def on_leak(adult):
     return scores(audit_of(table, leak_of(table), prior_epochs=100, restarts=4))
 
 
+@pytest.mark.slow
 def test_cascade_probing_is_far_above_guessing_on_adult():
     result = run(CliffSpec(attacks=[]))
     for k in range(6):

@@ -5,12 +5,15 @@ import re
 from html import unescape
 
 from streamlit import config
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from core import paths
 from core.studies import STUDIES
 
 config.get_config_options()  # read from the working folder, which some tests leave
+# Each AppTest would search every installed package for components, which takes longer than a page. Ours are in none.
+BidiComponentManager.discover_and_register_components = lambda *_, **__: None
 
 
 def opened(study, /, **query):

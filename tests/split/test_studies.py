@@ -63,11 +63,12 @@ def test_several_seeds_are_pooled():
 
 
 def test_the_quick_network_learns_the_digits():
-    assert run(CutSpec()).one("accuracy", method="sflv1", cut=2).value > 0.85
+    light_attacks = {"decoder_images": 50, "decoder_epochs": 1, "labelled": [20]}
+    assert run(CutSpec(**light_attacks)).one("accuracy", method="sflv1", cut=2).value > 0.85
 
 
 def test_the_quick_noise_run_lowers_psnr_beyond_its_interval():
-    result = run(NoiseSpec())
+    result = run(NoiseSpec(sigmas=[0, 8]))
     assert text.accuracy(result, 0).value > 0.85
     assert text.inversion(result, 0).exceeds(text.inversion(result, 8))
 
