@@ -42,9 +42,11 @@ def fetch(network: Pretrained) -> Path:
 
 def weights_file(spec: SplitSpec, announce: Announce = silent) -> Path | None:
     """Return the weights of a spec's pretrained network, if it has one, and download them first if necessary."""
+    if spec.network not in PRETRAINED:
+        return None
     for name in missing(spec):
         announce(f"Downloading {name}")
-    return fetch(PRETRAINED[spec.network]) if spec.network in PRETRAINED else None
+    return fetch(PRETRAINED[spec.network])
 
 
 def hash_weights(spec: SplitSpec, announce: Announce = silent) -> str | None:

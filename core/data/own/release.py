@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import LeaklabError
-from ...files import check_apart, replacing
+from ...files import check_apart, check_output, replacing
 
 
 def transform_path(output: Path) -> Path:
@@ -16,8 +15,7 @@ def transform_path(output: Path) -> Path:
 
 
 def check_release(output: Path, *inputs: object) -> None:
-    if output.suffix.lower() != ".npy" or output.is_dir():
-        raise LeaklabError(f"The file to write must end in .npy, and {output} does not.")
+    check_output(output, ".npy")
     check_apart([output], inputs)
 
 
