@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 from ..data.catalogue import describe
@@ -31,7 +31,7 @@ class Run:
         bundled, made = isinstance(stored, Entry) and stored.bundled, stored.provenance
         return cls(stored.key, stored.spec, made.origin, bundled, made.model_hash)
 
-    @property
+    @cached_property
     def label(self) -> str:
         """Name the data, the case and any file of embeddings."""
         embeddings = [self.arguments["embeddings"]] if "embeddings" in self.arguments else []
@@ -46,12 +46,12 @@ class Run:
         secret = [self.arguments["sensitive"]] if "sensitive" in self.arguments else []
         return " · ".join([self.label, *facets, *secret])
 
-    @property
+    @cached_property
     def arguments(self) -> dict[str, str]:
         """Return an audit's roles and its options for reading."""
         return {name: _text(given) for name, given in (self.origin.arguments if self.origin else {}).items()}
 
-    @property
+    @cached_property
     def settings(self) -> dict[str, str]:
         """Leave out the settings that take any text, since such a text may be a cell."""
         named = {*STUDIES[self.spec.study].titles, self.spec.preset}
@@ -78,13 +78,18 @@ def _text(given: str | list[str] | dict[str, str]) -> str:
 
 
 @lru_cache(maxsize=20_000)
+def _run_of(entry: Entry) -> Run:
+    """A page names every result of its study each time it runs, so each one's settings are put into words once."""
+    return Run.of(entry)
+
+
 def label(entry: Entry) -> str:
-    return Run.of(entry).label
+    return _run_of(entry).label
 
 
 def told_apart(labels: Mapping[str, str], entries: Sequence[Entry]) -> dict[str, str]:
     """Add what differs to the labels that several results share. The labels are given by the results' keys."""
-    return _told_apart(labels, [Run.of(entry) for entry in entries])
+    return _told_apart(labels, [_run_of(entry) for entry in entries])
 
 
 def full_labels(runs: Sequence[Run]) -> dict[str, str]:
@@ -109,7 +114,7 @@ def _differences(runs: Sequence[Run]) -> dict[str, list[str]]:
     if len(runs) == 1:
         return {runs[0].key: []}
     facts = [run.arguments | run.settings | run.hashes for run in runs]
-    names = [name for part in ("arguments", "settings", "hashes") for run in runs for name in getattr(run, part)]
+    names = {name: None for part in ("arguments", "settings", "hashes") for run in runs for name in getattr(run, part)}
     name = next((name for name in names if len({each.get(name) for each in facts}) > 1), None)
     if name is None:
         return {run.key: [run.key[-SHORT:]] for run in runs}
