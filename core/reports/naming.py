@@ -78,18 +78,18 @@ def _text(given: str | list[str] | dict[str, str]) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _run_of(entry: Entry) -> Run:
-    """A page names every result of its study each time it runs, so each one's settings are put into words once."""
+def run_of(entry: Entry) -> Run:
+    """A page names every result that it lists each time it runs, so each one's settings are put into words once."""
     return Run.of(entry)
 
 
 def label(entry: Entry) -> str:
-    return _run_of(entry).label
+    return run_of(entry).label
 
 
 def told_apart(labels: Mapping[str, str], entries: Sequence[Entry]) -> dict[str, str]:
     """Add what differs to the labels that several results share. The labels are given by the results' keys."""
-    return _told_apart(labels, [_run_of(entry) for entry in entries])
+    return _told_apart(labels, [run_of(entry) for entry in entries])
 
 
 def full_labels(runs: Sequence[Run]) -> dict[str, str]:

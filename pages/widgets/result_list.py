@@ -6,7 +6,7 @@ import streamlit as st
 
 from core import LeaklabError, Result
 from core.reports import comparison
-from core.reports.naming import Run, full_labels
+from core.reports.naming import full_labels, run_of
 from core.results.store import Entry, Store, usual_first
 from core.runs import keeping
 from core.studies import STUDIES, scene_of
@@ -44,7 +44,7 @@ def browse(store: Store) -> None:
 
 
 def lines(entries: Sequence[Entry], shown: slice = slice(None)) -> None:
-    labels = full_labels([Run.of(entry) for entry in entries])
+    labels = full_labels([run_of(entry) for entry in entries])
     for entry in entries[shown]:
         with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"result-{entry.key}"):
             _line(entry, labels[entry.key])
@@ -92,7 +92,7 @@ def compare(store: Store) -> None:
     if len(entries) < 2:
         st.markdown("This study has fewer than two results. *Run it yourself*, on its page, makes another.")
         return
-    pair, names = [], full_labels([Run.of(entry) for entry in entries.values()])
+    pair, names = [], full_labels([run_of(entry) for entry in entries.values()])
     for index, (side, column) in enumerate(zip("AB", st.columns(2, border=True), strict=True)):
         with column:
             key = st.selectbox(f"Result {side}", list(entries), index, names.__getitem__, key=f"{study}-{side}")

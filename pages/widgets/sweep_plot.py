@@ -8,7 +8,7 @@ import streamlit as st
 
 from core import LeaklabError, Result
 from core.reports.comparison import BASELINES
-from core.reports.naming import Run, full_labels
+from core.reports.naming import full_labels, run_of
 from core.reports.tidy import tidy_records
 from core.reports.trend import Trend, places, settings_to_vary
 from core.results.result import to_csv
@@ -30,7 +30,7 @@ def plot(store: Store) -> None:
     start = entries[0].spec.study if entries else None
     study = controls.switch("Study", TITLES, "plot", start, label_visibility="collapsed")
     offered = {entry.key: entry for entry in entries if entry.spec.study == study}
-    names = full_labels([Run.of(entry) for entry in offered.values()])
+    names = full_labels([run_of(entry) for entry in offered.values()])
     keys = st.multiselect("Results", list(offered), _at_first([*offered.values()]), names.__getitem__)
     results = [offered[key].load() for key in keys if offered[key].opens()]
     if not (settings := settings_to_vary(results)):
