@@ -10,7 +10,10 @@ import time
 
 import torch
 
-from core import CliffSpec, Row, stats
+from core import CliffSpec, Row
+from core.base import stats
+from core.base.progress import Progress
+from core.base.settings import parse_settings
 from core.cliff.engine.audit import Audit
 from core.cliff.engine.models import open_model
 from core.cliff.engine.plan import plan
@@ -18,9 +21,7 @@ from core.cliff.engine.queries import remembering
 from core.cliff.engine.split import split_rows
 from core.cliff.parts import PROBING
 from core.data.tables import load_table
-from core.settings import parse_settings
-from core.tensors import choose_device, derive_seed, describe_device
-from core.work import Progress
+from core.engine.tensors import choose_device, derive_seed, describe_device
 
 from .measure import Timing, in_own_process, peak_gigabytes
 from .plain_cliff import PlainAudit

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core import paths
+from core.base import paths
 from core.data.own.release import write_release
 
 from .measure import in_own_process

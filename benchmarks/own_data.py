@@ -14,12 +14,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core import paths
-from core.auditing import Question
+from core.base import paths
+from core.base.progress import Progress
+from core.contract.auditing import Question
 from core.data.catalogue import table_path
 from core.data.own.sheet import Reading
-from core.runs.audits import prepare_audit
-from core.work import Progress
+from core.workflows.reading import prepare_audit
 
 from .measure import in_own_process, process_gigabytes
 from .server import LEAKLAB

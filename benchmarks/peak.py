@@ -19,11 +19,13 @@ from torch.utils._pytree import tree_leaves
 from torch.utils.flop_counter import FlopCounterMode
 
 from core import CliffSpec, CutSpec, UnlearnSpec
+from core.base.progress import Progress
 from core.cliff.engine import decoders, strong
 from core.cliff.engine.queries import Ledger
 from core.cliff.engine.threat import Attacker
 from core.data.images import load_images
 from core.data.tables import load_table
+from core.results.checkpoints import Checkpoints
 from core.split.engine.batches import DeviceImages
 from core.split.engine.inversion import Encoder, fit_decoders
 from core.split.engine.photo_decoder import fit_decoder
@@ -31,7 +33,6 @@ from core.split.engine.training import Training, play_round
 from core.unlearn.engine.data import prepare
 from core.unlearn.engine.requests import read_request
 from core.unlearn.parts import MODELS
-from core.work import Checkpoints, Progress
 
 CPU, SIDE, ADDED, EMBEDDING = torch.device("cpu"), 2048, 50_000_000, 64
 Loop = Callable[[], object]

@@ -22,7 +22,7 @@ from core.cliff.engine.split import split_rows
 from core.cliff.engine.threat import mask
 from core.cliff.weights import find_weights
 from core.data.tables import Table
-from core.tensors import derive_seed
+from core.engine.tensors import derive_seed
 
 Decoder = Callable[[Tensor], np.ndarray]  # inputs -> (rows, its attributes)
 

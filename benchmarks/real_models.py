@@ -11,7 +11,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from core import CliffSpec, paths
+from core import CliffSpec
+from core.base import paths
 from core.cliff.engine.models import open_model
 from core.cliff.engine.queries import remembering
 from core.cliff.engine.sentences import written

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from core import paths
+from core.base import paths
 
 LEAKLAB = (sys.executable, "-m", "core")
 

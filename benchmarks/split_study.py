@@ -11,14 +11,15 @@ import time
 import torch
 
 from core import CutSpec
+from core.base.progress import Progress
+from core.base.settings import parse_settings
 from core.data.images import ImageSet, load_images
-from core.settings import parse_settings
+from core.engine.tensors import choose_device, describe_device
+from core.results.checkpoints import Checkpoints
 from core.split.engine.batches import DeviceImages
 from core.split.engine.inversion import Encoder, fit_decoders, score_decoders
 from core.split.engine.label_attacks import attack_labels
 from core.split.engine.training import Training, train
-from core.tensors import choose_device, describe_device
-from core.work import Checkpoints, Progress
 
 from .measure import Timing, in_own_process, peak_gigabytes
 from .plain_split import PlainStudy, Scores

@@ -10,13 +10,13 @@ import torch
 from scipy.special import expit
 
 from core import UnlearnSpec
+from core.base.progress import Progress
 from core.data.tables import load_table
-from core.tensors import choose_device
+from core.engine.tensors import choose_device
 from core.unlearn.engine.data import prepare
 from core.unlearn.engine.outcomes import Predict
 from core.unlearn.engine.requests import Request, Trial, read_request
 from core.unlearn.parts import GRADIENT_METHODS, MODELS
-from core.work import Progress
 
 from . import plain_mlp
 from .measure import Timing, in_own_process, peak_gigabytes

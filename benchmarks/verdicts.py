@@ -15,14 +15,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from core import Result, audit
-from core.auditing import Question
+from core.base.progress import Progress
 from core.cliff.engine.split import split_table
 from core.cliff.own import prepare
 from core.cliff.spec import spec_of
 from core.cliff.verdict import leak, verdict
+from core.contract.auditing import Question
 from core.data.own.sheet import Reading, read_sheet
 from core.data.tables import Table
-from core.work import Progress
 
 PREVALENCES, WIDTHS = (0.01, 0.08, 0.5), (16, 128, 768)
 

@@ -1,20 +1,20 @@
 """This package is Leaklab's engine. What it exports is the public Python interface, and the rest is private."""
 
-from .api import audit, protect
+from .base.errors import LeaklabError
+from .base.spec import Spec
+from .base.version import __version__
 from .cliff.spec import CliffSpec
+from .contract.protection import Protection
 from .data.transform import Transform
-from .errors import LeaklabError
-from .protection import Protection
 from .reports.exports import results_table, save_figure, save_table
 from .results import Provenance, Result, Row
 from .runs.runner import run
-from .spec import Spec
 from .split.cut.spec import CutSpec
 from .split.noise.spec import NoiseSpec
 from .studies import load
 from .unlearn.check.python import checker
 from .unlearn.spec import UnlearnSpec
-from .version import __version__
+from .workflows.audit import audit, protect
 
 check_forgetting = checker(run)
 

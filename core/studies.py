@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from . import paths
-from .errors import LeaklabError, unknown
-from .parts import Deferred
+from .base import paths
+from .base.errors import LeaklabError, unknown
+from .base.parts import Deferred
+from .base.settings import validate
+from .base.spec import Spec
+from .contract.study import Study
 from .results import Result, store
 from .results.store import Store
-from .settings import validate
-from .spec import Spec
-from .study import Study
 from .views.scene import Scene
 
 # The pages stand in this order. A table or a set of images is audited by the first study that takes it.

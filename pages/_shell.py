@@ -5,7 +5,7 @@ from typing import Literal
 
 import streamlit as st
 
-from core import paths
+from core.base import paths
 from core.studies import STUDIES
 from core.views.static import styles
 from pages.widgets.access import read_only

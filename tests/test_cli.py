@@ -5,10 +5,11 @@ import sys
 
 import pytest
 
-from core import cli, paths
+from core import cli
+from core.base import paths
+from core.base.settings import parse_settings
+from core.base.spec import PRESETS
 from core.reports.commands import command
-from core.settings import parse_settings
-from core.spec import PRESETS
 from core.studies import STUDIES, make_spec
 
 from .sizes import TINY

@@ -7,7 +7,7 @@ import tomllib
 import grimp
 import pytest
 
-from core import paths
+from core.base import paths
 from core.studies import LISTED, STUDIES
 
 PACKAGES = {name: re.match(r"\w+", path)[0] for name, path in zip(STUDIES, LISTED, strict=True)}
@@ -44,7 +44,7 @@ def test_a_study_is_imported_by_its_page_alone_and_imports_nothing_above_it(grap
         "core",
     }
     imported = {other for each in modules for other in graph.find_modules_directly_imported_by(each)}
-    above = layers[: layers.index("core.study")]
+    above = layers[: layers.index("core.contract")]
     assert not [module for module in imported if any(within(module, layer) for layer in above)]
 
 
@@ -56,7 +56,7 @@ def test_studies_that_share_a_package_do_not_import_each_other(graph):
 
 def test_only_an_engine_imports_torch(graph):
     importers = {module for module in graph.find_modules_that_directly_import("torch") if ".engine." not in module}
-    assert importers == {"core.tensors", "core.layers", "core.runs.runner"}
+    assert importers == {"core.runs.runner"}
 
 
 def mentions(file, study):

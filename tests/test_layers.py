@@ -3,7 +3,7 @@ import torch
 from torch import nn
 
 from core import LeaklabError
-from core.layers import CutNetwork
+from core.engine.layers import CutNetwork
 
 X = torch.randn(4, 6, generator=torch.Generator().manual_seed(0))
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import paths
+from core.base import paths
 from core.data.catalogue import table_path
 from core.runs.sweeps import read_sweep
 from core.studies import open_store

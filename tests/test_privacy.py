@@ -7,7 +7,7 @@ from scipy.integrate import quad
 from scipy.stats import norm
 
 from core import LeaklabError
-from core.privacy import gaussian_epsilon
+from core.base.privacy import gaussian_epsilon
 
 
 @pytest.mark.parametrize(("sigma", "epsilon"), [(3.7306, 1), (7.0318, 0.5), (1.9938, 2), (1, 4.3772)])

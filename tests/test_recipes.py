@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from core import paths
+from core.base import paths
 
 MANUAL = (paths.ROOT / "docs" / "extending.md").read_text(encoding="utf-8")
 SECTIONS = dict(re.findall(r"^## (.*?)\n(.*?)(?=^## |\Z)", MANUAL, re.DOTALL | re.MULTILINE))

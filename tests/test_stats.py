@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn import metrics
 
-from core import Row, stats
+from core import Row
+from core.base import stats
 
 
 @given(trials=st.integers(1, 300), share=st.floats(0, 1))

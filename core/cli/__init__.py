@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ..errors import LeaklabError
+from ..base.errors import LeaklabError
 from ..runs.sweeps import OutOfTime
 from ..studies import STUDIES
 from . import dashboard, figures, own, protect, results, studies

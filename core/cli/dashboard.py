@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from .. import paths
-from ..errors import LeaklabError
+from ..base import paths
+from ..base.errors import LeaklabError
 from ..studies import open_store
 from .options import given
 

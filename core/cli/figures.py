@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from ..errors import LeaklabError
+from ..base.errors import LeaklabError
+from ..base.settings import parse_settings
 from ..reports.exports import exhibits, save_figure, save_table
-from ..settings import parse_settings
 from ..studies import load
 from .results import Keys
 

@@ -8,17 +8,19 @@ from typing import Annotated
 
 import typer
 
-from .. import api
-from ..auditing import Question
+from ..base.errors import LeaklabError
+from ..base.files import check_apart, check_output, write_atomically
+from ..base.passing import Goal, rule
+from ..base.settings import parse_settings
+from ..contract.auditing import Question
 from ..data.own.remarks import as_text
-from ..errors import LeaklabError
-from ..files import check_apart, check_output, write_atomically
 from ..reports.commands import repeat
 from ..results.result import to_csv
-from ..settings import parse_settings
 from ..studies import scene_of, studies_taking, study_named
+from ..views.ruling import sentences
 from ..views.scene import Decision
 from ..views.words import plain
+from ..workflows import audit as api
 from . import terminal
 from .options import AsJson, Device, Preset, Settings, given
 from .results import write_report
@@ -137,9 +139,9 @@ def audit(
     chosen = given(preset=preset, device=device, network=network, weights=weights) | parse_settings(settings or [])
     chosen |= ({"risks": True} if risks else {}) | ({"cuts": cuts} if cuts else {})
     study = study or api.usual_study(data, target)
-    against_limit = own_audit.against_limit if (own_audit := study_named(study).audit) else None
-    if max_advantage is not None and (not against_limit or not 0 <= max_advantage <= 1):
-        raise LeaklabError("--max-advantage takes a share from 0 to 1, and is for audits of embeddings.")
+    goal, own_audit = None if max_advantage is None else Goal(max_advantage), study_named(study).audit
+    if goal and not (own_audit and own_audit.tested):
+        raise LeaklabError("--max-advantage is for audits of embeddings and for checks of forgetting.")
     if report:
         check_output(report, ".html", ".htm")
     if risks:
@@ -153,11 +155,12 @@ def audit(
     _hint(missing, notes)
     terminal.print_json([result]) if as_json else terminal.print_finding(result)
     met, decision = True, None
-    if against_limit and max_advantage is not None:
-        met, said = against_limit(result, max_advantage)
+    if goal and own_audit and own_audit.tested:
+        ruling = rule(own_audit.tested(result, goal))
+        met, said = ruling.passed, sentences(ruling)
         outcome = f"At most an advantage of {max_advantage:.1%}. It was {'met' if met else 'not met'}."
-        decision = Decision([said], {"The limit": outcome}, repeat=f"{repeat(result)} --max-advantage {max_advantage}")
-        print(plain(said), file=sys.stderr)
+        decision = Decision(said, {"The limit": outcome}, repeat=f"{repeat(result)} --max-advantage {max_advantage}")
+        _tell(map(plain, said))
     if risks:
         write_atomically(risks, to_csv(scene_of(result).per_person()).encode(), private=True)
     if report:

@@ -7,16 +7,16 @@ from typing import Annotated
 
 import typer
 
-from .. import api
-from ..auditing import Question
+from ..base.files import check_output
+from ..base.passing import Goal
+from ..base.settings import parse_settings
+from ..contract.auditing import Question
 from ..data.own.remarks import as_text
 from ..data.transform import Transform
-from ..files import check_output
-from ..protection import Goal
-from ..settings import parse_settings
+from ..reports import candidates as shown
 from ..studies import scene_of
-from ..views import protection as shown
 from ..views.words import plain
+from ..workflows import audit as api
 from . import terminal
 from .options import AsJson, Device, Settings, given
 from .own import TOO_MUCH, Columns, Dates, Decimal, Encoding, Id, Kinds, Missing, SheetName, parse_kinds

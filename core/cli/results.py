@@ -7,14 +7,14 @@ from typing import Annotated
 
 import typer
 
+from ..base.errors import LeaklabError
+from ..base.files import check_output, write_atomically
+from ..base.settings import parse_settings
 from ..data.own.limits import read_file
-from ..errors import LeaklabError
-from ..files import check_output, write_atomically
 from ..reports.tidy import tidy_records
 from ..results import Result
 from ..results.result import to_csv
 from ..runs import keeping
-from ..settings import parse_settings
 from ..studies import load, open_store
 from ..views.scene import Decision
 from . import terminal

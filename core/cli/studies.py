@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from ..errors import LeaklabError
+from ..base.errors import LeaklabError
+from ..base.settings import parse_settings, read_toml
 from ..results.store import BUNDLED
 from ..runs import cluster, runner, sweeps
 from ..runs.selfcheck import self_check
-from ..settings import parse_settings, read_toml
 from ..studies import STUDIES, make_spec, open_store
 from . import terminal
 from .options import AsJson, Device, Preset, Settings, Study, given

@@ -10,14 +10,14 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from ..base.progress import Report
+from ..base.spec import PRESETS
 from ..reports.naming import Run, differences
 from ..results import Result
 from ..results.store import Entry
-from ..spec import PRESETS
 from ..studies import make_spec, scene_of, study_named, without_records
 from ..views.scene import Lines
 from ..views.words import plain
-from ..work import Report
 
 
 def _print(title: str | None, headings: Sequence[str], lines: Iterable[Sequence[object]]) -> None:

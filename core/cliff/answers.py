@@ -2,11 +2,12 @@
 
 import re
 
+from ..base.passing import Bound, Goal, Tested
 from ..results import Result
 from ..views.words import headline, in_sentence, listed, literal, scored, value
 from . import text
 from .parts import TITLES
-from .verdict import Verdict, leak, meets, verdict
+from .verdict import Verdict, leak, verdict
 from .view import View, has_risks
 
 
@@ -107,16 +108,8 @@ def leaks(result: Result) -> str:
     return " ".join(sentences)
 
 
-def against_limit(result: Result, limit: float) -> tuple[bool, str]:
-    """Tell whether every secret's whole interval lies under the limit, and say so."""
-    rows = [leak(result, attribute=name) for name in text.attributes(result)]
-    worst = max(rows, key=lambda row: (row.bounds[0] > limit, row.bounds[1]))
-    name, bound = literal(worst["attribute"]), f"the limit of {limit:.1%}"
-    if meets(worst, limit):
-        return (
-            True,
-            f"**Passed:** every advantage lies under {bound}. The highest is at most {max(0, worst.bounds[1]):.1%}.",
-        )
-    if worst.bounds[0] > limit:
-        return False, f"**Failed:** the advantage on {name} is {scored(worst)}, above {bound}."
-    return False, f"**Failed:** the advantage on {name} is {scored(worst)}, so it may be above {bound}."
+def tested(result: Result, goal: Goal) -> Tested:
+    rows = {name: leak(result, attribute=name) for name in text.attributes(result)}
+    return Tested(
+        [Bound(f"the advantage on {literal(name)}", row, goal.max_advantage) for name, row in rows.items()], []
+    )

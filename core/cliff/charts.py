@@ -6,8 +6,8 @@ from html import escape
 from itertools import cycle
 from typing import Any
 
+from ..base.parts import BLUE, GREEN, GREY, PINK, VIOLET, Label
 from ..data.catalogue import DATASETS
-from ..parts import BLUE, GREEN, GREY, PINK, VIOLET, Label
 from ..results import Result, Row
 from ..views.chart import SHARES, SYMBOLS, Chart, LineChart, axis, error_bars
 from ..views.claims import published

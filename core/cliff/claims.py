@@ -7,10 +7,10 @@ the official models, so a claim that rests on them is not tested, whichever way 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from ..base.spec import options
 from ..data.catalogue import DATASETS
 from ..results import Result, Row
 from ..results.collection import ResultCollection
-from ..spec import options
 from ..views.claims import Claim, Figures, compare, judge, present, published, shown_in, untested
 from ..views.words import in_sentence, listed, scored, value
 from .parts import COMPARISONS, MODELS, PAPERS_MODEL, TITLES

@@ -4,8 +4,8 @@ import io
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from ..base.processes import answer, ask
 from ..data.catalogue import DATASETS
-from ..processes import answer, ask
 from ..results import Findings, Result, archive
 from ..views.html import Html, tag
 from . import record

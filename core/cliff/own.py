@@ -5,7 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..auditing import AuditJob, Form, Question
+from ..base.errors import LeaklabError
+from ..base.progress import Progress
+from ..base.spec import OWN
+from ..contract.auditing import AuditJob, Form, Question
 from ..data.own.audited import table_data
 from ..data.own.prose import free_text, sentences
 from ..data.own.remarks import quoted
@@ -14,9 +17,6 @@ from ..data.own.roles import CHOSEN, ColumnRoles, assign_roles
 from ..data.own.sheet import Sheet
 from ..data.own.uploads import OwnData
 from ..data.tables import Table
-from ..errors import LeaklabError
-from ..spec import OWN
-from ..work import Progress
 from .parts import MODELS, OWN_MODELS, engine, reads_sentences
 from .spec import WITHOUT_QUERIES, CliffSpec
 

@@ -6,7 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from ..auditing import AuditJob, Question
+from ..base.errors import LeaklabError
+from ..base.passing import Goal
+from ..base.progress import Progress
+from ..contract.auditing import AuditJob, Question
+from ..contract.protection import LEAST_OF_NEIGHBOURS, LEAST_OF_TASK, Candidate, Protection, Scores
 from ..data.own.alignment import align
 from ..data.own.embeddings import Embeddings
 from ..data.own.large import open_embeddings
@@ -14,10 +18,7 @@ from ..data.own.sheet import Sheet
 from ..data.own.uploads import OwnData
 from ..data.tables import Table
 from ..data.transform import Transform
-from ..errors import LeaklabError
-from ..protection import LEAST_OF_NEIGHBOURS, LEAST_OF_TASK, Candidate, Goal, Protection, Scores
-from ..results import Result
-from ..work import Progress
+from ..results import Result, Row
 from .own import prepare_rows
 from .parts import engine
 from .text import defence_name
@@ -65,11 +66,11 @@ def protect(sheet: Sheet, question: Question, goal: Goal, run: Callable[..., Res
         released = _release(transform, trials.embeddings, order[rows])
         scores = trials.attack(candidate.defence, transform, released, confirming=True)
         candidates[index] = candidate = replace(candidate, confirmation=scores)
-        if not goal.is_met(scores.advantage, scores.linkage):
+        if not _is_met(goal, scores.advantage, scores.linkage):
             continue
         after = _with_embeddings(job, released)
         result = run(after.spec, own=after.data)
-        if goal.is_met(leak(result), None):  # The file must also pass an ordinary audit, which learns from more rows.
+        if _is_met(goal, leak(result), None):  # The file must also pass an ordinary audit, which learns from more rows.
             candidates[index] = replace(candidate, chosen=True)
             notes += [OTHER_ORDER] * (not np.array_equal(order, np.arange(len(given.vectors))))
             pieces = partial(_pieces, given, transform, order[rows], released)
@@ -95,7 +96,7 @@ def _worth_confirming(candidates: list[Candidate], goal: Goal, by_task: bool) ->
 
     def promising(scores: Scores) -> bool:
         hoped = replace(scores.advantage, high=min(scores.advantage.bounds[1], 2 * scores.advantage.value))
-        return goal.is_met(hoped, scores.linkage and replace(scores.linkage, high=scores.linkage.value))
+        return _is_met(goal, hoped, scores.linkage and replace(scores.linkage, high=scores.linkage.value))
 
     places = [index for index, each in enumerate(candidates) if each.useful and promising(each.search)]
     places.sort(key=lambda index: -_usefulness(candidates[index].search, by_task))
@@ -125,3 +126,8 @@ def _pieces(given: Embeddings, transform: Transform, numbers: np.ndarray, audite
         protected[numbers[inside] - start] = audited[inside]
         start += len(piece)
         yield protected
+
+
+def _is_met(goal: Goal, advantage: Row, linkage: Row | None) -> bool:
+    linked = linkage is not None and goal.max_linkage is not None and linkage.bounds[1] > goal.max_linkage
+    return advantage.bounds[1] <= goal.max_advantage and not linked

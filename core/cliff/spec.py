@@ -8,8 +8,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from ..base.spec import OneOf, Ordered, OwnName, Several, Spec, setting
 from ..results import Result
-from ..spec import OneOf, Ordered, OwnName, Several, Spec, setting
 from .parts import (
     ANY_ENCODER,
     ATTACKERS,

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from ..auditing import OwnAudit
+from ..base.parts import Deferred
+from ..contract.auditing import OwnAudit
+from ..contract.study import Inputs, Story, Study
 from ..data import catalogue
 from ..data.downloads import Announce
-from ..parts import Deferred
-from ..study import Inputs, Story, Study
 from . import cost, weights
-from .answers import against_limit
+from .answers import tested
 from .claims import claims
 from .parts import ATTACKS, DEFENCES, MODELS, TITLES, engine
 from .scene import CliffScene
@@ -79,7 +79,7 @@ STUDY = Study(
         own("own:prepare"),
         own("own:ask"),
         own("own:usual"),
-        against_limit,
+        tested,
         own("protect:protect"),
     ),
     titles=TITLES,

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..base.parts import PINK
+from ..base.spec import options
 from ..data.catalogue import DATASETS
-from ..parts import PINK
 from ..results import Result, Row
 from ..results.collection import ResultCollection
-from ..spec import options
 from ..views.chart import faint
 from ..views.claims import published
 from ..views.html import Cell, Html, measured, table, tag

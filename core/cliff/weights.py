@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .. import paths
+from ..base import paths
+from ..base.errors import LeaklabError, cause, require
 from ..data.downloads import Announce, silent
-from ..errors import LeaklabError, cause, require
 from .parts import MODELS, PAPERS_MODEL, SENTENCES, Model
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when the hub's client is imported

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from .. import paths
-from ..errors import LeaklabError, cause, require
-from ..files import write_atomically
+from ..base import paths
+from ..base.errors import LeaklabError, cause, require
+from ..base.files import write_atomically
 from .downloads import NOT_DOWNLOADED, Announce, download, silent
 
 USUAL_YEAR, STATE = 2018, "CA"  # what is downloaded

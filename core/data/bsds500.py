@@ -4,9 +4,9 @@ import io
 import tarfile
 from pathlib import Path, PurePosixPath
 
-from .. import paths
-from ..errors import LeaklabError, cause
-from ..files import write_atomically
+from ..base import paths
+from ..base.errors import LeaklabError, cause
+from ..base.files import write_atomically
 from .downloads import NOT_DOWNLOADED, Announce, download
 
 ARCHIVE = "BSR_bsds500.tgz"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .. import paths
+from ..base import paths
 from ..results import Origin
 from . import bsds500, cifar10
 from .downloads import Announce, silent

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
-from .. import paths
-from ..errors import LeaklabError, cause
-from ..files import remove_partial, write_atomically, writing
+from ..base import paths
+from ..base.errors import LeaklabError, cause
+from ..base.files import remove_partial, write_atomically, writing
 from ..results.archive import DAMAGE
 from .downloads import NOT_DOWNLOADED, Announce, download, matches
 

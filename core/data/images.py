@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ..errors import LeaklabError
+from ..base.errors import LeaklabError
 from . import bsds500
 from .cifar10 import read_cifar10
 from .downloads import Announce, silent

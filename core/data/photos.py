@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageFile, ImageOps
 
-from .. import paths
-from ..errors import LeaklabError
+from ..base import paths
+from ..base.errors import LeaklabError
 
 SIZES = (32, 128)
 MOST_PIXELS = 64_000_000

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from .. import paths
-from ..errors import LeaklabError, cause
-from ..files import write_atomically
+from ..base import paths
+from ..base.errors import LeaklabError, cause
+from ..base.files import write_atomically
 from .downloads import NOT_DOWNLOADED, UNREADABLE, Announce, download, matches, silent
 
 PERSON = "person"  # the column that tells whose row it is, where one person has several

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..errors import LeaklabError
+from ..base.errors import LeaklabError
 from . import acs
 from .catalogue import table_path
 from .sources import PERSON, SOURCES

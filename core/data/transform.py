@@ -9,8 +9,8 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from ..errors import LeaklabError
-from ..files import write_atomically
+from ..base.errors import LeaklabError
+from ..base.files import write_atomically
 
 FORMAT = 1
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .. import paths
-from ..errors import LeaklabError, unknown
-from ..settings import parse_settings
+from ..base import paths
+from ..base.errors import LeaklabError, unknown
+from ..base.settings import parse_settings
 from ..studies import STUDIES
 
 QUESTIONS = ("guess", "highest", "lowest")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..errors import LeaklabError
-from ..metrics import PER_100, scale_of
+from ..base.errors import LeaklabError
+from ..base.metrics import PER_100, scale_of
 from ..results import Result, Row
 from ..results.store import Store, first_whole
 from ..studies import scene_of

@@ -4,9 +4,9 @@ import shlex
 from collections.abc import Mapping
 from typing import Any
 
-from ..protection import Goal
+from ..base.passing import Goal
+from ..base.spec import OWN, Spec
 from ..results import Origin, Result
-from ..spec import OWN, Spec
 from ..studies import STUDIES, make_spec, studies_taking
 from ..views.words import setting_text
 

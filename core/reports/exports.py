@@ -5,8 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..errors import LeaklabError, unknown
-from ..files import check_output, write_atomically
+from ..base.errors import LeaklabError, unknown
+from ..base.files import check_output, write_atomically
 from ..results import Result
 from ..results.collection import ResultCollection
 from ..results.store import usual_first

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Self
 
+from ..base.spec import OWN, Spec
 from ..data.catalogue import describe
 from ..results import Origin, Result
 from ..results.store import Entry
-from ..spec import OWN, Spec
 from ..studies import STUDIES
 from ..views.words import setting_text
 

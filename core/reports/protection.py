@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..files import write_atomically
-from ..protection import Protection
-from ..views.protection import decision
+from ..base.files import write_atomically
+from ..contract.protection import Protection
+from .candidates import decision
 from .commands import protecting
 
 

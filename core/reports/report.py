@@ -77,7 +77,7 @@ def _record(result: Result, decision: Decision) -> Html:
     assert origin
     audit, embeddings = STUDIES[result.study].audit, origin.arguments.get("embeddings")
     facts = {
-        "The limit": "None was set." if audit and audit.against_limit else "",
+        "The limit": "None was set." if audit and audit.tested and audit.takes_limit(result.spec) else "",
         f"SHA-256 of {origin.name}": origin.table_sha256,
         f"SHA-256 of {embeddings}": origin.embeddings_sha256,
         "Hash of the embeddings' numbers": "" if origin.embeddings_sha256 else origin.embeddings_hash,

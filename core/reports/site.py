@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlencode
 
-from .. import paths
-from ..errors import LeaklabError
-from ..files import write_atomically
+from ..base import paths
+from ..base.errors import LeaklabError
+from ..base.files import write_atomically
 from ..results import Result
 from ..results.store import BUNDLED, first_whole, usual_first
 from ..studies import STUDIES, holds_records, open_store, scene_of, without_records

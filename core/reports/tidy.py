@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ..base.row import MEASURES
+from ..base.spec import Spec
 from ..results import Result
-from ..results.result import MEASURES, SHARED_COORDINATES
-from ..spec import Spec
+from ..results.result import SHARED_COORDINATES
 from ..studies import without_records
 from ..views.words import setting_text
 

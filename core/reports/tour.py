@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from ..contract.study import Story, Study
 from ..results.store import BUNDLED, Entry, first_whole, usual_first
 from ..studies import STUDIES, open_store, scene_of
-from ..study import Story, Study
 from ..views.html import Html, sentence, tag
 from ..views.scene import Scene
 

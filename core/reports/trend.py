@@ -8,9 +8,9 @@ from html import escape
 from itertools import product
 from typing import Any
 
-from ..errors import LeaklabError, unknown
-from ..metrics import scale_of
-from ..parts import Label
+from ..base.errors import LeaklabError, unknown
+from ..base.metrics import scale_of
+from ..base.parts import Label
 from ..results import Result, Row
 from ..studies import STUDIES
 from ..views import provenance

@@ -12,8 +12,9 @@ from typing import IO, Any
 
 import safetensors.numpy
 
-from ..files import write_atomically
-from .result import Findings, Row
+from ..base.files import write_atomically
+from ..base.row import Row
+from .result import Findings
 
 # What reading a cut or altered file raises.
 DAMAGE: tuple[type[Exception], ...] = (

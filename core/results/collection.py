@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..spec import options
+from ..base.spec import options
 from .result import Result
 from .store import Entry
 

@@ -7,19 +7,18 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..errors import unknown
-from ..spec import Spec
+from ..base.errors import unknown
+from ..base.row import MEASURES, Coordinate, Row
+from ..base.spec import Spec
 from .provenance import Provenance
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Coordinate = str | int | float | None
-MEASURES = ("metric", "value", "low", "high", "n")
 SHARED_COORDINATES = ("seed", "round")
 # A program written for release 0.1.0 may ask a result for what only another study measures. It still gets no rows.
 RELEASED_NAMES = frozenset(
@@ -41,43 +40,6 @@ def to_csv(records: Iterable[dict[str, Any]]) -> str:
     writer.writeheader()
     writer.writerows(lines)
     return text.getvalue()
-
-
-@dataclass(frozen=True)
-class Row:
-    """This class holds one number, its 95% interval, the count of records behind it and its coordinates."""
-
-    metric: str
-    value: float
-    low: float | None = None
-    high: float | None = None
-    n: int | None = None
-    at: dict[str, Coordinate] = field(default_factory=dict)
-
-    def __getitem__(self, coordinate: str) -> Any:
-        return self.at.get(coordinate)
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        return (self.value, self.value) if self.low is None or self.high is None else (self.low, self.high)
-
-    def exceeds(self, other: "Row") -> bool:
-        """Tell whether this number is the larger one beyond both intervals."""
-        return self.bounds[0] > other.bounds[1]
-
-    def placed(self, **coordinates: Coordinate) -> "Row":
-        """Return the same number with more coordinates. A null coordinate is an absent one."""
-        given = (self.at | coordinates).items()
-        at: dict[str, Coordinate] = {name: value for name, value in given if value is not None}
-        return Row(self.metric, self.value, self.low, self.high, self.n, at)
-
-    def flat(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in MEASURES} | self.at
-
-    @classmethod
-    def from_flat(cls, flat: dict[str, Any]) -> Self:
-        at = {name: value for name, value in flat.items() if name not in MEASURES and value is not None}
-        return cls(flat["metric"], flat["value"], flat["low"], flat["high"], flat["n"], at)
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from ..errors import LeaklabError
-from ..spec import Spec
-from .result import SHARED_COORDINATES, Result, Row
+from ..base.errors import LeaklabError
+from ..base.row import Row
+from ..base.spec import Spec
+from .result import SHARED_COORDINATES, Result
 
 OWN_PICTURE = "own_"  # The name of a user's picture in a result starts with this.
 Place = tuple[str, dict[str, Any]]  # This is a metric and its coordinates.
@@ -30,6 +31,8 @@ class Schema:
     details: type[BaseModel] = NoDetails
     images: Callable[[Result], Iterable[str]] = lambda result: ()
     redact: Callable[[Result], Result] = lambda result: result  # It takes cells out of the details and the spec.
+    # It brings a result of an earlier release up to date as the store reads it. A second call changes nothing.
+    upgrade: Callable[[Result], Result] = lambda result: result
 
     def check(self, result: Result) -> None:
         """Raise an error that names the first thing wrong with the result."""

@@ -8,10 +8,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
-from .. import paths
-from ..errors import LeaklabError, unknown
-from ..settings import validate
-from ..spec import PRESETS, Spec
+from ..base import paths
+from ..base.errors import LeaklabError, unknown
+from ..base.settings import validate
+from ..base.spec import PRESETS, Spec
 from . import archive
 from .provenance import FORMAT, Provenance
 from .result import Result
@@ -31,9 +31,9 @@ class Header:
     provenance: Provenance
 
     def read_result(self, file: Path | IO[bytes]) -> Result:
-        """Read the rest of the file, and check that it is whole."""
-        result = Result(**vars(archive.read(file)), key=self.key, spec=self.spec, provenance=self.provenance)
-        self.schema.check(result)
+        """Read the rest of the file, bring it up to date, and check that it is whole."""
+        stored = Result(**vars(archive.read(file)), key=self.key, spec=self.spec, provenance=self.provenance)
+        self.schema.check(result := self.schema.upgrade(stored))
         return result
 
 

@@ -10,13 +10,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..base.errors import LeaklabError, cause, require
+from ..base.progress import Report
+from ..base.spec import Spec
 from ..data.own.limits import File
-from ..errors import LeaklabError, cause, require
 from ..results import Result
 from ..results.store import Store
-from ..spec import Spec
 from ..studies import make_spec, open_store
-from ..work import Report
 from .identity import Identity
 from .keeping import export_result, unpack_result
 from .runner import run

@@ -1,6 +1,6 @@
 """This module estimates how long a spec takes on two CPU cores. Expect it to be off by a factor of two either way."""
 
-from ..spec import Spec
+from ..base.spec import Spec
 from ..studies import STUDIES
 
 START = 5  # Importing torch and reading the data take this many seconds.

@@ -6,11 +6,11 @@ import subprocess
 from dataclasses import dataclass
 from typing import Self
 
-from .. import paths
+from ..base import paths
+from ..base.spec import OWN, Spec
+from ..base.version import __version__
 from ..data.downloads import Announce, silent
-from ..spec import OWN, Spec
 from ..studies import STUDIES
-from ..version import __version__
 
 
 def _name(spec: Spec, revision: int, *more: object) -> str:
@@ -49,7 +49,7 @@ class Identity:
 
 def engine_fingerprint() -> str:
     """Hash the source of everything that computes a number. Unlike a commit, this follows every edit."""
-    patterns = ("*/engine/*.py", "data/*.py", "stats.py", "tensors.py", "layers.py", "privacy.py")
+    patterns = ("*/engine/*.py", "engine/*.py", "data/*.py", "base/stats.py", "base/privacy.py")
     files = sorted(file for pattern in patterns for file in (paths.ROOT / "core").glob(pattern))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 

@@ -13,12 +13,12 @@ from typing import Any, Literal, Self
 
 from filelock import FileLock, Timeout
 
-from .. import paths
-from ..errors import LeaklabError
-from ..files import remove_partial, write_atomically, writing
-from ..processes import module_process
+from ..base import paths
+from ..base.errors import LeaklabError
+from ..base.files import remove_partial, write_atomically, writing
+from ..base.processes import module_process
+from ..base.spec import Spec
 from ..results import Origin
-from ..spec import Spec
 from ..studies import make_spec, study_named
 from .identity import spec_name
 

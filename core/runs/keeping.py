@@ -6,12 +6,12 @@ import shutil
 import zipfile
 from contextlib import suppress
 
+from ..base.errors import LeaklabError
+from ..base.files import writing
+from ..base.spec import Spec
 from ..data.own.limits import File, check_size
-from ..errors import LeaklabError
-from ..files import writing
 from ..results import Result, archive
 from ..results.store import header_of, read_header
-from ..spec import Spec
 from ..studies import SCHEMAS, holds_records, open_store, without_records
 from . import jobs, kept
 from .identity import Identity

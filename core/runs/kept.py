@@ -4,10 +4,10 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import paths
-from ..errors import LeaklabError
-from ..files import remove_partial, writing
-from ..spec import OWN
+from ..base import paths
+from ..base.errors import LeaklabError
+from ..base.files import remove_partial, writing
+from ..base.spec import OWN
 from ..studies import open_store
 from ..views.words import counted, listed
 from . import jobs

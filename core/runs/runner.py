@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
-from .. import paths
-from ..errors import OUT_OF_MEMORY, LeaklabError
-from ..files import remove_partial, writing
+from ..base import paths
+from ..base.errors import OUT_OF_MEMORY, LeaklabError
+from ..base.files import remove_partial, writing
+from ..base.progress import Progress, Report
+from ..base.spec import Spec
 from ..results import Origin, Provenance, Result
+from ..results.checkpoints import Checkpoints
 from ..results.store import Store
-from ..spec import Spec
 from ..studies import STUDIES, open_store
-from ..work import Checkpoints, Progress, Report
 from .functions import Returns
 from .identity import Identity, code_version, engine_fingerprint
 
@@ -137,7 +138,7 @@ def _compute(
     progress = progress.named("Loading the engine")
     import torch
 
-    from ..tensors import choose_device, cuda_settings, describe_device
+    from ..engine.tensors import choose_device, cuda_settings, describe_device
 
     device, version = choose_device(spec.device), code_version()
     checkpoints.insist(code=engine_fingerprint(), torch=str(torch.__version__), device=device.type)

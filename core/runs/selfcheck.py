@@ -9,11 +9,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from ..metrics import scale_of
+from ..base.metrics import scale_of
+from ..base.spec import Spec
+from ..contract.study import Study
 from ..results import Result, Row
-from ..spec import Spec
 from ..studies import STUDIES, make_spec, open_store
-from ..study import Study
 from .functions import Returns
 from .runner import run_anew
 
@@ -38,7 +38,7 @@ class Comparison:
 
 def self_check(device: str) -> Iterator[Comparison]:
     """The device runs twice: with the CPU's random numbers to be compared, and then with its own to be timed."""
-    from ..tensors import CpuDraws, choose_device
+    from ..engine.tensors import CpuDraws, choose_device
 
     device = choose_device(device).type
     for study in STUDIES.values():

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..base.errors import LeaklabError, unknown
+from ..base.progress import Report
+from ..base.settings import read_toml
+from ..base.spec import Spec
 from ..data.catalogue import DATASETS
-from ..errors import LeaklabError, unknown
 from ..results import Result
 from ..results.store import Store
-from ..settings import read_toml
-from ..spec import Spec
 from ..studies import make_spec
-from ..work import Report
 from .runner import run
 
 

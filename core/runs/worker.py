@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ..errors import LeaklabError
+from ..base.errors import LeaklabError
 from ..studies import open_store
 from .jobs import Job, Status
 from .runner import run, with_origin

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..auditing import AuditJob, Question
+from ..base.errors import LeaklabError
+from ..base.progress import Progress
+from ..contract.auditing import AuditJob, Question
 from ..data.images import PHOTO_SIZE, ImageSet
 from ..data.own.pictures import ImageFolder, draw_images, shorter_side
 from ..data.own.uploads import OwnData
-from ..errors import LeaklabError
 from ..results import Origin
-from ..work import Progress
 from .parts import NETWORKS, OWN_NETWORK, PRETRAINED, engine
 from .spec import SMALLEST_IMAGE, SplitSpec
 

@@ -7,9 +7,9 @@ import io
 import subprocess
 from dataclasses import replace
 
+from ..base.errors import LeaklabError
+from ..base.processes import answer, ask
 from ..data.photos import SIZES, read_photo, square
-from ..errors import LeaklabError
-from ..processes import answer, ask
 from ..results import Findings, Result, archive
 from ..results.store import header_of
 from .cut.spec import CutSpec

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
-from ..parts import BLUE, GOLD, GREEN, GREY, PINK, VIOLET, Deferred, Label, Part, by_name, titles
+from ..base.parts import BLUE, GOLD, GREEN, GREY, PINK, VIOLET, Deferred, Label, Part, by_name, titles
 
 engine = partial(Deferred, f"{__package__}.engine")
 PREPARE_AUDIT = Deferred(__package__, "own:prepare")

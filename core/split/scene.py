@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 
-from ..parts import Deferred
+from ..base.parts import Deferred
 from ..results import Result
 from ..views.html import Html
 from ..views.scene import Choices, Control, Scene

@@ -6,9 +6,9 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from ..base.spec import OneOf, Ordered, OwnName, Several, Spec, setting
 from ..data.images import PHOTO_SIZE, SIZE
 from ..results import Result
-from ..spec import OneOf, Ordered, OwnName, Several, Spec, setting
 from .parts import DECODERS, NETWORKS, OWN_NETWORK, PRETRAINED, PROBES
 
 Cut = Annotated[int, Field(ge=1)]

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ..base.parts import Label
 from ..data.images import CLASSES, SIZE
-from ..parts import Label
 from ..results import Result, Row
 from ..views.words import counted, headline, scored, value
 from .parts import CONTROL, DECODERS, NETWORKS, NO_GRADIENT, OTHER_IMAGES, PRETRAINED, TITLES

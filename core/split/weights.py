@@ -3,9 +3,9 @@
 import hashlib
 from pathlib import Path
 
+from ..base.errors import LeaklabError, cause
 from ..data.catalogue import downloads as data_downloads
 from ..data.downloads import Announce, silent
-from ..errors import LeaklabError, cause
 from .parts import PRETRAINED, Pretrained
 from .spec import SplitSpec
 

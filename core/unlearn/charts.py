@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from ..parts import GREY
+from ..base.parts import GREY
 from ..results import Row
 from ..views.chart import HEIGHT, SYMBOLS, Chart, LineChart, axis, faint
 from ..views.words import percent, scored, value

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ..parts import GREEN, GREY, PINK, Label
+from ..base.parts import GREEN, GREY, PINK, Label
 from ..results import Row
 from ..views.chart import LineChart, axis
 from .parts import ORDINARY, TITLES

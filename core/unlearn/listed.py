@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..base.errors import LeaklabError
 from ..data.own.audited import table_data
 from ..data.own.cells import Cells
 from ..data.own.limits import File, read_file
@@ -17,7 +18,6 @@ from ..data.own.roles import ColumnRoles
 from ..data.own.sheet import Sheet
 from ..data.own.uploads import OwnData
 from ..data.tables import Table
-from ..errors import LeaklabError
 from .marks import marked
 from .spec import UnlearnSpec
 

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from ..auditing import AuditJob, Form, Question
+from ..base.errors import LeaklabError
+from ..base.parts import titles
+from ..base.progress import Progress
+from ..contract.auditing import AuditJob, Form, Question
 from ..data.own.audited import table_data
 from ..data.own.roles import CHOSEN, assign_roles, find_group
 from ..data.own.sheet import Sheet
-from ..errors import LeaklabError
-from ..parts import titles
-from ..work import Progress
 from .check import columns
 from .listed import listed_data
 from .parts import LISTED, MODELS, OWN_MODEL, REQUESTS, TITLES

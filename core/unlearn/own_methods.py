@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import LeaklabError
+from ..base.errors import LeaklabError
 from .parts import BASELINES, METHODS, OWN_MODEL
 from .spec import UNTUNED, UnlearnSpec
 

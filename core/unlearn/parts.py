@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..parts import BLUE, BROWN, GOLD, GREEN, GREY, PINK, VIOLET, Deferred, Label, Part, by_name, titles
+from ..base.parts import BLUE, BROWN, GOLD, GREEN, GREY, PINK, VIOLET, Deferred, Label, Part, by_name, titles
 
 engine = partial(Deferred, f"{__package__}.engine")
 OWN_MODEL, LISTED = "own", "listed"  # Only a user's own data has this model and this request.

@@ -5,8 +5,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from ..base.spec import OneOf, OwnName, Several, Spec, setting
 from ..results import Result
-from ..spec import OneOf, OwnName, Several, Spec, setting
 from .parts import AUDITS, LISTED, METHODS, MODELS, OWN_MODEL, REQUESTS
 
 # The command line reads 0 as a number, and "Man, single" as a list.

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from ..auditing import OwnAudit
-from ..parts import Deferred
-from ..study import Story, Study
+from ..base.parts import Deferred
+from ..contract.auditing import OwnAudit
+from ..contract.study import Story, Study
 from . import cost, repeating
 from .claims import STAND_IN, claims
 from .own_methods import check_methods

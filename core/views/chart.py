@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from ..parts import BLUE, BROWN, GOLD, GREEN, GREY, PINK, VIOLET, Label
+from ..base.parts import BLUE, BROWN, GOLD, GREEN, GREY, PINK, VIOLET, Label
 from ..results import Result, Row
 from ..results.result import to_csv
 from .words import number, scored, value

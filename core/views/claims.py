@@ -8,9 +8,9 @@ from functools import cache
 from typing import Any, Literal, TypeVar
 from urllib.parse import urlencode
 
-from .. import paths
+from ..base import paths
+from ..base.spec import Spec
 from ..results import Result, Row
-from ..spec import Spec
 from .words import listed, number
 
 T = TypeVar("T")

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup, escape
 
+from ..base.spec import Spec
 from ..results import Row
 from ..results.archive import picture_format
-from ..spec import Spec
 from .claims import Claim
 from .words import interval, setting_text, value
 

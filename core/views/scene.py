@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
-from ..errors import unknown
+from ..base.errors import unknown
 from ..results import Result
 from ..results.collection import ResultCollection
 from . import provenance

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..metrics import POINTS, scale_of
+from ..base.metrics import POINTS, scale_of
 from ..results import Row
 
 

@@ -10,7 +10,8 @@ from typing import Any
 
 import streamlit as st
 
-from core.auditing import OwnAudit
+from core.base.progress import Progress
+from core.contract.auditing import OwnAudit
 from core.data.own import pictures
 from core.data.own.limits import MOST_ROLES, File
 from core.data.own.remarks import quoted
@@ -18,7 +19,6 @@ from core.data.own.sheet import Reading, Sheet
 from core.results import Origin
 from core.studies import studies_taking
 from core.views.words import listed, literal
-from core.work import Progress
 
 from . import upload
 from .audit_job import Offer

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import streamlit as st
 
 from core import LeaklabError, Result, load
-from core.auditing import AuditJob
+from core.base.progress import Progress
+from core.contract.auditing import AuditJob
 from core.data.own import uploads
 from core.results import Origin
 from core.runs import jobs
 from core.runs.runner import named_as
 from core.studies import STUDIES, scene_of
 from core.views.chart import Chart
-from core.work import Progress
 
 from . import job_list
 from .charts import draw_chart

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from core.base.spec import options
 from core.reports import naming
 from core.results.store import SUPERSEDED, Entry, first_whole, usual_first
-from core.spec import options
 from core.studies import STUDIES, open_store
 
 from .access import read_only, visible_store

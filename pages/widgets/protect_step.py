@@ -10,13 +10,14 @@ from typing import Any
 import streamlit as st
 
 from core import LeaklabError
+from core.base.passing import Goal
+from core.base.processes import module_process
+from core.contract.protection import Candidate
 from core.data.own.limits import File
 from core.data.own.release import transform_path
-from core.processes import module_process
-from core.protection import Candidate, Goal
+from core.reports import candidates as protection
 from core.reports.commands import options
 from core.results import Origin
-from core.views import protection
 
 from .charts import draw_chart
 from .failure import failure

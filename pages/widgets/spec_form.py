@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
+from core.base.settings import parse_settings
+from core.base.spec import PRESETS, Spec, options
 from core.data.catalogue import DATASETS
-from core.settings import parse_settings
-from core.spec import PRESETS, Spec, options
 from core.studies import STUDIES, make_spec
 from core.views.words import setting_text
 

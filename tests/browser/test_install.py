@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.server import serving
-from core import paths
+from core.base import paths
 
 from ..own.people import people
 from .conftest import start_run

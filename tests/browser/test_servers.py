@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.server import LEAKLAB, serving
-from core import paths
+from core.base import paths
 
 from .conftest import settle
 

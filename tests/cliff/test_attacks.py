@@ -6,12 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import CliffSpec, run
+from core.base.progress import Progress
 from core.cliff.engine.compute import run_audit
 from core.cliff.engine.plan import plan
 from core.cliff.engine.queries import Ledger, remembering
 from core.cliff.engine.split import split_rows
 from core.cliff.parts import ATTACKS
-from core.work import Checkpoints, Progress
+from core.results.checkpoints import Checkpoints
 
 from .planted import audit_of, leak_of, narrowed, noise
 

@@ -3,10 +3,10 @@ import torch
 from torch import nn
 
 from core import CliffSpec
+from core.base.progress import Progress
 from core.cliff.engine import decoders
 from core.cliff.engine.threat import Attacker
-from core.tensors import generator
-from core.work import Progress
+from core.engine.tensors import generator
 
 from .planted import CPU
 

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from core import CliffSpec, LeaklabError, Transform
+from core.base.privacy import gaussian_epsilon
+from core.base.progress import Progress
 from core.cliff.engine.compute import defend, run_audit
 from core.cliff.engine.defences import Owner, epsilon
 from core.cliff.parts import DEFENCES
-from core.privacy import gaussian_epsilon
-from core.work import Checkpoints, Progress
+from core.results.checkpoints import Checkpoints
 
 from .planted import CPU, audit_of, leak_of, narrowed, noise
 

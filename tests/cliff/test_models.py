@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 import torch
 
-from core import CliffSpec, LeaklabError, errors, paths, run
+from core import CliffSpec, LeaklabError, run
+from core.base import errors, paths
 from core.cliff import weights
 from core.cliff.engine.models import open_model
 from core.cliff.engine.scoring import task_auc

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from core import CliffSpec, LeaklabError, run
+from core.base.progress import Progress
 from core.cliff.engine import language_model
 from core.cliff.engine.reference import reference_rows
 from core.data.tables import Column
-from core.work import Progress
 
 from ..sizes import TINY
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import CliffSpec, LeaklabError, paths
+from core import CliffSpec, LeaklabError
+from core.base import paths
 from core.data import acs
 from core.data.tables import load_table
 from core.runs.sweeps import check_bundle

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 from torchvision.datasets import CIFAR10
 
-from core import LeaklabError, paths
+from core import LeaklabError
+from core.base import paths
 from core.data import cifar10
 from core.data.catalogue import downloads, hash_dataset
 from core.data.images import load_images

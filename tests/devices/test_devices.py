@@ -11,16 +11,17 @@ from tabpfn import TabPFNClassifier
 from tabpfn.errors import TabPFNLicenseError
 from torch import nn
 
-from core import CliffSpec, paths, run
+from core import CliffSpec, run
+from core.base import paths
+from core.base.progress import Progress
 from core.cliff import weights
 from core.cliff.engine.models import open_model, small_tabpfn
 from core.cliff.engine.networks import minimise
 from core.cliff.parts import MODELS, PAPERS_MODEL
+from core.engine.tensors import generator
 from core.runs.selfcheck import self_check
 from core.split.engine.marvell import marvell_noise
 from core.studies import STUDIES, make_spec
-from core.tensors import generator
-from core.work import Progress
 
 from .simulated import DEVICE, DeviceError, simulated
 

@@ -7,12 +7,12 @@ import psutil
 import pytest
 
 from core import cli, run
-from core.auditing import Question
+from core.base.progress import Progress
+from core.contract.auditing import Question
 from core.data.catalogue import table_path
 from core.data.own.sheet import Reading
-from core.runs.audits import prepare_audit
 from core.studies import open_store
-from core.work import Progress
+from core.workflows.reading import prepare_audit
 
 from .harness import SETTINGS, SPEC
 

@@ -6,7 +6,7 @@ import time
 
 from filelock import FileLock
 
-from core import paths
+from core.base import paths
 from core.runs.identity import Identity
 from core.runs.runner import checkpoint_folder
 from core.studies import make_spec, open_store

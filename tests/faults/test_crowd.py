@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from core import paths
+from core.base import paths
 from core.runs import jobs
 
 from .harness import DEADLINE, LEAKLAB, RUN, SPEC, SUBMIT, ending, holding, leftovers, rows_of, shown

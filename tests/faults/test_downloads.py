@@ -10,7 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from core import LeaklabError, paths
+from core import LeaklabError
+from core.base import paths
 from core.data import acs, cifar10, downloads, sources
 from core.data.catalogue import hash_dataset
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from core import paths
+from core.base import paths
 from core.runs import jobs
 from core.runs.keeping import export_result
 from core.studies import open_store

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 from benchmarks.server import free_port, listening
-from core import paths
+from core.base import paths
 from core.runs import jobs
 
 from ..browser.conftest import browser, page  # noqa: F401

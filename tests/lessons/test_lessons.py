@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from core import LeaklabError, Row, paths
+from core import LeaklabError, Row
+from core.base import paths
 from core.lessons.reading import lesson_files, read_lesson
 from core.lessons.steps import Choice, Estimate, fill
 from core.studies import open_store

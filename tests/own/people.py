@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from core.auditing import Question
+from core.base.progress import Progress
+from core.contract.auditing import Question
 from core.data.own.sheet import Reading
-from core.runs.audits import prepare_audit
 from core.views.reading_notes import reading_notes
-from core.work import Progress
+from core.workflows.reading import prepare_audit
 
 MARKER = "Zq7marker"
 ODD_NAMES = ("<script>alert(1)</script>", "![x](y)", "=1+1")

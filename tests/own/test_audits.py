@@ -6,14 +6,14 @@ import pandas as pd
 import pytest
 
 from core import CutSpec, Result, audit, load
-from core.auditing import Question
+from core.base.progress import Progress
 from core.cliff import text, verdict
+from core.contract.auditing import Question
 from core.data.own import uploads
 from core.data.own.sheet import Reading
 from core.reports.commands import repeat
-from core.runs.audits import prepare_audit
 from core.studies import scene_of
-from core.work import Progress
+from core.workflows.reading import prepare_audit
 
 from ..sizes import IMAGES
 from .people import BRIEF, BRIEF_FLAGS, BRIEF_UNLEARNING, people, pictures, zipped

@@ -13,12 +13,12 @@ from core.cliff.answers import by_verdict
 from core.cliff.engine.sentences import written
 from core.data.photos import bundled_photo, to_png
 from core.data.tables import load_table
+from core.engine.tensors import CpuDraws, seeded
 from core.reports.commands import repeat
 from core.reports.report import report
 from core.runs.selfcheck import mismatches
 from core.split.photos import OWN_PHOTO, journey
 from core.studies import open_store, scene_of
-from core.tensors import CpuDraws, seeded
 
 from ..devices.simulated import simulated
 from ..pages.test_pages import assert_every_tab_draws

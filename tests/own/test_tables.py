@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import LeaklabError, audit
-from core.auditing import Question
+from core.base.progress import Progress
 from core.cliff.own import prepare
+from core.contract.auditing import Question
 from core.data.own.limits import File
 from core.data.own.sheet import Reading, read_sheet
-from core.work import Progress
 
 from .people import BRIEF, people
 

@@ -84,7 +84,7 @@ def test_in_noise_the_verdict_and_the_limit_follow_the_interval(random, rows, ju
     assert verdict(leak(result)) == judged
     assert judged in answers.leaks(result)
     assert judged in str(risks.verdict_table(result)).lower()
-    assert answers.against_limit(result, 0.3)[0] == meets(leak(result), 0.3) == (judged == "found nothing")
+    assert meets(leak(result), 0.3) == (judged == "found nothing")
 
 
 def test_a_result_names_nobody_unless_it_is_asked_to(leaklab):

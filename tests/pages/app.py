@@ -8,7 +8,7 @@ from streamlit import config
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
-from core import paths
+from core.base import paths
 from core.studies import STUDIES
 
 config.get_config_options()  # read from the working folder, which some tests leave

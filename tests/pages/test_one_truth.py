@@ -8,13 +8,13 @@ from urllib.parse import parse_qsl
 import pandas as pd
 import pytest
 
-from core import paths
+from core.base import paths
+from core.base.settings import parse_settings
 from core.lessons.reading import read_lessons
 from core.lessons.steps import Choice, fill
 from core.reports import tour
 from core.reports.commands import command
 from core.results.collection import ResultCollection
-from core.settings import parse_settings
 from core.studies import STUDIES, make_spec, open_store, scene_of
 from core.views.explorer import chart_data
 from core.views.words import plain

@@ -5,7 +5,8 @@ from html import unescape
 
 import pytest
 
-from core import load, paths
+from core import load
+from core.base import paths
 from core.results import store
 from core.studies import STUDIES, open_store
 from pages.widgets.picker import available

@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 
 from core import load, run
-from core.auditing import Question
+from core.base.progress import Progress
+from core.contract.auditing import Question
 from core.data.own import uploads
 from core.data.own.sheet import Reading
 from core.runs import jobs, keeping
-from core.runs.audits import prepare_audit
 from core.studies import STUDIES, open_store
-from core.work import Progress
+from core.workflows.reading import prepare_audit
 
 from ..own.people import people
 from .app import opened, text

@@ -8,13 +8,13 @@ from dataclasses import replace
 import pytest
 
 from core import LeaklabError, UnlearnSpec, load
+from core.base.spec import setting
 from core.data.own.limits import File
 from core.reports.report import report
 from core.results import archive, store
 from core.results.store import header_of
 from core.runs.identity import Identity, spec_name
 from core.runs.keeping import delete_result, import_result, unpack_result
-from core.spec import setting
 from core.studies import STUDIES, open_store, scene_of
 
 from ..pages.app import opened, text

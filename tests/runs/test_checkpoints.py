@@ -4,7 +4,7 @@ import pytest
 
 from core import NoiseSpec, run
 from core.results import Findings, archive
-from core.work import Checkpoints
+from core.results.checkpoints import Checkpoints
 
 SMALL = {"train_images": 100, "test_images": 50, "decoder_images": 50, "decoder_epochs": 1, "gradients": 50}
 

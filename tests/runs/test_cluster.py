@@ -18,10 +18,11 @@ import pytest
 from distributed import Client
 from filelock import FileLock
 
-from core import LeaklabError, paths
+from core import LeaklabError
+from core.base import paths
+from core.base.spec import OWN
 from core.runs import cluster, sweeps
 from core.runs.identity import Identity
-from core.spec import OWN
 from core.studies import open_store
 
 from ..faults.harness import DEADLINE, LEAKLAB, SETTINGS, SPEC, assert_refused, call, rows_of, shown, wait_until

@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from core import NoiseSpec, load, paths
+from core import NoiseSpec, load
+from core.base import paths
 from core.runs import jobs
 from core.studies import make_spec
 

@@ -4,7 +4,8 @@ import zipfile
 
 import pytest
 
-from core import LeaklabError, load, paths
+from core import LeaklabError, load
+from core.base import paths
 from core.data.own import uploads
 from core.runs import jobs, keeping, kept, worker
 from core.runs.runner import checkpoint_folder

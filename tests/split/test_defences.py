@@ -8,13 +8,14 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
-from core import stats
+from core.base import stats
+from core.base.progress import Progress
+from core.engine.tensors import generator
+from core.results.checkpoints import Checkpoints
 from core.split.engine import marvell
 from core.split.engine.defences import Defence, clip, distance_correlation
 from core.split.engine.training import train
 from core.split.parts import IMAGE_DEFENCES, LABEL_DEFENCES
-from core.tensors import generator
-from core.work import Checkpoints, Progress
 
 from .reference import assert_same
 

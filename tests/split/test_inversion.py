@@ -9,16 +9,17 @@ from hypothesis import strategies as st
 from PIL import Image
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
+from core.base.progress import Progress
 from core.data.images import load_images
 from core.data.photos import bundled_photo, square
+from core.engine.tensors import generator
+from core.results.checkpoints import Checkpoints
 from core.split.engine.batches import DeviceImages, pixels
 from core.split.engine.decoders import StrongDecoder
 from core.split.engine.defences import Defence
 from core.split.engine.gallery import draw_activations
 from core.split.engine.inversion import Encoder, fit_decoders, score_decoders, score_mean_image
 from core.split.engine.quality import psnr, ssim
-from core.tensors import generator
-from core.work import Checkpoints, Progress
 
 from .reference import CUTS, assert_same
 

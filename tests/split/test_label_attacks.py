@@ -5,14 +5,15 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy, one_hot
 
+from core.base.progress import Progress
+from core.engine.tensors import generator
+from core.results.checkpoints import Checkpoints
 from core.split.engine.batches import pixels
 from core.split.engine.gradients import collect
 from core.split.engine.label_attacks import guess_rows, read_labels, read_without_gradients
 from core.split.engine.probes import Evidence
 from core.split.engine.training import play_round, train
 from core.split.parts import PROBES
-from core.tensors import generator
-from core.work import Checkpoints, Progress
 
 from .reference import CUTS, assert_same
 

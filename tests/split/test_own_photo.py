@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from core import LeaklabError, paths
+from core import LeaklabError
+from core.base import paths
 from core.results.store import BUNDLED
 from core.split.own_photo import with_photo
 from core.studies import open_store

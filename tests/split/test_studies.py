@@ -6,7 +6,7 @@ from PIL import Image
 from torch import nn
 
 from core import CutSpec, LeaklabError, NoiseSpec, run
-from core.privacy import gaussian_epsilon
+from core.base.privacy import gaussian_epsilon
 from core.reports.report import report
 from core.split.engine import cut_study, noise_study
 from core.split.noise import text

@@ -7,13 +7,15 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core import CutSpec, LeaklabError, paths
+from core import CutSpec, LeaklabError
+from core.base import paths
+from core.base.progress import Progress
+from core.engine.tensors import generator
+from core.results.checkpoints import Checkpoints
 from core.split.engine.batches import augment, partition
 from core.split.engine.costs import cost_rows
 from core.split.engine.resnet import Projection, resnet18
 from core.split.engine.training import step_size, train
-from core.tensors import generator
-from core.work import Checkpoints, Progress
 
 from . import reference
 from .reference import CUTS, assert_same

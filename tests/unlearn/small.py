@@ -4,11 +4,11 @@ import numpy as np
 import torch
 
 from core import UnlearnSpec
+from core.base.progress import Progress
 from core.data.tables import load_table
 from core.unlearn.engine.data import prepare
 from core.unlearn.engine.requests import read_request
 from core.unlearn.parts import MODELS
-from core.work import Progress
 
 CPU = torch.device("cpu")
 SMALL = {"dataset": "heart", "repeats": 2, "rates": [0.05, 0.3], "rounds": 4, "unlearning_rounds": 3, "device": "cpu"}

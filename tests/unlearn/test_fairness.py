@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 import torch
 
-from core import LeaklabError, UnlearnSpec, load, run, stats
+from core import LeaklabError, UnlearnSpec, load, run
+from core.base import stats
 from core.reports.report import report
 from core.studies import make_spec, open_store
 from core.unlearn import claims, verdicts

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from core.base.progress import Progress
 from core.unlearn.engine.forest import Forest
-from core.work import Progress
 
 from .small import request_of
 

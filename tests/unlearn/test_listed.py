@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 
 from core import LeaklabError, audit
-from core.auditing import Question
+from core.base.progress import Progress
+from core.contract.auditing import Question
 from core.data.catalogue import table_path
 from core.data.own.sheet import Reading
 from core.reports.report import report
-from core.runs.audits import prepare_audit
 from core.unlearn.engine.data import prepare
 from core.unlearn.engine.requests import read_request
-from core.work import Progress
+from core.workflows.reading import prepare_audit
 
 PEOPLE = pd.read_csv(table_path("german")).assign(customer=[f"{row // 2:04}" for row in range(1000)])
 PEOPLE["credit amount"] = np.arange(1000) // 2 * 7.5  # It tells whose row it is.

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core import stats
+from core.base import stats
+from core.base.progress import Progress
 from core.unlearn.engine import informed, proxies
-from core.work import Progress
 
 from .small import engine_of, request_of
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from benchmarks.plain_mlp import every_method
 from core import UnlearnSpec
+from core.base.progress import Progress
 from core.unlearn.engine import federation
 from core.unlearn.engine.networks import Perceptron
 from core.unlearn.engine.standard import Standard, schedule
-from core.work import Progress
 
 from .small import engine_of, request_of
 

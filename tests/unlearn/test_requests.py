@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import LeaklabError, UnlearnSpec, load, run
+from core.base.settings import parse_settings
 from core.data.tables import load_table
-from core.settings import parse_settings
 from core.studies import make_spec
 from core.unlearn.engine.data import prepare
 from core.unlearn.engine.requests import read_request

@@ -8,7 +8,7 @@ import pytest
 from skimage.color import deltaE_ciede2000, xyz2lab
 from skimage.color.colorconv import xyz_from_rgb
 
-from core import paths
+from core.base import paths
 from core.studies import scene_of
 from core.views import chart
 

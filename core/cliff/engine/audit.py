@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 import torch
 
-from ... import stats
+from ...base import stats
+from ...base.progress import Progress
 from ...data.tables import Table
+from ...engine.tensors import derive_seed
 from ...results import Findings, Row
-from ...tensors import derive_seed
-from ...work import Progress
 from ..parts import ATTACKS
 from ..spec import CliffSpec
 from . import baselines, linear, scoring

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...base.progress import Progress
 from ...data.encoding import RowEncoder
-from ...work import Progress
 from ..parts import OUR_ATTACKS
 from .decoders import fit
 from .plan import plan

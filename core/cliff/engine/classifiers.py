@@ -14,9 +14,9 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
+from ...base.progress import Progress
 from ...data.encoding import RowEncoder
 from ...data.tables import Column
-from ...work import Progress
 from .cells import classes
 from .threat import Attacker, Recovery, Targets
 

@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from ... import stats
+from ...base import stats
+from ...base.errors import LeaklabError
+from ...base.progress import Progress
 from ...data.tables import Table
-from ...errors import LeaklabError
+from ...engine.tensors import derive_seed
 from ...results import Findings
-from ...tensors import derive_seed
-from ...work import Checkpoints, Progress
+from ...results.checkpoints import Checkpoints
 from ..parts import DEFENCES, OUR_ATTACKS, OWN_MODELS
 from ..schema import NOISY
 from ..spec import CliffSpec

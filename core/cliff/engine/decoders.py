@@ -13,9 +13,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, gelu, layer_norm
 
+from ...base.progress import Progress
 from ...data.encoding import RowEncoder
-from ...tensors import generator
-from ...work import Progress
+from ...engine.tensors import generator
 from .networks import CONSTANT, RowCode
 from .threat import Attacker
 

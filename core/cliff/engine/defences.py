@@ -13,12 +13,12 @@ import torch
 from scipy.linalg import orth
 from sklearn.covariance import ledoit_wolf
 
+from ...base.privacy import gaussian_epsilon
+from ...base.progress import Progress
 from ...data.encoding import RowEncoder
 from ...data.tables import Table
 from ...data.transform import Transform
-from ...privacy import gaussian_epsilon
-from ...tensors import seeded
-from ...work import Progress
+from ...engine.tensors import seeded
 from ..spec import CliffSpec
 from .cells import fences, unblanked
 from .linear import targets_of

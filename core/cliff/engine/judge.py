@@ -12,12 +12,12 @@ from typing import Self
 
 import numpy as np
 
-from ... import stats
+from ...base import stats
+from ...base.errors import LeaklabError
+from ...base.stats import Errors
 from ...data.encoding import RowEncoder
 from ...data.tables import Column, Table
-from ...errors import LeaklabError
 from ...results import Row
-from ...stats import Errors
 from ..verdict import METRIC, worst
 from .cells import blank_codes, classes, fences, unblanked
 from .split import Split

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from ...base.errors import LeaklabError, cause, require
+from ...base.progress import Progress
 from ...data.tables import Column
-from ...errors import LeaklabError, cause, require
-from ...tensors import seeded
-from ...work import Progress
+from ...engine.tensors import seeded
 from .rows import fit_schema, from_schema
 
 ROWS_A_CALL, EXAMPLES_A_CALL, TEMPERATURE = 10, 10, 0.8  # authors' code

@@ -10,8 +10,8 @@ from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import StandardScaler
 
+from ...base.progress import Progress
 from ...data.encoding import RowEncoder
-from ...work import Progress
 from .threat import Attacker, Recovery, Targets
 
 PENALTIES = np.logspace(-6, 5, 12)  # each output takes the one with the least leave-one-out error

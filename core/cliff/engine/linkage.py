@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 from sklearn.metrics import pairwise_distances_argmin
 
+from ...base.progress import Progress
 from ...data.tables import Column
-from ...tensors import seeded
-from ...work import Progress
+from ...engine.tensors import seeded
 from .decoders import validation_rows
 from .linear import ridge
 from .strong import examples, fit_reader

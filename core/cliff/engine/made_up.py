@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from ...base.progress import Progress
 from ...data.tables import load_table
 from ...results import Findings
-from ...work import Progress
 from ..spec import CliffSpec
 from .compute import open_encoder
 from .split import split_table

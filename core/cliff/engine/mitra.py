@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import OUT_OF_MEMORY, LeaklabError, cause
+from ...base.errors import OUT_OF_MEMORY, LeaklabError, cause
 from ..weights import mitra_python
 from .queries import Query
 

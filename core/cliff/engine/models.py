@@ -14,8 +14,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...errors import OUT_OF_MEMORY, LeaklabError, cause
-from ...tensors import seeded
+from ...base.errors import OUT_OF_MEMORY, LeaklabError, cause
+from ...engine.tensors import seeded
 from ..parts import MODELS
 from ..spec import CliffSpec
 from ..weights import find_weights, prepare_for_tabpfn, require_family

@@ -8,8 +8,8 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from ...errors import LeaklabError, cause
-from ...layers import CutNetwork
+from ...base.errors import LeaklabError, cause
+from ...engine.layers import CutNetwork
 
 
 def encoder(

@@ -13,9 +13,9 @@ import torch
 from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 
+from ...base.progress import Progress
 from ...data.encoding import RowEncoder
 from ...data.tables import Column
-from ...work import Progress
 
 CONSTANT = 1e-6  # a deviation below this is only rounding error
 

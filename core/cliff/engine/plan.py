@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ...work import Progress
+from ...base.progress import Progress
 from ..parts import ATTACKS, COMPARISONS, OUR_ATTACKS, PROBING
 from ..spec import CliffSpec
 from .threat import Attacker, Recovery, Targets

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...work import Progress
+from ...base.progress import Progress
 from .decoders import Decoders, fit, merits, validation_rows
 from .queries import Ledger
 from .threat import Attacker, Recovery, Targets

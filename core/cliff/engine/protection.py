@@ -12,12 +12,12 @@ from functools import cached_property
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ... import stats
+from ...base import stats
+from ...base.progress import Progress
+from ...contract.protection import Scores
 from ...data.tables import Table
 from ...data.transform import Transform
-from ...protection import Scores
-from ...tensors import choose_device
-from ...work import Progress
+from ...engine.tensors import choose_device
 from ..parts import DEFENCES
 from ..spec import CliffSpec
 from ..verdict import METRIC, worst

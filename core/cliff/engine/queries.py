@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...errors import LeaklabError
+from ...base.errors import LeaklabError
 
 Query = Callable[[np.ndarray], np.ndarray]  # rows (n, columns), NaN where masked -> embeddings (n, width)
 CHUNK = 500  # rows in one call to the model, which bounds its memory

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ...base.progress import Progress
 from ...data.tables import Column, Table
-from ...tensors import derive_seed
-from ...work import Progress
+from ...engine.tensors import derive_seed
 from ..spec import FEW_SHOT_ROWS, CliffSpec
 from .language_model import write_rows
 from .rows import from_schema, vary

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ... import stats
+from ...base import stats
 from ...data.tables import Table
 from ...results import Findings, Row
 from ..spec import CROWD, SMALLEST_GROUP, CliffSpec

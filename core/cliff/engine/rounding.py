@@ -7,8 +7,8 @@ then swamps the decoder. At K = 1 the same inputs vary, and it does no harm. We 
 
 import numpy as np
 
-from ...tensors import derive_seed
-from ...work import Progress
+from ...base.progress import Progress
+from ...engine.tensors import derive_seed
 from .probing import differential_query, fit_joint
 from .threat import Attacker, Recovery, Targets
 

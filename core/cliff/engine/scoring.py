@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from ... import stats
+from ...base import stats
 from ...data.tables import Column
 from ...results import Row
 from ..parts import BASELINES

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...tensors import seeded
-from ...work import Progress
+from ...base.progress import Progress
+from ...engine.tensors import seeded
 from .networks import RowCode, minimise, mlp, standardiser, tensor
 from .tabsyn import fit_tabsyn
 from .threat import Attacker, Prior, Recovery, Targets

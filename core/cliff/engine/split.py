@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.tables import Table
-from ...tensors import derive_seed
+from ...engine.tensors import derive_seed
 from ..spec import OWN_REFERENCE_SHARE, REFERENCE_SHARE, SUPPORT_SHARE, CliffSpec
 from .cells import classes
 

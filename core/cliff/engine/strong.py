@@ -13,11 +13,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ...base.progress import Progress
 from ...data.encoding import RowEncoder
 from ...data.own.limits import MOST_NUMBERS
 from ...data.tables import Column
-from ...tensors import derive_seed, seeded
-from ...work import Progress
+from ...engine.tensors import derive_seed, seeded
 from .decoders import merits, validation_rows
 from .linear import Projection, ridge, targets_of, unseen_readings
 from .networks import RowCode, minimise, mlp, tensor

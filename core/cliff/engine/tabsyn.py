@@ -14,7 +14,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ...work import Progress
+from ...base.progress import Progress
 from ..spec import CliffSpec
 from .networks import RowCode, minimise, mlp
 from .threat import Prior

@@ -8,7 +8,7 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from ...work import Progress
+from ...base.progress import Progress
 from ..spec import CliffSpec
 from .networks import RowCode, mlp
 from .threat import Prior

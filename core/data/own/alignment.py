@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ...errors import LeaklabError
+from ...base.errors import LeaklabError
 from .cells import Cells
 from .embeddings import Embeddings, same_name
 from .remarks import clauses, quoted, rows_named

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import LeaklabError
+from ...base.errors import LeaklabError
 from ...results import Origin
 from ..tables import Table
 from .alignment import align

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
-from ...errors import LeaklabError
+from ...base.errors import LeaklabError
 from .cells import Cells
 from .formats import PARQUET, find_separator, first_lines, read_parquet, unzipped
 from .kinds import LIKE_AN_ID, is_identifier

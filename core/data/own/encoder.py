@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...errors import LeaklabError
+from ...base.errors import LeaklabError
 from .embeddings import as_vectors
 from .fields import Field
 from .sheet import Sheet

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from ...errors import LeaklabError
+from ...base.errors import LeaklabError
 from .remarks import Unclear
 
 Parts = tuple[str, ...]  # of an image's path, with its own name last

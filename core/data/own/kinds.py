@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...errors import LeaklabError
+from ...base.errors import LeaklabError
 from .cells import EXACT
 from .fields import Draft, Field
 from .limits import MOST_LETTERS

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet
 
-from ...errors import LeaklabError
+from ...base.errors import LeaklabError
 from .embeddings import NPY, Embeddings, as_vectors, dimensions, labelled, read_embeddings
 from .formats import PARQUET
 from .limits import MOST_MEGABYTES, MOST_ROWS, read_file

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...errors import LeaklabError
+from ...base.errors import LeaklabError
 from .cells import Cells
 from .formats import Grid, too_many_cells
 from .limits import check_shape

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ...errors import LeaklabError
+from ...base.errors import LeaklabError
 
 MOST_MEGABYTES = 200  # of a table or of embeddings, packed and unpacked, unless those are read in pieces
 MOST_SHEET_MEGABYTES = 100  # of a workbook, unpacked

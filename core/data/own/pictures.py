@@ -14,8 +14,8 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from ...errors import LeaklabError
-from ...work import Progress
+from ...base.errors import LeaklabError
+from ...base.progress import Progress
 from ..images import SIZE, ImageSet
 from ..photos import MOST_MEGABYTES, Photo, Span, extent, open_photo, scale, square, viewable
 from .folders import NEARLY_ALL, find_classes

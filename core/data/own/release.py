@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...files import check_apart, check_output, replacing
+from ...base.files import check_apart, check_output, replacing
 
 
 def transform_path(output: Path) -> Path:

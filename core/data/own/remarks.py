@@ -5,7 +5,7 @@ A note may end up in a report, so it holds names, counts and row numbers, and ne
 
 from collections.abc import Iterable, Sequence
 
-from ...errors import LeaklabError
+from ...base.errors import LeaklabError
 
 NAMED_ROWS = 3
 

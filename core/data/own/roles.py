@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...errors import LeaklabError
+from ...base.errors import LeaklabError
 from ..tables import FEWEST_ROWS, Column, Table
 from .fields import COUNTS_AS_MISSING, Field
 from .kinds import CONSTANT, FREE_TEXT, IDENTIFIER

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ...errors import unknown
+from ...base.errors import unknown
 from .fields import Draft, Field
 from .folders import LEVELS
 from .formats import Grid, from_frame, read_grid

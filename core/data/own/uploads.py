@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from ... import paths
-from ...errors import LeaklabError
+from ...base import paths
+from ...base.errors import LeaklabError
+from ...base.spec import OWN
 from ...results import Findings, Origin, archive
-from ...spec import OWN
 from ..images import ImageSet
 from ..tables import Column, Table
 

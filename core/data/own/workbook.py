@@ -13,7 +13,7 @@ from xml.etree.ElementTree import ParseError
 
 import pandas as pd
 
-from ...errors import LeaklabError
+from ...base.errors import LeaklabError
 from ...results import archive
 from . import limits
 from .limits import File

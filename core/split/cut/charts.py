@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...parts import GREEN, GREY, PINK, VIOLET, Label
+from ...base.parts import GREEN, GREY, PINK, VIOLET, Label
 from ...results import Result
 from ...views.chart import SHARES, Chart, LineChart, axis
 from ...views.claims import published

@@ -4,8 +4,8 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from ...base.spec import OneOf, Several, setting
 from ...results import Result
-from ...spec import OneOf, Several, setting
 from ..parts import METHODS
 from ..spec import FROZEN, FROZEN_QUICK, QUICK, STANDARD, Cut, SplitSpec
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ...auditing import Form, OwnAudit, Question
+from ...contract.auditing import Form, OwnAudit, Question
+from ...contract.study import Inputs, Story, Study
 from ...results import Result
 from ...results.schema import Place, Schema, for_each_seed
-from ...study import Inputs, Story, Study
 from .. import cost, schema, weights
 from ..parts import FROZEN_CHECK, METHODS, OTHER_IMAGES, PREPARE_AUDIT, TITLES, study_engine
 from ..photos import SHOWN

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ...base.errors import LeaklabError
 from ...data.images import CLASSES, ImageSet
-from ...errors import LeaklabError
-from ...tensors import derive_seed, image_layout
+from ...engine.tensors import derive_seed, image_layout
 
 SMALLEST_CLIENT = 2  # batch normalisation and the label defences need two images
 

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from ...auditing import AuditJob, Question
+from ...contract.auditing import AuditJob, Question
 from ...data.images import CLASSES, SIZE, load_images
 from ...data.own.uploads import OwnData
 from ...results import Origin

@@ -4,7 +4,7 @@ import torch
 from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
-from ... import stats
+from ...base import stats
 from ...data.images import SIZE
 from ...results import Row
 from ..parts import METHODS

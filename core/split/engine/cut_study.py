@@ -5,8 +5,9 @@ from functools import partial
 
 import numpy as np
 
+from ...base.progress import Progress
 from ...results import Findings, Row
-from ...work import Checkpoints, Progress
+from ...results.checkpoints import Checkpoints
 from ..cut.spec import CutSpec
 from ..parts import METHODS, OTHER_IMAGES
 from . import gallery

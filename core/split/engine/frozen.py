@@ -9,12 +9,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import interpolate
 
-from ... import stats
+from ...base import stats
+from ...base.progress import Progress
 from ...data.images import ImageSet
-from ...layers import CutNetwork
+from ...engine.layers import CutNetwork
+from ...engine.tensors import generator, seeded
 from ...results import Findings, Row
-from ...tensors import generator, seeded
-from ...work import Checkpoints, Progress
+from ...results.checkpoints import Checkpoints
 from ..spec import SplitSpec
 from .batches import DeviceImages, pixels
 from .network import in_bfloat16

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import adaptive_avg_pool2d, pixel_unshuffle
 
+from ...base.progress import Progress
 from ...data.photos import PHOTOS, bundled_photo, square, to_webp
-from ...layers import CutNetwork
+from ...engine.layers import CutNetwork
+from ...engine.tensors import generator
 from ...results import Findings, Row
 from ...results.schema import OWN_PICTURE
-from ...tensors import generator
-from ...work import Progress
 from ..parts import CONTROL, PRETRAINED
 from ..spec import SplitSpec
 from .batches import pixels

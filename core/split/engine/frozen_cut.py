@@ -8,10 +8,11 @@ from torch import Tensor
 from torch.nn.functional import adaptive_avg_pool2d, cross_entropy
 from torch.utils.flop_counter import FlopCounterMode
 
-from ... import stats
+from ...base import stats
+from ...base.progress import Progress
+from ...engine.tensors import generator
 from ...results import Findings, Row
-from ...tensors import generator
-from ...work import Checkpoints, Progress
+from ...results.checkpoints import Checkpoints
 from ..spec import SplitSpec
 from .batches import pixels
 from .costs import FLOAT

@@ -11,10 +11,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from ... import stats
+from ...base import stats
+from ...base.progress import Progress
+from ...engine.tensors import generator
 from ...results import Findings, Row
-from ...tensors import generator
-from ...work import Checkpoints, Progress
+from ...results.checkpoints import Checkpoints
 from ..noise.spec import NoiseSpec
 from ..parts import NEIGHBOURS, PRETRAINED
 from .batches import pixels

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from ...data.images import CLASSES, SIZE
 from ...data.photos import PHOTOS, SIZES, bundled_photo, square, to_png
+from ...engine.tensors import generator
 from ...results.schema import OWN_PICTURE
-from ...tensors import generator
 from ..parts import DECODERS
 from ..spec import SplitSpec
 from .batches import pixels

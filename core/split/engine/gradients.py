@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from ...base.progress import Progress
 from ...data.images import SIZE
-from ...work import Progress
 from .batches import pixels
 from .training import Tap, Trained, Training, backward, play_round
 

@@ -8,9 +8,10 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from ... import stats
+from ...base import stats
+from ...base.progress import Progress
 from ...results import Findings, Row
-from ...work import Checkpoints, Progress
+from ...results.checkpoints import Checkpoints
 from ..parts import DECODERS, OTHER_IMAGES
 from .batches import DeviceImages, inference_batch, pixels, shuffled_batches
 from .decoders import Decoder

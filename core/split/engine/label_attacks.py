@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d
 
-from ... import stats
+from ...base import stats
+from ...base.progress import Progress
+from ...engine.tensors import image_layout
 from ...results import Findings, Row
-from ...tensors import image_layout
-from ...work import Progress
 from ..parts import GROUP_ATTACKS, NO_GRADIENT, PROBES
 from ..spec import PROBE_SHARE
 from .batches import DeviceImages, inference_batch

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import nn
 
+from ...base.errors import LeaklabError
 from ...data.images import SIZE
-from ...errors import LeaklabError
-from ...tensors import image_layout, seeded
+from ...engine.tensors import image_layout, seeded
 from ..parts import NETWORKS
 from ..spec import SplitSpec
 

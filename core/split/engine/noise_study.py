@@ -11,10 +11,11 @@ import numpy as np
 import torch
 from torch import nn
 
-from ... import stats
-from ...privacy import gaussian_epsilon
+from ...base import stats
+from ...base.privacy import gaussian_epsilon
+from ...base.progress import Progress
 from ...results import Findings, Row
-from ...work import Checkpoints, Progress
+from ...results.checkpoints import Checkpoints
 from ..noise.spec import NoiseSpec
 from ..parts import DEFENCES, IMAGE_DEFENCES, OTHER_IMAGES
 from . import gallery

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate, mse_loss
 
-from ...tensors import generator, image_layout
-from ...work import Progress
+from ...base.progress import Progress
+from ...engine.tensors import generator, image_layout
 from ..spec import SplitSpec
 from .batches import pixels, shuffled_batches
 from .decoders import Residual

@@ -12,8 +12,8 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from ...errors import LeaklabError, cause, require, unknown
-from ...layers import CutNetwork
+from ...base.errors import LeaklabError, cause, require, unknown
+from ...engine.layers import CutNetwork
 from ..parts import PRETRAINED
 from ..spec import SplitSpec
 from ..weights import fetch

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ...tensors import image_layout
+from ...engine.tensors import image_layout
 
 
 class Centre(nn.Module):

@@ -5,10 +5,11 @@ from typing import TypeVar
 
 import torch
 
-from ... import stats
+from ...base import stats
+from ...base.progress import Progress
 from ...data.images import ImageSet
 from ...results import Findings, Row
-from ...work import Checkpoints, Progress
+from ...results.checkpoints import Checkpoints
 from ..parts import STAGES
 from ..spec import SplitSpec
 from .batches import DeviceImages

@@ -14,11 +14,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from ... import stats
-from ...errors import LeaklabError
+from ...base import stats
+from ...base.errors import LeaklabError
+from ...base.progress import Progress
+from ...engine.tensors import generator
 from ...results import Findings, Row
-from ...tensors import generator
-from ...work import Checkpoints, Progress
+from ...results.checkpoints import Checkpoints
 from ..parts import METHODS
 from ..spec import SplitSpec
 from .batches import DeviceImages, augment, inference_batch, partition, pixels, shuffled_batches

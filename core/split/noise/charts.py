@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...parts import GREY, PINK, Label
+from ...base.parts import GREY, PINK, Label
 from ...results import Result, Row
 from ...views.chart import SLIDER, SYMBOLS, Chart, LineChart, axis, error_bars
 from ...views.claims import published

@@ -3,7 +3,7 @@
 There the noise's price is changed answers.
 """
 
-from ...parts import GREEN, Label
+from ...base.parts import GREEN, Label
 from ...results import Row
 from ...views.diagram import hundred
 from ...views.html import Html, sentence

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ...parts import GREEN, Label
+from ...base.parts import GREEN, Label
 from ...results.collection import ResultCollection
 from ...views.chart import Chart
 from ...views.diagram import diagram, hundred, item, party, wire

@@ -4,8 +4,8 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from ...base.spec import Several, setting
 from ...results import Result
-from ...spec import Several, setting
 from ..parts import DEFENCES
 from ..spec import FROZEN, FROZEN_QUICK, QUICK, STANDARD, Cut, SplitSpec
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ...auditing import AuditJob, Form, Question
+from ...base.errors import LeaklabError
+from ...contract.auditing import AuditJob, Form, Question
 from ...data.own.fields import Field
 from ...data.own.limits import MOST_CLASSES
 from ...data.own.remarks import rows_named
 from ...data.own.sheet import Reading, Sheet
-from ...errors import LeaklabError
 from ...results import Origin
 from ..parts import CHECKED, OWN_MODEL
 from ..spec import UnlearnSpec

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ...auditing import AuditJob, Question
+from ...base.errors import LeaklabError
+from ...contract.auditing import AuditJob, Question
 from ...data.own.fields import Field
 from ...data.own.limits import MOST_CLASSES, MOST_USED_COLUMNS
 from ...data.own.uploads import OwnData
 from ...data.tables import Column, Table
-from ...errors import LeaklabError
 from ...results import Origin
 from ..marks import answer_mark, confidence_mark, marked
 from ..parts import CHECKED, LISTED, OWN_MODEL

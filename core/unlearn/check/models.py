@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from ...auditing import AuditJob
+from ...base.errors import LeaklabError, unknown
+from ...contract.auditing import AuditJob
 from ...data.own.sheet import Reading, read_sheet
-from ...errors import LeaklabError, unknown
 from ...results import Origin
 from .job import check_job
 

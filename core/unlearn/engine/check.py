@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from ... import stats
+from ...base import stats
 from ...data.tables import Table
 from ...results import Findings, Row
 from ..marks import WITHDREW, answer_mark, confidence_mark, unmarked

@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from ... import stats
+from ...base import stats
+from ...base.progress import Progress
 from ...data.tables import Table
 from ...results import Coordinate, Findings, Row
-from ...work import Checkpoints, Progress
+from ...results.checkpoints import Checkpoints
 from ..parts import MODELS, OWN_MODEL
 from ..spec import UNTUNED, UnlearnSpec
 from . import informed, outsider

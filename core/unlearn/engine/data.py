@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...base.errors import LeaklabError
 from ...data.encoding import RowEncoder
 from ...data.tables import Column, Table
-from ...errors import LeaklabError
-from ...tensors import derive_seed
+from ...engine.tensors import derive_seed
 from ..marks import WITHDREW, unmarked
 from ..parts import LISTED
 from ..spec import UnlearnSpec

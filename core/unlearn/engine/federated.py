@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...work import Progress
+from ...base.progress import Progress
 from ..parts import GRADIENT_METHODS
 from ..spec import UNTUNED
 from .federation import Clients, LocalSteps, Objective, Round, fedavg, layer_lengths

@@ -14,8 +14,8 @@ from scipy.special import logit
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
-from ...tensors import derive_seed
-from ...work import Progress
+from ...base.progress import Progress
+from ...engine.tensors import derive_seed
 from .outcomes import Outcome, Outcomes
 from .requests import Request, Trial
 

@@ -15,10 +15,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ... import stats
+from ...base import stats
+from ...base.progress import Progress
+from ...engine.tensors import derive_seed
 from ...results import Row
-from ...tensors import derive_seed
-from ...work import Progress
 from ..parts import CANARIES, INFORMED, LISTED, ORDINARY, Audit
 from .data import Data, features
 from .observing import Key, Observer, along_rounds

@@ -11,7 +11,7 @@ from typing import Protocol
 import torch
 from torch import Tensor, nn
 
-from ...tensors import generator
+from ...engine.tensors import generator
 
 Slopes = Callable[[Tensor], Tensor]  # It maps logits (B, V, m) to the loss's derivatives, and may overwrite them.
 

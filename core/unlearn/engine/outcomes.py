@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ...work import Progress
+from ...base.progress import Progress
 from ..spec import UNTUNED
 from .requests import Trial
 

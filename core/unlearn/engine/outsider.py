@@ -18,10 +18,10 @@ from typing import Self
 import numpy as np
 from scipy.stats import rankdata
 
-from ... import stats
+from ...base import stats
+from ...base.progress import Progress
+from ...engine.tensors import derive_seed
 from ...results import Row
-from ...tensors import derive_seed
-from ...work import Progress
 from .data import Rows
 from .observing import Key, Observer, along_rounds
 from .outcomes import Engine

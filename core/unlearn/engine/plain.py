@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from ...errors import LeaklabError
-from ...tensors import seeded
+from ...base.errors import LeaklabError
+from ...engine.tensors import seeded
 from .methods import Training, UnlearningData
 from .outcomes import FLOAT, Outcome, Predict
 from .requests import Request, Trial

@@ -6,7 +6,7 @@ No unlearning method can take that back.
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from ... import stats
+from ...base import stats
 from ...results import Row
 from .data import Data
 

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from ...base.errors import LeaklabError, unknown
 from ...data.tables import Column
-from ...errors import LeaklabError, unknown
+from ...engine.tensors import derive_seed, generator
 from ...results import Coordinate
-from ...tensors import derive_seed, generator
 from ..parts import LISTED, METHODS
 from ..spec import UnlearnSpec
 from .data import Data, Rows

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
-from ... import stats
+from ...base import stats
 from ...results import Row
 from .data import Rows
 from .outcomes import Outcome, Outcomes, Predict

@@ -6,15 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..base.spec import Spec
+from ..data import catalogue
+from ..data.downloads import Announce
+from ..results import Findings, Result
+from ..results.collection import ResultCollection
+from ..results.schema import Schema
+from ..views.claims import Claim
+from ..views.scene import Scene
 from .auditing import AuditJob, OwnAudit
-from .data import catalogue
-from .data.downloads import Announce
-from .results import Findings, Result
-from .results.collection import ResultCollection
-from .results.schema import Schema
-from .spec import Spec
-from .views.claims import Claim
-from .views.scene import Scene
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from .errors import LeaklabError, cause, unknown
+from ..base.errors import LeaklabError, cause, unknown
 from .tensors import seeded
 
 Hook = Callable[[str, Any], Tensor | None]  # It gets a layer's name and output, and may return another output.

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch.overrides import TorchFunctionMode
 
-from .errors import LeaklabError, unknown
+from ..base.errors import LeaklabError, unknown
 
 
 def choose_device(name: str) -> torch.device:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from .metrics import scale_of
-from .results import Row
+from .row import Row
 
 Z = float(stats.norm.ppf(0.975))
 MOST_CORRELATION = 0.9  # Few records can show two attackers as more alike than they are.

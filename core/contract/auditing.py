@@ -4,15 +4,16 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar
 
-from .errors import LeaklabError
+from ..base.errors import LeaklabError
+from ..base.passing import Goal, Tested
+from ..base.settings import validate
+from ..base.spec import OWN, Spec
+from ..results import Result
 from .protection import Protection
-from .results import Result
-from .settings import validate
-from .spec import OWN, Spec
 
 if TYPE_CHECKING:
-    from .data.own.limits import File
-    from .data.own.uploads import OwnData
+    from ..data.own.limits import File
+    from ..data.own.uploads import OwnData
 
 S = TypeVar("S", bound=Spec)
 UNNAMED = OWN + "0" * 24  # This stands for the data until it has been read.
@@ -80,8 +81,9 @@ class OwnAudit:
     prepare: Callable[..., AuditJob]  # It gets the data, the question and the progress, and finds every mistake.
     ask: Callable[..., Question]  # It gets a form and the data.
     usual: Callable[[Any], dict[str, Any]] = lambda spec: {}  # An audit gives that spec these settings by itself.
-    # It tells whether a result meets `--max-advantage`, and says so in Markdown.
-    against_limit: Callable[[Result, float], tuple[bool, str]] | None = None
+    # It returns the record from which a pass is decided. Without it, the study takes no limit.
+    tested: Callable[[Result, Goal], Tested] | None = None
+    takes_limit: Callable[[Any], bool] = lambda spec: True  # It tells which of the study's specs have such a record.
     # It gets the table, the question, a `Goal`, the function `run` and the progress, and returns a `Protection`.
     protect: Callable[..., Protection] | None = None
     # The command line offers these too. Each gets the command `audit`, and returns a command that calls it.

@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .auditing import Question
-from .files import check_apart
-from .protection import Goal, Protection
-from .results import Result
-from .runs.runner import run
-from .studies import studies_taking
-from .work import Progress, Report
+from ..base.files import check_apart
+from ..base.passing import Goal
+from ..base.progress import Progress, Report
+from ..contract.auditing import Question
+from ..contract.protection import Protection
+from ..results import Result
+from ..runs.runner import run
+from ..studies import studies_taking
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from .data.own.sheet import Reading
+    from ..data.own.sheet import Reading
 
 
 def audit(
@@ -50,7 +51,7 @@ def audit(
     function from a DataFrame of rows to their embeddings. `id` is the column that says whose row it is, and
     `missing` are the spellings of a missing cell. Any other keyword is a setting of the study.
     """
-    from .data.own.sheet import Reading
+    from ..data.own.sheet import Reading
 
     source, given = map(_as_path, (data, embeddings))
     study = study or usual_study(source, target)
@@ -86,7 +87,7 @@ def protect(
     `met`, it has the protected `embeddings` and a `transform` for later rows, and both are written if `output` names
     a .npy file. `report` names an HTML file, which is written either way.
     """
-    from .data.own.sheet import Reading
+    from ..data.own.sheet import Reading
 
     source, given, npy, html = map(_as_path, (data, embeddings, output, report))
     question = Question(protecting_study(), target, _listed(sensitive), _listed(known), given, settings=settings)
@@ -107,9 +108,9 @@ def release(
     report: Path | None,
     progress: Report | None,
 ) -> Protection:
-    from .data.own.release import check_release, transform_path, write_release
-    from .reports.protection import write_report
-    from .runs.audits import find_protection
+    from ..data.own.release import check_release, transform_path, write_release
+    from ..reports.protection import write_report
+    from .reading import find_protection
 
     if output:
         check_release(output, source, question.embeddings)
@@ -145,7 +146,7 @@ def usual_study(source: object, target: Hashable) -> str:
 
 
 def answer(source: "Path | pd.DataFrame", question: Question, reading: "Reading", progress: Report | None) -> Result:
-    from .runs.audits import prepare_audit
+    from .reading import prepare_audit
 
     job = prepare_audit(source, question, reading, Progress(progress) if progress else Progress())
     return run(job.spec, progress, own=job.data)

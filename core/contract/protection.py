@@ -7,30 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from .data.transform import Transform
-from .errors import LeaklabError
-from .results import Result, Row
+from ..base.passing import Goal
+from ..data.transform import Transform
+from ..results import Result, Row
 
 # Ours: a useful release keeps this share of the task's AUC above chance, or else of the nearest neighbours.
 LEAST_OF_TASK, LEAST_OF_NEIGHBOURS = 0.5, 0.2
-
-
-@dataclass(frozen=True)
-class Goal:
-    max_advantage: float
-    max_linkage: float | None = None
-
-    def __post_init__(self) -> None:
-        for name, share in vars(self).items():
-            if (share is not None or name == "max_advantage") and not (
-                isinstance(share, int | float) and 0 <= share <= 1
-            ):
-                raise LeaklabError(f"{name!r} (--{name.replace('_', '-')}) takes a share from 0 to 1.")
-
-    def is_met(self, advantage: Row, linkage: Row | None) -> bool:
-        """A limit is met only when the whole interval lies under it."""
-        linked = linkage is not None and self.max_linkage is not None and linkage.bounds[1] > self.max_linkage
-        return advantage.bounds[1] <= self.max_advantage and not linked
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from ..parts import BLUE, GREEN, GREY, PINK
-from ..protection import Candidate, Goal, Protection
+from ..base.parts import BLUE, GREEN, GREY, PINK
+from ..base.passing import Goal
+from ..contract.protection import Candidate, Protection
 from ..results import Row
-from .chart import SHARES, Chart, axis
-from .html import Html, table
-from .scene import Decision, Lines
-from .words import counted, in_sentence, listed, literal, scored, value
+from ..views.chart import SHARES, Chart, axis
+from ..views.html import Html, table
+from ..views.scene import Decision, Lines
+from ..views.words import counted, in_sentence, listed, literal, scored, value
 
 NEAREST = 3
 ABOUT_NOISE = (

@@ -8,15 +8,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..auditing import AuditJob, Question
+from ..base.errors import LeaklabError
+from ..base.passing import Goal
+from ..base.progress import Progress
+from ..contract.auditing import AuditJob, Question
+from ..contract.protection import Protection
 from ..data.own.limits import read_file
 from ..data.own.pictures import open_image_folder
 from ..data.own.sheet import Reading, Sheet, read_sheet
-from ..errors import LeaklabError
-from ..protection import Goal, Protection
+from ..runs.runner import run
 from ..studies import study_named
-from ..work import Progress
-from .runner import run
 
 log = logging.getLogger(__name__)
 

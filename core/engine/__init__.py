@@ -1,0 +1,1 @@
+"""This package holds what the engines of all studies compute with. Like them, it imports torch."""
