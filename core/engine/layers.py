@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
@@ -12,6 +11,7 @@ from torch import Tensor, nn
 
 from ..base.errors import LeaklabError, cause, unknown
 from .tensors import seeded
+from .unwrap import plain_copy
 
 Hook = Callable[[str, Any], Tensor | None]  # It gets a layer's name and output, and may return another output.
 
@@ -34,13 +34,15 @@ class CutNetwork:
         """
         if not isinstance(module, nn.Module) or isinstance(module, torch.jit.ScriptModule):
             raise LeaklabError(f"The network must be a plain torch.nn.Module, and not a {type(module).__name__}.")
-        layers = [name for name, _ in module.named_modules() if name]
+        copy, layers = plain_copy(module)
         if not cuts:
-            raise LeaklabError(f"Name the layers after which the network is cut, such as {', '.join(layers[:3])}.")
+            first = ", ".join(list(layers)[:3])
+            raise LeaklabError(f"Name the layers after which the network is cut, such as {first}.")
         for name in cuts:
             if name not in layers:
                 raise unknown("layer", name, layers)
-        network = cls(deepcopy(module).cpu().float().eval().requires_grad_(False), tuple(dict.fromkeys(cuts)))
+        names = dict.fromkeys(layers[cut] for cut in cuts)
+        network = cls(copy.cpu().float().eval().requires_grad_(False), tuple(names))
         if before:
             network.module.register_forward_pre_hook(before)
         with seeded(examples.device, "cut check"):

@@ -79,6 +79,8 @@ def _record(result: Result, decision: Decision) -> Html:
     facts = {
         "The limit": "None was set." if audit and audit.tested and audit.takes_limit(result.spec) else "",
         f"SHA-256 of {origin.name}": origin.table_sha256,
+        f"SHA-256 of the sha256sum lines of the images in {origin.name}, sorted by path": origin.listing_sha256,
+        f"SHA-256 of the weights in {origin.arguments.get('weights')}": origin.weights_sha256,
         f"SHA-256 of {embeddings}": origin.embeddings_sha256,
         "Hash of the embeddings' numbers": "" if origin.embeddings_sha256 else origin.embeddings_hash,
         "Hash of the rows used": result.provenance.data_hash,

@@ -40,6 +40,8 @@ class Origin(BaseModel):
     embeddings_hash: Plain = ""  # of their numbers
     table_sha256: Plain = ""  # These two are of the files' bytes, where there were files.
     embeddings_sha256: Plain = ""
+    listing_sha256: Plain = ""  # of what `sha256sum` prints for a folder's images, in the order of their paths
+    weights_sha256: Plain = ""  # of the file of a user's network
 
     def __hash__(self) -> int:
         return hash(self.model_dump_json())

@@ -9,6 +9,7 @@ from ..base.errors import LeaklabError
 from ..base.progress import Progress
 from ..contract.auditing import AuditJob, Question
 from ..data.images import PHOTO_SIZE, ImageSet
+from ..data.own.limits import file_sha256
 from ..data.own.pictures import ImageFolder, draw_images, shorter_side
 from ..data.own.uploads import OwnData
 from ..results import Origin
@@ -89,6 +90,8 @@ def prepare(
         arguments=arguments | (network.arguments if network else {}),
         in_python=bool(network and not network.weights),
         notes=tuple(notes),
+        weights_sha256=file_sha256(network.weights) if network and network.weights else "",
+        **folder.hashes(),
     )
     return AuditJob.of(
         spec if spec.frozen else _with_passes(spec, len(images.y_train), settings), OwnData(images, origin)

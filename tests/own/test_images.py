@@ -2,7 +2,10 @@
 
 import io
 import struct
+import subprocess
+import zipfile
 import zlib
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -75,6 +78,16 @@ def test_images_of_8_and_of_16_bits_have_the_names_that_release_0_1_0_gave_them(
     assert prepared(zip_of(), "cut").spec.dataset == "own-be91f224f3b23c8e05f56256"
     deep = zip_of(saved((wave * 65535).astype("u2")) for wave in WAVES)
     assert prepared(deep, "cut").spec.dataset == "own-93fc3cb87fa94c49a1c32d05"
+
+
+def test_a_zip_is_named_by_its_bytes_and_a_folder_by_the_listing_of_its_images():
+    source = Path(zip_of(path="{label} set/{i}.png", more={"notes.txt": b"x"}))
+    assert read(source.name).data.origin.table_sha256 == sha256(source.read_bytes()).hexdigest()
+    with zipfile.ZipFile(source) as archive:
+        archive.extractall("set")
+    listing = "find * -name '*.png' | LC_ALL=C sort | tr '\\n' '\\0' | xargs -0 sha256sum"
+    printed = subprocess.check_output(listing, shell=True, cwd="set")
+    assert read("set").data.origin.listing_sha256 == sha256(printed).hexdigest()
 
 
 def has_the_right_classes(job):

@@ -1,11 +1,15 @@
 """Audits of networks that Leaklab has never seen, and of real models that it downloads."""
 
+from hashlib import sha256
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 from safetensors.torch import save_file
 from torch import nn
+from torch.nn.utils import prune
 from torchvision.models import squeezenet1_1
 
 from core import LeaklabError, audit, load
@@ -98,7 +102,8 @@ def test_a_cut_or_a_size_that_cannot_work_gets_one_sentence(photos, network, cut
 
 
 def test_the_terminal_takes_a_librarys_name_with_its_weights_and_says_how_to_repeat_it(photos, leaklab):
-    save_file(squeezenet1_1(num_classes=2).state_dict(), "net.safetensors")
+    saving = torch.compile(nn.DataParallel(squeezenet1_1(num_classes=2)), backend="eager")
+    save_file(saving.state_dict(), "net.safetensors")
     sizes = "--set image_size=32 --set decoder_images=50 --set decoder_epochs=1 --set gradients=50"
     status, _, error = leaklab(
         f"audit photos --network squeezenet1_1 --weights net.safetensors --cuts features.2 {sizes}"
@@ -106,6 +111,9 @@ def test_the_terminal_takes_a_librarys_name_with_its_weights_and_says_how_to_rep
     assert status == 0, error
     (entry,) = (entry for entry in open_store().find("cut") if not entry.bundled)
     assert entry.key in leaklab(repeat(entry.load()).removeprefix("leaklab "))[1]
+    written_up = report([entry.load()])
+    assert sha256(Path("net.safetensors").read_bytes()).hexdigest() in written_up
+    assert entry.load().provenance.origin.listing_sha256 in written_up
     for name, words in (("resnet18", "weights of another network"), ("timm:resnet81", "did you mean")):
         status, _, error = leaklab(f"audit photos --network {name} --weights net.safetensors --cuts layer1")
         assert (status, words in error) == (2, True), error
@@ -117,7 +125,8 @@ def test_an_mlp_leaks_at_an_identity_layer_and_not_behind_noise(cut, leaks):
     table = pd.DataFrame({"ill": random.integers(2, size=600), "age": random.normal(size=600)})
     table["left"] = random.integers(2, size=600)
     network = nn.Sequential(nn.Identity(), nn.Linear(2, 6), Static(), nn.Linear(6, 2))
-    result = audit(table, "left", sensitive="ill", network=network, cuts=[cut], **BRIEF)
+    prune.l1_unstructured(network[1], "weight", 0.5)
+    result = audit(table, "left", sensitive="ill", network=nn.DataParallel(network), cuts=[f"module.{cut}"], **BRIEF)
     assert by_verdict(result)["leaks"] == leaks
     with pytest.raises(LeaklabError, match="does not take an input of size 3 "):
         audit(table.assign(more=table["age"] ** 2), "left", network=network, cuts=[cut])

@@ -27,7 +27,7 @@ def encoder(
         columns = f"the {rows.shape[1]} columns that are neither the target nor ignored"
         advice = f"it gets {columns}, or what 'preprocess' makes of them"
         network = network or CutNetwork.of(module, [cut], inputs[:8], advice)
-        return network.send(inputs, [cut])[0].flatten(1)
+        return network.send(inputs, network.cuts)[0].flatten(1)
 
     return encode
 

@@ -40,6 +40,14 @@ def read_file(path: Path) -> File:
         raise LeaklabError(f"{path} cannot be read: {error.strerror}.") from error
 
 
+def file_sha256(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise LeaklabError(f"{path} cannot be read: {error.strerror}.") from error
+
+
 def check_size(name: str, size: int, most: int = MOST_MEGABYTES) -> None:
     if size > most * 10**6:
         raise LeaklabError(f"{name} holds more than the limit of {most:,} MB; give a part of it.")

@@ -3,7 +3,9 @@
 A zip is read in place, and never unpacked.
 """
 
+import hashlib
 import io
+import os
 import zipfile
 import zlib
 from collections import defaultdict
@@ -11,6 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +22,7 @@ from ...base.progress import Progress
 from ..images import SIZE, ImageSet
 from ..photos import MOST_MEGABYTES, Photo, Span, extent, open_photo, scale, square, viewable
 from .folders import NEARLY_ALL, find_classes
-from .limits import FEWEST_IMAGES, MOST_CLASSES, MOST_ZIP_ENTRIES, MOST_ZIP_MEGABYTES, File, check_size
+from .limits import FEWEST_IMAGES, MOST_CLASSES, MOST_ZIP_ENTRIES, MOST_ZIP_MEGABYTES, File, check_size, file_sha256
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif"}
 LITTER = {"thumbs.db", "desktop.ini"}
@@ -38,6 +41,7 @@ class Picture:
 class ImageFolder:
     """This class holds the pictures that were found, none of them opened yet."""
 
+    source: File | Path
     name: str
     pictures: list[Picture]
     labels: np.ndarray
@@ -55,6 +59,16 @@ class ImageFolder:
         more = f", like {len(self.others) - 1:,} more" if len(self.others) > 1 else ""
         return f"Skipped {self.others[0]}{more}: it is in none of the formats of images." if self.others else ""
 
+    def hashes(self) -> dict[str, Any]:
+        """Return the field of `Origin` that names these bytes: a zip's SHA-256, or that of a folder's listing."""
+        if isinstance(self.source, File):
+            return {"table_sha256": self.source.sha256}
+        if not self.source.is_dir():
+            return {"table_sha256": file_sha256(self.source)}
+        paths = sorted("/".join(picture.parts) for picture in self.pictures)
+        listing = "".join(f"{file_sha256(self.source / path)}  {path}\n" for path in paths)
+        return {"listing_sha256": hashlib.sha256(os.fsencode(listing)).hexdigest()}
+
 
 def open_image_folder(source: File | Path, level: str | None = None, needs_classes: bool = True) -> ImageFolder:
     name = source.name if isinstance(source, File) else source.resolve().name
@@ -69,11 +83,11 @@ def open_image_folder(source: File | Path, level: str | None = None, needs_class
         path = "/".join(largest.parts)
         raise LeaklabError(f"{path} in {name} is past the limit of {MOST_MEGABYTES} MB an image; make it smaller.")
     if not needs_classes and len({each.parts[:-1] for each in pictures}) == 1:
-        return ImageFolder(name, pictures, np.zeros(len(pictures), np.int64), [name], others)
+        return ImageFolder(source, name, pictures, np.zeros(len(pictures), np.int64), [name], others)
     classes, labels = np.unique(find_classes(name, [each.parts for each in pictures], level), return_inverse=True)
     if not 2 <= len(classes) <= MOST_CLASSES:
         raise LeaklabError(f"{name} must have 2 to {MOST_CLASSES} classes, and its subfolders make {len(classes):,}.")
-    return ImageFolder(name, pictures, labels.astype(np.int64), classes.tolist(), others, level)
+    return ImageFolder(source, name, pictures, labels.astype(np.int64), classes.tolist(), others, level)
 
 
 def _in_folder(folder: Path) -> list[Picture]:

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from ...base.errors import LeaklabError, cause, require, unknown
 from ...engine.layers import CutNetwork
+from ...engine.unwrap import plain_name, plain_weights
 from ..parts import PRETRAINED
 from ..spec import SplitSpec
 from ..weights import fetch
@@ -40,7 +41,7 @@ def dinov2(weights: Path) -> nn.Module:
 
 def _with_weights(module: nn.Module, weights: Path) -> nn.Module:
     try:
-        module.load_state_dict(safetensors.torch.load_file(weights))
+        module.load_state_dict(plain_weights(safetensors.torch.load_file(weights), module))
     except (OSError, safetensors.SafetensorError) as error:
         raise LeaklabError(f"{weights.name} cannot be read as safetensors ({cause(error)}).") from error
     except RuntimeError as error:
@@ -92,13 +93,14 @@ def load_named(name: str, weights: Path) -> nn.Module:
 
 
 def _outputs(weights: Path) -> int:
-    """A network that was fine-tuned has its own number of classes, which is the length of its classifier's bias."""
+    """Return the number of classes of the saved classifier, since a network that was fine-tuned has its own."""
     try:
         with safetensors.safe_open(weights, "pt") as file:
-            names = sorted(name for name in file.keys() if name.startswith(("fc.", "head", "classifier")))  # noqa: SIM118
-            return int(file.get_slice(names[-1]).get_shape()[0]) if names else 0
+            shapes = {plain_name(name): file.get_slice(name).get_shape() for name in file.keys()}  # noqa: SIM118
     except (OSError, safetensors.SafetensorError) as error:
         raise LeaklabError(f"{weights.name} cannot be read as safetensors ({cause(error)}).") from error
+    head = [name for name in shapes if name.startswith(("fc.", "head", "classifier"))]
+    return int(shapes[max(head)][0]) if head else 0
 
 
 def cut_own(module: object, cuts: Sequence[str], spec: SplitSpec, examples: np.ndarray) -> CutNetwork:
