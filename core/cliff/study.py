@@ -80,7 +80,7 @@ STUDY = Study(
         own("own:ask"),
         own("own:usual"),
         tested,
-        own("protect:protect"),
+        protect=own("protect:protect"),
     ),
     titles=TITLES,
     describe=_describe,
