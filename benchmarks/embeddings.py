@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from core.base import paths
-from core.data.own.release import write_release
+from core.data.own.release import write_vectors
 
 from .measure import in_own_process
 from .server import LEAKLAB
@@ -37,7 +37,8 @@ def write_files(folder: Path, rows: int, width: int) -> None:
         for piece in np.array_split(planted, -(-rows // PIECE)):
             yield random.standard_normal((len(piece), width), np.float32) + piece @ directions
 
-    write_release(folder / "embeddings.npy", pieces())
+    with (folder / "embeddings.npy").open("wb") as file:
+        write_vectors(file, ".npy", None, pieces())
 
 
 def timed(title: str, command: list[str | Path], folder: Path) -> None:

@@ -1,11 +1,13 @@
 """This module writes files so that a reader sees them whole or not at all, and a failure gives a sentence."""
 
+import hashlib
 import os
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from glob import escape
-from itertools import product
 from pathlib import Path
 from typing import BinaryIO
 
@@ -25,7 +27,7 @@ def writing(path: Path) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path, private: bool = False) -> Iterator[BinaryIO]:
     """Yield a file that takes the path's place once it has been written whole."""
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
+    partial = _partial(path)
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         partial.touch(0o600 if private else 0o666)
@@ -44,19 +46,58 @@ def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
         file.write(content)
 
 
-def check_output(path: Path, *suffixes: str) -> None:
-    """Refuse a file with another suffix, so that a slip never overwrites the data."""
-    if path.suffix.lower() not in suffixes:
-        raise LeaklabError(f"The file to write must end in {' or '.join(suffixes)}, and {path} does not.")
-    if path.is_dir():
-        raise LeaklabError(f"{path} is a folder; give the name of the file to write.")
+@dataclass(frozen=True)
+class Draft:
+    """A draft is a file that is being written, and does not have its name yet."""
+
+    path: Path
+    file: BinaryIO
+    partial: Path | None  # This is its name until then, if it needs one.
+
+    def finish(self) -> None:
+        with writing(self.path):
+            self.file.flush()
+            os.fsync(self.file.fileno())
+
+    @cached_property
+    def sha256(self) -> str:
+        """Return the SHA-256 of the file, which has been written whole."""
+        self.file.seek(0)
+        return hashlib.file_digest(self.file, "sha256").hexdigest()  # type: ignore[arg-type]
+
+    def place(self) -> None:
+        with writing(self.path):
+            if self.partial:
+                self.file.close()
+                self.partial.replace(self.path)
+            else:  # Only with a descriptor does `link` follow the entry in /proc to the file itself.
+                self.path.unlink(missing_ok=True)
+                os.link(f"/proc/self/fd/{self.file.fileno()}", self.path, src_dir_fd=self.file.fileno())
 
 
-def check_apart(outputs: Iterable[Path], inputs: Iterable[object]) -> None:
-    """Refuse to write over an input, by whatever name or link it is reached."""
-    for output, source in product(outputs, (each for each in inputs if isinstance(each, Path))):
-        if output.exists() and source.exists() and output.samefile(source):
-            raise LeaklabError(f"{output} is one of the inputs, which are never overwritten; choose another name.")
+@contextmanager
+def drafting(path: Path, private: bool = False) -> Iterator[Draft]:
+    """Yield a draft of a file in a user's folder. It is gone afterwards, unless it was placed.
+
+    On Linux it has no name, so even a kill leaves nothing. Elsewhere the next draft removes what a kill left.
+    """
+    mode, partial = 0o600 if private else 0o666, None
+    with writing(path), ExitStack() as stack:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        remove_partial(path)
+        try:
+            descriptor = os.open(path.parent, os.O_TMPFILE | os.O_RDWR, mode)
+        except (AttributeError, OSError):
+            partial = _partial(path)
+            partial.touch(mode)
+            stack.callback(partial.unlink, missing_ok=True)
+        yield Draft(
+            path, stack.enter_context(partial.open("r+b") if partial else os.fdopen(descriptor, "r+b")), partial
+        )
+
+
+def _partial(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
 
 
 def remove_partial(path: Path) -> None:

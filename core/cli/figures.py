@@ -10,6 +10,7 @@ from ..base.errors import LeaklabError
 from ..base.settings import parse_settings
 from ..reports.exports import exhibits, save_figure, save_table
 from ..studies import load
+from .options import Force
 from .results import Keys
 
 app = typer.Typer()
@@ -17,12 +18,12 @@ FIGURE = """Write a chart as SVG, PDF or PNG. Without -o, list a result's charts
 
 \b
 Examples:
-  leaklab figure KEY -o main.pdf
+  leaklab figure KEY -o results-chart.pdf
   leaklab figure KEY KEY KEY --metric f1 --against skew --at method=retrain --at rate=0.05 -o skew.pdf
 """
 TABLE = """Write a table as LaTeX. Without -o, list a result's tables. The options are those of `figure`.
 
-Example: leaklab table KEY -o main.tex
+Example: leaklab table KEY -o results-table.tex
 """
 
 
@@ -38,9 +39,10 @@ def _command(save: Callable[..., None], kind: str) -> Callable[..., None]:
         at: Annotated[
             list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set a control, or with --metric a coordinate.")
         ] = None,
+        force: Force = False,
     ) -> None:
         if output:
-            save(keys, output, name, metric=metric, against=against, at=parse_settings(at or []))
+            save(keys, output, name, metric=metric, against=against, at=parse_settings(at or []), force=force)
         elif len(keys) > 1:
             raise LeaklabError("Name the file to write with -o.")
         else:

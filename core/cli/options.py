@@ -13,6 +13,7 @@ Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE"
 Device = Annotated[str | None, typer.Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Records = Annotated[bool, typer.Option("--records", help="Include the example records that the result holds.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace a file that this command did not write.")]
 
 
 def given(**options: str | None) -> dict[str, str]:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from ..base.errors import LeaklabError
-from ..base.files import check_apart, check_output, write_atomically
+from ..base.outputs import claim
 from ..base.passing import Goal, rule
 from ..base.settings import parse_settings
 from ..contract.auditing import Question
@@ -22,7 +22,7 @@ from ..views.scene import Decision
 from ..views.words import plain
 from ..workflows import audit as api
 from . import terminal
-from .options import AsJson, Device, Preset, Settings, given
+from .options import AsJson, Device, Force, Preset, Settings, given
 from .results import write_report
 
 app = typer.Typer()
@@ -124,6 +124,7 @@ def audit(
     ] = None,
     weights: Annotated[str | None, typer.Option(metavar="FILE", help="That network's safetensors file.")] = None,
     cuts: Annotated[Columns, typer.Option(metavar="LAYER", help="A layer after which that network is cut.")] = None,
+    force: Force = False,
 ) -> None:
     """Find out what your own data gives away. It stays on this machine, and no copy of it is kept.
 
@@ -142,11 +143,9 @@ def audit(
     goal, own_audit = None if max_advantage is None else Goal(max_advantage), study_named(study).audit
     if goal and not (own_audit and own_audit.tested):
         raise LeaklabError("--max-advantage is for audits of embeddings and for checks of forgetting.")
-    if report:
-        check_output(report, ".html", ".htm")
-    if risks:
-        check_output(risks, ".csv")
-    check_apart(filter(None, (report, risks)), [data, embeddings])
+    inputs = [data, embeddings, weights and Path(weights)]
+    html = report and claim(report, "audit", ".html", ".htm", force=force, inputs=inputs)
+    csv = risks and claim(risks, "audit", ".csv", force=force, inputs=inputs)
     question = Question(study, target, sensitive or (), known or (), embeddings, defences, chosen)
     reading = Reading(encoding, sheet, decimal, dates, parse_kinds(kinds), missing, id_column, classes)
     with terminal.progress_bar() as progress:
@@ -161,10 +160,10 @@ def audit(
         outcome = f"At most an advantage of {max_advantage:.1%}. It was {'met' if met else 'not met'}."
         decision = Decision(said, {"The limit": outcome}, repeat=f"{repeat(result)} --max-advantage {max_advantage}")
         _tell(map(plain, said))
-    if risks:
-        write_atomically(risks, to_csv(scene_of(result).per_person()).encode(), private=True)
-    if report:
-        write_report([result], report, decision=decision)
+    if csv:
+        csv.write(to_csv(scene_of(result).per_person()).encode(), private=True)
+    if html:
+        write_report([result], html, decision=decision)
     if not met:
         raise typer.Exit(TOO_MUCH)
 

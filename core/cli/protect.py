@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..base.files import check_output
+from ..base.outputs import claim
 from ..base.passing import Goal
 from ..base.settings import parse_settings
 from ..contract.auditing import Question
@@ -18,7 +18,7 @@ from ..studies import scene_of
 from ..views.words import plain
 from ..workflows import audit as api
 from . import terminal
-from .options import AsJson, Device, Settings, given
+from .options import AsJson, Device, Force, Settings, given
 from .own import TOO_MUCH, Columns, Dates, Decimal, Encoding, Id, Kinds, Missing, SheetName, parse_kinds
 
 app = typer.Typer()
@@ -49,6 +49,7 @@ def protect(
     missing: Missing = None,
     id_column: Id = None,
     as_json: AsJson = False,
+    force: Force = False,
 ) -> None:
     """Write the most useful release of your embeddings that meets a limit, and a transform for later rows.
 
@@ -62,13 +63,11 @@ def protect(
     from ..data.own.release import transform_path
     from ..data.own.sheet import Reading
 
-    if report:
-        check_output(report, ".html", ".htm")
     chosen = given(device=device) | parse_settings(settings or [])
     question = Question(api.protecting_study(), target, sensitive, known or (), embeddings, settings=chosen)
     reading = Reading(encoding, sheet, decimal, dates, parse_kinds(kinds), missing, id_column)
     with terminal.progress_bar() as progress:
-        found = api.release(table, question, reading, Goal(max_advantage, max_linkage), output, report, progress)
+        found = api.release(table, question, reading, Goal(max_advantage, max_linkage), output, report, progress, force)
     print(*map(as_text, scene_of(found.result).notes()), sep="\n", file=sys.stderr)
     sentences = [*shown.finding(found), *shown.cautions(found)]
     if as_json:
@@ -90,15 +89,16 @@ def transform(
     embeddings: Embeddings,
     output: Output,
     id_column: Id = None,
+    force: Force = False,
 ) -> None:
     """Protect new rows as `protect` did the earlier ones. It needs no table and no secret.
 
     Example: leaklab transform protected.transform.safetensors --embeddings today.npy -o today-protected.npy
     """
     from ..data.own.large import open_embeddings
-    from ..data.own.release import check_release, write_release
+    from ..data.own.release import SUFFIXES, write_later_rows
 
-    check_release(output, saved, embeddings)
+    claimed = claim(output, "transform", *SUFFIXES, force=force, inputs=[saved, embeddings])
     defence, found = Transform.load(saved), open_embeddings(embeddings, id_column)
-    write_release(output, map(defence, found.pieces()))
+    write_later_rows(claimed, found, defence)
     print(*map(as_text, found.notes), f"The embeddings are in {output}", sep="\n", file=sys.stderr)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..base.errors import LeaklabError
-from ..base.files import check_output, write_atomically
+from ..base.outputs import Output, claim
 from ..base.settings import parse_settings
 from ..data.own.limits import read_file
 from ..reports.tidy import tidy_records
@@ -18,7 +18,7 @@ from ..runs import keeping
 from ..studies import load, open_store
 from ..views.scene import Decision
 from . import terminal
-from .options import STUDY_NAMES, AsJson, Records
+from .options import STUDY_NAMES, AsJson, Force, Records
 
 app = typer.Typer()
 Keys = Annotated[list[str], typer.Argument(metavar="KEY...", help="As `leaklab results` lists them.")]
@@ -51,20 +51,23 @@ def report(
     keys: Keys,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.html", help="The file to write.")],
     records: Records = False,
+    force: Force = False,
 ) -> None:
     """Write one HTML file, which opens offline, about one or more results.
 
     Example: leaklab report KEY -o report.html
     """
-    check_output(output, ".html", ".htm")
-    write_report([load(key) for key in keys], output, records)
+    claimed = claim(output, "report", ".html", ".htm", force=force)
+    write_report([load(key) for key in keys], claimed, records)
 
 
-def write_report(found: Sequence[Result], path: Path, records: bool = False, decision: Decision | None = None) -> None:
+def write_report(
+    found: Sequence[Result], output: Output, records: bool = False, decision: Decision | None = None
+) -> None:
     from ..reports.report import report  # which imports Plotly
 
-    write_atomically(path, report(found, records, decision).encode())
-    print(f"The report is in {path}", file=sys.stderr)
+    output.write(report(found, records, decision).encode())
+    print(f"The report is in {output.path}", file=sys.stderr)
 
 
 @app.command()
@@ -74,6 +77,7 @@ def site(
         list[str] | None, typer.Option("--result", metavar="KEY", help="Show this result on its study's page.")
     ] = None,
     records: Records = False,
+    force: Force = False,
 ) -> None:
     """Write the overview, the tour and the explorers as static files, for a disk or any web host.
 
@@ -81,7 +85,7 @@ def site(
     """
     from ..reports.site import write_site
 
-    write_site(output, [load(key) for key in keys or ()], records)
+    write_site(output, [load(key) for key in keys or ()], records, force)
     print(f"The site starts at {output / 'index.html'}", file=sys.stderr)
 
 
@@ -90,13 +94,13 @@ def export(
     key: Annotated[str, typer.Argument(metavar="KEY", help="As `leaklab results` lists it.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.zip", help="The file to write.")],
     records: Records = False,
+    force: Force = False,
 ) -> None:
     """Write a result to a file, for another machine to import.
 
     Example: leaklab export KEY -o result.zip
     """
-    check_output(output, ".zip")
-    write_atomically(output, keeping.export_result(load(key), records))
+    claim(output, "export", ".zip", force=force).write(keeping.export_result(load(key), records))
 
 
 @app.command("import")

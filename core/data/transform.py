@@ -1,5 +1,6 @@
 """This module holds a fitted defence as plain data, which applies to new embeddings without their secrets."""
 
+import os
 from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
@@ -7,12 +8,13 @@ from typing import Any, Self
 
 import numpy as np
 import safetensors.numpy
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 
 from ..base.errors import LeaklabError
-from ..base.files import write_atomically
+from ..base.outputs import claim, sha256_of
 
 FORMAT = 1
+SUFFIX = ".transform.safetensors"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Transform:
 
     def without_noise(self, embeddings: np.ndarray) -> np.ndarray:
         """Return what anyone can compute who has the embedding and knows the defence."""
+        if self.takes and _is_packed(np.asarray(embeddings), self.takes):
+            embeddings = unpacked(embeddings)
         if self.takes and np.shape(embeddings)[1:] != (self.takes,):
             shape = np.shape(embeddings)
             raise LeaklabError(f"The transform takes rows of {self.takes:,} numbers, and these have the shape {shape}.")
@@ -43,21 +47,30 @@ class Transform:
         return (vectors > 0).astype(np.float32) if self.signs else vectors
 
     def __call__(self, embeddings: np.ndarray, random: np.random.Generator | None = None) -> np.ndarray:
-        """The noise is fresh in every call. Unless a generator is given, it comes from the system and has no seed."""
+        """Return the protected embeddings. The noise is fresh, and secure unless a study gives its seeded generator."""
         vectors = self.without_noise(embeddings)
         if not self.sigma:
             return vectors
+        if random is None:
+            return vectors + self.sigma * _secure_normal(vectors.size).reshape(vectors.shape)
         return vectors + self.sigma * np.random.default_rng(random).standard_normal(vectors.shape, dtype=np.float32)
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write a safetensors file, which holds numbers and no code."""
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """Write a safetensors file, which holds numbers and no code. Another's file is replaced only with `force`."""
+        claim(Path(path), "Transform.save", force=force).write(self.to_bytes(), private=True)
+
+    def to_bytes(self, release: dict[str, str] | None = None) -> bytes:
+        """Return the file's content. `release` has the `suffix` and the `sha256` of the file written beside it."""
         given = {name: np.array(value, float, order="C") for name, value in vars(self).items() if value is not None}
-        write_atomically(Path(path), safetensors.numpy.save(given | {"format": np.array(FORMAT)}), private=True)
+        return safetensors.numpy.save(given | {"format": np.array(FORMAT)}, release)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
+        """Read a transform, and refuse one that lies beside another release than its own."""
         try:
-            stored = safetensors.numpy.load_file(path)
+            with safe_open(path, "numpy") as file:
+                stored, release = {name: file.get_tensor(name) for name in file.keys()}, file.metadata()  # noqa: SIM118
+            _check_beside(Path(path), release or {})
         except (OSError, SafetensorError) as error:
             raise LeaklabError(f"{path} cannot be read as a transform; give the file that `protect` wrote.") from error
         names = {each.name for each in fields(cls)}
@@ -66,3 +79,34 @@ class Transform:
         kinds = {"width": int, "takes": int, "clipped": bool, "signs": bool, "scale": float, "sigma": float}
         values: dict[str, Any] = {name: kinds[name](each) if name in kinds else each for name, each in stored.items()}
         return cls(**values)
+
+
+def unpacked(vectors: np.ndarray) -> np.ndarray:
+    """Return the bits of rows of signed or unsigned bytes, eight for each number, with the highest bit first."""
+    return np.unpackbits((np.asarray(vectors).astype(np.int16) & 255).astype(np.uint8), axis=1).astype(np.float32)
+
+
+def _is_packed(vectors: np.ndarray, bits: int) -> bool:
+    if vectors.ndim != 2 or 8 * vectors.shape[1] != bits:
+        return False
+    return bool(np.all((vectors >= -128) & (vectors <= 255) & (vectors == vectors.round())))
+
+
+def _secure_normal(count: int) -> np.ndarray:
+    """Draw standard normal numbers from the operating system's secure generator, by Box and Muller's transform.
+
+    NumPy's generators are not secure: whoever knows enough of the rows could work out the noise on the others.
+    """
+    words = np.frombuffer(os.urandom(8 * -(-count // 2)), np.uint32).reshape(2, -1)
+    uniform = (words.astype(np.float32) + 0.5) / 2**32  # It is never 0, which has no logarithm.
+    radius, angle = np.sqrt(-2 * np.log(uniform[0])), 2 * np.pi * uniform[1]
+    return np.concatenate([radius * np.cos(angle), radius * np.sin(angle)])[:count]
+
+
+def _check_beside(path: Path, release: dict[str, str]) -> None:
+    beside = path.parent / (path.name.removesuffix(SUFFIX) + release.get("suffix", ""))
+    if "sha256" in release and beside.is_file() and sha256_of(beside) != release["sha256"]:
+        raise LeaklabError(
+            f"{path} was written with another release than {beside}; use that release's own transform, "
+            "or move this one to a folder of its own."
+        )

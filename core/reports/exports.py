@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..base.errors import LeaklabError, unknown
-from ..base.files import check_output, write_atomically
+from ..base.outputs import claim
 from ..results import Result
 from ..results.collection import ResultCollection
 from ..results.store import usual_first
@@ -41,19 +41,21 @@ def save_figure(
     metric: str | None = None,
     against: str | None = None,
     at: Mapping[str, Any] | None = None,
+    force: bool = False,
 ) -> None:
     """Write a chart as SVG, PDF or PNG, without the slider's mark. That takes Chrome or Chromium.
 
     Give one result and the `name` of one of its charts; `at` then sets the page's controls. Or give several, with a
-    `metric` and the setting that it is plotted `against`; `at` then fixes coordinates.
+    `metric` and the setting that it is plotted `against`; `at` then fixes coordinates. A file that this function
+    did not write is replaced only with `force`.
     """
-    check_output(path := Path(path), *FORMATS)
+    output = claim(Path(path), "figure", *FORMATS, force=force)
     found = _loaded(results)
     if trend := _trend(found, metric, against, at):
         chart = trend.chart()
     else:
         chart = _named("chart", name, exhibits(found[0], at or {}).charts)
-    write_atomically(path, _drawn(chart, path.suffix.lower()[1:]))
+    output.write(_drawn(chart, output.path.suffix.lower()[1:]))
 
 
 def save_table(
@@ -64,17 +66,18 @@ def save_table(
     metric: str | None = None,
     against: str | None = None,
     at: Mapping[str, Any] | None = None,
+    force: bool = False,
 ) -> None:
     """Write a table as LaTeX, for the package booktabs. The arguments are those of `save_figure`."""
     from .latex import to_latex  # which imports pandas
 
-    check_output(path := Path(path), ".tex")
+    output = claim(Path(path), "table", ".tex", force=force)
     found = _loaded(results)
     if trend := _trend(found, metric, against, at):
         table = trend.table()
     else:
         table = _named("table", name, exhibits(found[0], at or {}).tables)
-    write_atomically(path, to_latex(table).encode())
+    output.write(to_latex(table).encode())
 
 
 def exhibits(result: Result, at: Choices) -> Exhibits:

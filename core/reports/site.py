@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
 
 from ..base import paths
 from ..base.errors import LeaklabError
-from ..base.files import write_atomically
+from ..base.outputs import claim
 from ..results import Result
 from ..results.store import BUNDLED, first_whole, usual_first
 from ..studies import STUDIES, holds_records, open_store, scene_of, without_records
@@ -21,16 +22,17 @@ from . import overview, tour
 # The browser itself refuses to fetch anything from another host.
 POLICY = "default-src 'none'; img-src 'self' file: data: blob:; style-src 'self' file: 'unsafe-inline'; "
 POLICY += "script-src 'self' file:"
+PICTURES = ("logo.svg", "icon.svg")
 GENERATOR = Html('<meta name="generator" content="Leaklab">')
 
 
-def write_site(folder: Path, named: Sequence[Result] = (), records: bool = False) -> None:
+def write_site(folder: Path, named: Sequence[Result] = (), records: bool = False, force: bool = False) -> None:
     """Each page shows its usual bundled result, or else the named one. That holds no record unless `records` is set."""
-    index = folder / "index.html"
-    if index.is_file() and GENERATOR.encode() not in index.read_bytes():
-        raise LeaklabError(f"{index} was not written by Leaklab; choose another folder, so that it is not lost.")
-    for name, content in site_files(_scenes(named, records)).items():
-        write_atomically(folder / name, content)
+    files = _files(_scenes(named, records))
+    outputs = [claim(folder / name, "site", force=force) for name in files]
+    contents = [make() for make in files.values()]
+    for output, content in zip(outputs, contents, strict=True):
+        output.write(content)
 
 
 def _scenes(named: Sequence[Result], records: bool) -> list[Scene]:
@@ -43,23 +45,24 @@ def _scenes(named: Sequence[Result], records: bool) -> list[Scene]:
     return [scene_of(chosen[study]) for study in STUDIES if study in chosen]
 
 
-def site_files(scenes: Sequence[Scene]) -> dict[str, bytes]:
+def _files(scenes: Sequence[Scene]) -> dict[str, Callable[[], bytes]]:
+    """Return the name of each file, with a function that makes its content."""
+
     def beside(name: str) -> str:
         return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
+    def study_page(scene: Scene) -> bytes:
+        return _page(_file(scene), STUDIES[scene.result.study].question, scenes, *_study(scene))
+
     slides = tour.slides()
-    texts = {
-        "index.html": _page("index.html", overview.TITLE, scenes, *_overview(scenes, slides)),
-        **{
-            _file(each): _page(_file(each), STUDIES[each.result.study].question, scenes, *_study(each))
-            for each in scenes
-        },
-        **{_slide_file(index): _slide(slides, index) for index in range(len(slides))},
-        "leaklab.css": static.styles() + beside("site.css"),
-        "leaklab.js": static.scripts() + beside("site.js"),
+    return {
+        "index.html": lambda: _page("index.html", overview.TITLE, scenes, *_overview(scenes, slides)),
+        **{_file(each): partial(study_page, each) for each in scenes},
+        **{_slide_file(index): partial(_slide, slides, index) for index in range(len(slides))},
+        "leaklab.css": (static.styles() + beside("site.css")).encode,
+        "leaklab.js": (static.scripts() + beside("site.js")).encode,
+        **{file.name: file.read_bytes for file in (static.plotly_file(), *map(paths.ASSETS.joinpath, PICTURES))},
     }
-    copied = (static.plotly_file(), paths.ASSETS / "logo.svg", paths.ASSETS / "icon.svg")
-    return {name: text.encode() for name, text in texts.items()} | {file.name: file.read_bytes() for file in copied}
 
 
 def _file(scene: Scene) -> str:
@@ -70,7 +73,7 @@ def _slide_file(index: int) -> str:
     return f"tour-{index + 1}.html" if index else "tour.html"
 
 
-def _document(title: str, *body: Html, classes: str = "") -> str:
+def _document(title: str, *body: Html, classes: str = "") -> bytes:
     head = (
         Html('<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'),
         Html('<meta http-equiv="Content-Security-Policy" content="{}">').format(POLICY),
@@ -79,10 +82,10 @@ def _document(title: str, *body: Html, classes: str = "") -> str:
         Html('<link rel="icon" href="icon.svg"><link rel="stylesheet" href="leaklab.css">'),
     )
     content = tag("body", classes, *body, tag("script", "", src="leaklab.js"))
-    return f"<!doctype html>{tag('html', '', tag('head', '', *head), content, lang='en')}"
+    return f"<!doctype html>{tag('html', '', tag('head', '', *head), content, lang='en')}".encode()
 
 
-def _page(file: str, title: str, scenes: Sequence[Scene], *content: Html) -> str:
+def _page(file: str, title: str, scenes: Sequence[Scene], *content: Html) -> bytes:
     titles = {"index.html": "Overview", _slide_file(0): "Tour"}
     titles |= {_file(scene): STUDIES[scene.result.study].title for scene in scenes}
     links = (
@@ -92,7 +95,7 @@ def _page(file: str, title: str, scenes: Sequence[Scene], *content: Html) -> str
     return _document(titles[file], navigation, tag("main", "", tag("h1", "", title), *content))
 
 
-def _slide(slides: Sequence[tour.Slide], index: int) -> str:
+def _slide(slides: Sequence[tour.Slide], index: int) -> bytes:
     slide, last = slides[index], index == len(slides) - 1
     bar = (
         tag("p", "ll-kicker", slide.kicker),

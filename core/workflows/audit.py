@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..base.files import check_apart
 from ..base.passing import Goal
 from ..base.progress import Progress, Report
 from ..contract.auditing import Question
@@ -78,6 +77,7 @@ def protect(
     dates: str | None = None,
     id: Hashable = None,
     missing: str | float | Iterable[str | float] | None = None,
+    force: bool = False,
     progress: Report | None = None,
     **settings: Any,
 ) -> Protection:
@@ -85,14 +85,15 @@ def protect(
 
     The arguments are those of `audit`. `max_linkage` also limits the share of people who are found. If the outcome is
     `met`, it has the protected `embeddings` and a `transform` for later rows, and both are written if `output` names
-    a .npy file. `report` names an HTML file, which is written either way.
+    a .npy file. `report` names an HTML file, which is written either way. A file that `protect` did not write is
+    replaced only with `force`.
     """
     from ..data.own.sheet import Reading
 
     source, given, npy, html = map(_as_path, (data, embeddings, output, report))
     question = Question(protecting_study(), target, _listed(sensitive), _listed(known), given, settings=settings)
     reading = Reading(encoding, sheet, decimal, dates, kinds or {}, _spellings(missing), id)
-    return release(source, question, reading, Goal(max_advantage, max_linkage), npy, html, progress)
+    return release(source, question, reading, Goal(max_advantage, max_linkage), npy, html, progress, force)
 
 
 def protecting_study() -> str:
@@ -107,22 +108,25 @@ def release(
     output: Path | None,
     report: Path | None,
     progress: Report | None,
+    force: bool = False,
 ) -> Protection:
-    from ..data.own.release import check_release, transform_path, write_release
-    from ..reports.protection import write_report
+    from ..data.own.release import Release
+    from ..reports.protection import protection_report
     from .reading import find_protection
 
-    if output:
-        check_release(output, source, question.embeddings)
-    check_apart(filter(None, (report, output and transform_path(output))), [source, question.embeddings])
-    found, facts = find_protection(source, question, reading, goal, Progress(progress) if progress else Progress()), {}
+    files = Release.claim(output, report, inputs=[source, question.embeddings], force=force)
+    found = find_protection(source, question, reading, goal, Progress(progress) if progress else Progress())
+
+    def html(sha256: str | None) -> str:
+        facts = {f"SHA-256 of {output.name}": sha256} if output and sha256 else {}
+        return protection_report(found, facts, question.settings)
+
     if output and found.transform:
-        facts[f"SHA-256 of {output.name}"] = write_release(output, found.pieces())
-        found.transform.save(transform_path(output))
+        aside = files.write(None, found.pieces(), found.transform, html)
         found = replace(found, pieces=lambda: iter([np.load(output)]))  # The noise is never drawn a second time.
-    if report:
-        write_report(found, facts, question.settings, report)
-    return found
+    else:
+        aside = files.write_only_report(html)
+    return replace(found, notes=[*found.notes, f"The earlier release was moved to `{aside}`."]) if aside else found
 
 
 def _as_path(given: Any) -> Any:

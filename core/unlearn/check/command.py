@@ -31,6 +31,7 @@ def check_command(audit: Callable[..., None]) -> Callable[..., None]:
             str | None, typer.Option(metavar="MARK", help="The decimal mark, if it is in doubt.")
         ] = None,
         as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+        force: Annotated[bool, typer.Option("--force", help="Replace a file that this command did not write.")] = False,
     ) -> None:
         """Check whether your own model forgot the people who withdrew, from columns of its predictions.
 
@@ -51,6 +52,7 @@ def check_command(audit: Callable[..., None]) -> Callable[..., None]:
             settings=[f"model={OWN_MODEL}", *settings],
             report=report,
             as_json=as_json,
+            force=force,
             **reading,
         )
 
