@@ -9,7 +9,7 @@ from .base.errors import LeaklabError, unknown
 from .base.parts import Deferred
 from .base.settings import validate
 from .base.spec import Spec
-from .contract.study import Study
+from .contract.study import Study, Variant
 from .results import Result, store
 from .results.store import Store
 from .views.scene import Scene
@@ -22,7 +22,7 @@ LISTED = (
     "unlearn.study:STUDY",
 )
 STUDIES: dict[str, Study] = {study.name: study for study in (Deferred(__package__, path).load() for path in LISTED)}
-SCHEMAS = tuple(study.schema for study in STUDIES.values())
+SCHEMAS = tuple(study.schemas for study in STUDIES.values())
 
 
 def study_named(name: str) -> Study:
@@ -40,12 +40,16 @@ def make_spec(study: str, settings: Mapping[str, Any]) -> Spec:
     return validate(study_named(study).spec, settings)
 
 
+def variant_of(spec: Spec) -> Variant:
+    return STUDIES[spec.study].variant(spec)
+
+
 def scene_of(result: Result) -> Scene:
-    return STUDIES[result.study].scene(result)
+    return variant_of(result.spec).scene(result)
 
 
 def without_records(result: Result, public: bool = False) -> Result:
-    return STUDIES[result.study].schema.without_records(result, public)
+    return variant_of(result.spec).schema.without_records(result, public)
 
 
 def holds_records(result: Result) -> bool:

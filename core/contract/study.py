@@ -1,9 +1,7 @@
-"""This module defines the description of a study, from which the runner, the command line, the report and the pages all
-work.
-"""
+"""This module defines the records that describe a study to the runner, the command line, the report and the pages."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from ..base.spec import Spec
@@ -11,7 +9,7 @@ from ..data import catalogue
 from ..data.downloads import Announce
 from ..results import Findings, Result
 from ..results.collection import ResultCollection
-from ..results.schema import Schema
+from ..results.schema import Schema, Schemas
 from ..views.claims import Claim
 from ..views.scene import Scene
 from .auditing import AuditJob, OwnAudit
@@ -39,15 +37,31 @@ class Story:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Study:
-    title: str
-    question: str
-    path: str  # This is the page's public address. Its file in pages/ has the same name, with underscores.
-    icon: str = ":material/science:"
+class Variant:
+    """A variant is one kind of run of a study: what its results hold, how they are computed, and how they are shown."""
+
     schema: Schema
     scene: Callable[[Result], Scene]
     compute: Callable[..., Findings]  # It gets the spec, the data, the device, the checkpoints and the progress.
     seconds: Callable[[Any], float]  # It estimates one repeat of a spec on two CPU cores that have bfloat16.
+
+    def as_usual(self) -> dict[str, Any]:
+        """Return the fields that make this variant a `Study`'s usual one. A subclass's own fields are left out."""
+        return {each.name: getattr(self, each.name) for each in fields(Variant)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study(Variant):
+    """A study has the fields of its usual variant. If it has others, `choose` is the one lookup that tells them apart.
+
+    Such a study is written `Study(**USUAL.as_usual(), choose=..., ...)`. Always ask `variant` for those fields.
+    """
+
+    choose: Callable[[Any], Variant] | None = None  # It gets a spec.
+    title: str
+    question: str
+    path: str  # This is the page's public address. Its file in pages/ has the same name, with underscores.
+    icon: str = ":material/science:"
     inputs: Inputs = Inputs()
     paper: str = ""  # This names the paper's file in assets/published.
     claims: Callable[[ResultCollection], list[Claim]] = lambda results: []
@@ -63,6 +77,13 @@ class Study:
     # If this is given, `compute` also takes a user's own `methods`. It gets the spec and those, and refuses wrong ones.
     check_methods: Callable[[Any, Mapping[str, Any]], None] | None = None
     repeat: Callable[[Result], str] = lambda result: ""  # It writes the call for a result that no command gives again.
+
+    def variant(self, spec: Spec) -> Variant:
+        return self.choose(spec) if self.choose else self
+
+    @property
+    def schemas(self) -> Schemas:
+        return Schemas(self.spec, lambda spec: self.variant(spec).schema)
 
     @property
     def spec(self) -> type[Spec]:

@@ -73,6 +73,14 @@ class Schema:
         return replace(self.redact(result), images=images, weights={})
 
 
+@dataclass(frozen=True, eq=False)
+class Schemas:
+    """This is what the store knows of a study: its type of spec, and the schema of each spec's variant."""
+
+    spec: type[Spec]
+    of: Callable[[Spec], Schema]
+
+
 def for_each_seed(result: Result, places: Iterable[Place]) -> list[Place]:
     """Return each place with all seeds together, and at every seed."""
     return [(metric, at | {"seed": seed}) for metric, at in places for seed in (None, *result.spec.seeds)]

@@ -15,7 +15,7 @@ from ..base.spec import PRESETS, Spec
 from . import archive
 from .provenance import FORMAT, Provenance
 from .result import Result
-from .schema import Schema
+from .schema import Schema, Schemas
 
 BUNDLED = paths.ASSETS / "results"
 SUPERSEDED = paths.ASSETS / "superseded"  # What earlier releases bundled is not listed, but its key still opens it.
@@ -72,7 +72,7 @@ class Entry:
 class Store:
     """A store reads several folders of results, and writes to the first."""
 
-    def __init__(self, schemas: Sequence[Schema], folders: Sequence[Path], redacted: bool = False) -> None:
+    def __init__(self, schemas: Sequence[Schemas], folders: Sequence[Path], redacted: bool = False) -> None:
         self.schemas, self.folders, self.redacted = tuple(schemas), list(folders), redacted
 
     def path(self, key: str) -> Path:
@@ -104,7 +104,7 @@ class Store:
     def find(self, study: str | None = None, where: Mapping[str, Any] | None = None) -> list[Entry]:
         """List the results whose spec has the given values: the largest preset first, and within it the newest."""
         where = where or {}
-        kinds = [_schema_of(study, self.schemas).spec] if study else [schema.spec for schema in self.schemas]
+        kinds = [_schemas_of(study, self.schemas).spec] if study else [each.spec for each in self.schemas]
         fields = {name: None for kind in kinds for name in kind.model_fields}
         for name in where.keys() - fields.keys():
             raise unknown("setting", name, fields)
@@ -139,19 +139,19 @@ def header_of(result: Result) -> dict[str, Any]:
     return {"key": result.key, "study": result.study, "spec": spec, "provenance": provenance}
 
 
-def read_header(file: Path | IO[bytes], schemas: Sequence[Schema]) -> Header:
+def read_header(file: Path | IO[bytes], schemas: Sequence[Schemas]) -> Header:
     header = archive.read_header(file)
     if (written := header["provenance"]["format"]) > FORMAT:
         raise LeaklabError(
             f"It was written by a newer Leaklab, in format {written}, and this one reads {FORMAT}; upgrade to open it."
         )
-    provenance, schema = Provenance.model_validate(header["provenance"]), _schema_of(header["study"], schemas)
-    if provenance.revision > schema.spec.revision:
+    provenance, study = Provenance.model_validate(header["provenance"]), _schemas_of(header["study"], schemas)
+    if provenance.revision > study.spec.revision:
         raise LeaklabError("It was computed by a newer Leaklab, whose numbers mean otherwise; upgrade to open it.")
-    if not re.fullmatch(rf"{schema.spec.study}-[\w-]+", header["key"]):
+    if not re.fullmatch(rf"{study.spec.study}-[\w-]+", header["key"]):
         raise ValueError("Its key cannot become a file's name.")
-    spec = validate(schema.spec, schema.spec.as_stored(header["spec"], provenance.revision))
-    return Header(schema, header["key"], spec, provenance)
+    spec = validate(study.spec, study.spec.as_stored(header["spec"], provenance.revision))
+    return Header(study.of(spec), header["key"], spec, provenance)
 
 
 def usual_first(entries: Sequence[Entry]) -> list[Entry]:
@@ -162,8 +162,8 @@ def first_whole(entries: Sequence[Entry]) -> Entry | None:
     return next((entry for entry in entries if entry.opens()), None)
 
 
-def _schema_of(study: str, schemas: Sequence[Schema]) -> Schema:
-    by_study = {schema.spec.study: schema for schema in schemas}
+def _schemas_of(study: str, schemas: Sequence[Schemas]) -> Schemas:
+    by_study = {each.spec.study: each for each in schemas}
     if study not in by_study:
         raise unknown("study", study, by_study)
     return by_study[study]
@@ -188,7 +188,7 @@ def _skipped(path: Path, error: Exception) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _read_entry(path: Path, schemas: tuple[Schema, ...], redacted: bool, _modified: int, _size: int) -> Entry | str:
+def _read_entry(path: Path, schemas: tuple[Schemas, ...], redacted: bool, _modified: int, _size: int) -> Entry | str:
     try:
         return Entry(path, read_header(path, schemas), redacted)
     except UNREADABLE as error:

@@ -144,7 +144,7 @@ def _compute(
     checkpoints.insist(code=engine_fingerprint(), torch=str(torch.__version__), device=device.type)
     try:
         with cuda_settings():
-            findings = study.compute(spec, data, device, checkpoints, progress, **more)
+            findings = study.variant(spec).compute(spec, data, device, checkpoints, progress, **more)
     except RuntimeError as error:
         if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):  # as MPS says it
             raise
@@ -163,5 +163,5 @@ def _compute(
         origin=own.origin if own else None,
     )
     result = Result(**vars(findings), key=identity.key, spec=spec, provenance=provenance)
-    study.schema.check(result)
+    study.variant(spec).schema.check(result)
     return result

@@ -74,7 +74,7 @@ def test_a_result_that_lacks_any_row_is_refused_or_can_still_be_shown(tiny, stud
     for gone in random.Random(0).sample(pooled, 25):
         rows = [row for row in result.rows if (row.metric, row.placed(seed=None).at) != (gone.metric, gone.at)]
         try:
-            STUDIES[study].schema.check(shorter := replace(result, rows=rows))
+            STUDIES[study].variant(result.spec).schema.check(shorter := replace(result, rows=rows))
         except LeaklabError:
             continue
         scene = scene_of(shorter)
