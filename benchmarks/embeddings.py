@@ -9,14 +9,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from core.base import paths
-from core.data.own.release import write_vectors
 
 from .measure import in_own_process
 from .server import LEAKLAB
@@ -33,12 +31,10 @@ def write_files(folder: Path, rows: int, width: int) -> None:
     planted = np.column_stack([3 * illness, 1.5 * party, 1.5 * pay, 3 * task]).astype(np.float32)
     directions = np.linalg.qr(random.normal(size=(width, 4)))[0].T.astype(np.float32)
 
-    def pieces() -> Iterator[np.ndarray]:
-        for piece in np.array_split(planted, -(-rows // PIECE)):
-            yield random.standard_normal((len(piece), width), np.float32) + piece @ directions
-
     with (folder / "embeddings.npy").open("wb") as file:
-        write_vectors(file, ".npy", None, pieces())
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (rows, width)})
+        for piece in np.array_split(planted, -(-rows // PIECE)):
+            file.write((random.standard_normal((len(piece), width), np.float32) + piece @ directions).data)
 
 
 def timed(title: str, command: list[str | Path], folder: Path) -> None:

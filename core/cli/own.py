@@ -96,7 +96,7 @@ def audit(
     ] = None,
     known: Annotated[Columns, typer.Option(metavar="COL", help="A column that the attacker knows.")] = None,
     embeddings: Annotated[
-        Path | None, typer.Option(metavar="FILE", help=".npy, Parquet or CSV, a row for each of the table's.")
+        Path | None, typer.Option(metavar="FILE", help=".npy, Parquet, JSON Lines or CSV, with ids or in order.")
     ] = None,
     study: Annotated[str | None, typer.Option(metavar="NAME", help=STUDY_HELP)] = None,
     defences: Annotated[bool, typer.Option("--defences", help="Also try defences, and measure their cost.")] = False,

@@ -22,8 +22,10 @@ from .options import AsJson, Device, Force, Settings, given
 from .own import TOO_MUCH, Columns, Dates, Decimal, Encoding, Id, Kinds, Missing, SheetName, parse_kinds
 
 app = typer.Typer()
-Embeddings = Annotated[Path, typer.Option(metavar="FILE", help=".npy, Parquet or CSV, with a row for each person.")]
-Output = Annotated[Path, typer.Option("--output", "-o", metavar="OUT.npy", help="The protected embeddings.")]
+Embeddings = Annotated[
+    Path, typer.Option(metavar="FILE", help=".npy, Parquet, JSON Lines or CSV, with ids or in order.")
+]
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help=".npy, or .parquet or .jsonl with ids.")]
 
 
 @app.command()

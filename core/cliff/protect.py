@@ -11,7 +11,7 @@ from ..base.passing import Goal
 from ..base.progress import Progress
 from ..contract.auditing import AuditJob, Question
 from ..contract.protection import LEAST_OF_NEIGHBOURS, LEAST_OF_TASK, Candidate, Protection, Scores
-from ..data.own.alignment import align
+from ..data.own.alignment import match
 from ..data.own.embeddings import Embeddings
 from ..data.own.large import open_embeddings
 from ..data.own.sheet import Sheet
@@ -46,7 +46,7 @@ def protect(sheet: Sheet, question: Question, goal: Goal, run: Callable[..., Res
         )
     given = open_embeddings(question.embeddings, sheet.ids.name if sheet.ids else None)
     job, rows = prepare_rows(sheet, replace(question, embeddings=given))
-    order, (searching, confirming) = align(sheet, given)[0], progress.split(3, 2)
+    order, (searching, confirming) = match(sheet, given).own, progress.split(3, 2)
     trials = engine("protection:Trials")(job.spec, job.data.content, goal.max_linkage is not None)
     candidates = []
     tried = [(None, None), *((defence, each) for defence, strengths in STRENGTHS.items() for each in strengths)]

@@ -6,8 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from ..base.passing import Goal
 from ..base.progress import Progress, Report
 from ..contract.auditing import Question
@@ -110,6 +108,7 @@ def release(
     progress: Report | None,
     force: bool = False,
 ) -> Protection:
+    from ..data.own.large import open_embeddings
     from ..data.own.release import Release
     from ..reports.protection import protection_report
     from .reading import find_protection
@@ -122,8 +121,8 @@ def release(
         return protection_report(found, facts, question.settings)
 
     if output and found.transform:
-        aside = files.write(None, found.pieces(), found.transform, html)
-        found = replace(found, pieces=lambda: iter([np.load(output)]))  # The noise is never drawn a second time.
+        aside = files.write(open_embeddings(question.embeddings), found.pieces(), found.transform, html)
+        found = replace(found, pieces=lambda: iter(open_embeddings(output).pieces()))  # No noise is drawn twice.
     else:
         aside = files.write_only_report(html)
     return replace(found, notes=[*found.notes, f"The earlier release was moved to `{aside}`."]) if aside else found

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import LeaklabError
-from core.data.own.alignment import align
+from core.data.own.alignment import match
 from core.data.own.embeddings import read_embeddings
 from core.data.own.kinds import KINDS
 from core.data.own.limits import File
@@ -131,8 +131,7 @@ def test_any_frame_is_a_table_and_embeddings_or_gets_a_sentence(cells, reading, 
     with suppress(LeaklabError):
         assert read_sheet(frame, reading, None).rows == len(cells)
     with suppress(LeaklabError):
-        embeddings = read_embeddings(frame, reading.id)
-        assert len(align(read_sheet(frame, reading), embeddings)[0]) == len(cells)
+        assert len(match(read_sheet(frame, reading), frame).own) == len(cells)
 
 
 @many

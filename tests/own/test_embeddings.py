@@ -73,7 +73,7 @@ def test_one_index_in_two_orders_is_aligned_and_the_leak_is_found(leaklab):
     SHUFFLED.to_parquet("vectors.parquet")
     line = "audit shuffled.parquet --target left --sensitive diagnosis --embeddings vectors.parquet --max-advantage 0.2"
     status, _, error = leaklab(f"{line} --set strong_epochs=2")
-    assert (status, "aligned" in error) == (1, True)
+    assert (status, "by 'pid'" in error) == (1, True)
 
 
 def test_an_index_may_be_text_or_several_levels_or_a_column_of_a_text_file():
@@ -81,21 +81,20 @@ def test_an_index_may_be_text_or_several_levels_or_a_column_of_a_text_file():
         return frame.set_axis(pd.Index([label(pid) for pid in frame.index]))
 
     for label in ("P{}".format, lambda pid: divmod(pid, 7), lambda pid: pid - 1000):
-        assert "aligned" in met(labelled(SHUFFLED, label), labelled(PEOPLE, label))
+        assert "by the index" in met(labelled(SHUFFLED, label), labelled(PEOPLE, label))
     PEOPLE.to_csv("indexed.csv")
-    assert "aligned" in met(SHUFFLED, "indexed.csv")
+    assert "by `pid`" in met(SHUFFLED, "indexed.csv")
 
 
 def test_a_default_index_means_position_even_beside_a_shuffled_table():
     table = PEOPLE.set_axis(np.random.default_rng(0).permutation(400))
-    assert "by position, though their index differs" in met(PLAIN, table)
-    assert "by position" not in met(PLAIN, table.reset_index(drop=True))
+    met(PLAIN, table)
 
 
-def test_other_labels_get_a_note():
-    assert "by position, though their index differs" in met(FRAME.set_axis(FRAME.index + 1))
-    assert "an index that the table lacks" in met(PLAIN.set_axis(PLAIN.index[::-1]), "people.csv")
-    assert "name it as the id" in met(PLAIN.assign(pid=SHUFFLED.index), PEOPLE.reset_index())
+def test_other_labels_are_refused_unless_the_table_has_none():
+    met(PLAIN.set_axis(PLAIN.index[::-1]), "people.csv")
+    with pytest.raises(LeaklabError, match="no embedding for the id in row 1 "):
+        met(FRAME.set_axis(FRAME.index + 1))
 
 
 def test_an_id_in_both_aligns_whatever_its_type_in_each():

@@ -14,7 +14,7 @@ import scipy.stats
 
 from core import LeaklabError, Transform, save_table
 from core.base.outputs import claim
-from core.data.own.embeddings import Embeddings
+from core.data.own.embeddings import read_embeddings
 from core.data.own.release import Release
 from core.data.transform import unpacked
 from core.studies import open_store
@@ -112,7 +112,7 @@ def publish(run, met=True, report=Path("r.html"), pieces=None):
     files = Release.claim(Path("out.npy"), report, inputs=[])
     if not met:
         return files.write_only_report(lambda _: f"{run} refused")
-    given, transform = Embeddings("rows", ROWS), Transform(centre=-float(run), takes=3)
+    given, transform = read_embeddings(ROWS), Transform(centre=-float(run), takes=3)
     return files.write(given, pieces or [transform(ROWS)], transform, lambda sha256: f"{run} {sha256}")
 
 

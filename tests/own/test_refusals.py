@@ -42,7 +42,7 @@ TABLES = {
     "a constant target": (lambda frame: frame.assign(left="No").to_csv(index=False), "'left' is constant"),
     "a rare target": (lambda frame: frame.assign(left=frame.index < 3).to_csv(index=False), "constant, or nearly"),
     "no header": (lambda frame: frame.to_csv(index=False, header=False), "looks like data"),
-    "one column": (lambda frame: frame.left.to_csv(index=False), "one column"),
+    "one column": (lambda frame: frame.left.to_csv(index=False), "no column left"),
     "an open quotation": (lambda frame: frame.to_csv(index=False) + '"50,', "quotation"),
     "a stray separator": (lambda frame: frame.to_csv(index=False) + "1,2,3,2020-01-01,A,B,None,No\n", "Row 402"),
     "too many columns": (lambda frame: (",".join(map("c{}".format, range(501))) + "\n") * 3, "limit of 500 columns"),
@@ -83,8 +83,8 @@ def test_a_bad_question(refused, flags, named):
 @pytest.mark.parametrize(
     ("array", "named"),
     [
-        (np.ones((399, 8)), "399 rows, but the table has 400"),
-        (np.where(np.arange(400)[:, None] == 6, np.nan, np.ones(8)), "NaN or infinity, first in row 7"),
+        (np.eye(399, 8), "399 rows, but the table has 400"),
+        (np.where(np.eye(400, 8, -6), np.nan, np.ones(8)), "NaN or infinity, first in row 7"),
         (np.ones((400, 2, 2)), "shape"),
         (np.ones((400, 4097), np.float16), "limit of 4,096"),
         (np.full((400, 2), "one"), "numbers only"),

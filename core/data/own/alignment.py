@@ -1,106 +1,165 @@
-"""This module matches embeddings to a table's rows: by an id that both hold, by their index, or else by position."""
+"""This module matches embeddings to a table's rows: by ids that both hold, or else by position."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...base.errors import LeaklabError
-from .cells import Cells
-from .embeddings import Embeddings, same_name
-from .remarks import clauses, quoted, rows_named
+from .embeddings import Embeddings
+from .fields import Field
+from .ids import Key, ids_to_write, is_named, keys_of
+from .kinds import ignored
+from .large import open_embeddings
+from .links import Link, all_links, can_be_id, shared_ids
+from .remarks import clauses, quoted
 from .sheet import Sheet
 
-BY_POSITION = "The embeddings were matched to the rows by position"
+MATCHED = "The embeddings were matched to the rows by"
 
 
-def align(sheet: Sheet, embeddings: Embeddings) -> tuple[np.ndarray, list[str]]:
-    """Return the number of each row's embedding, and notes on how it was found."""
-    if sheet.ids and (theirs := _ids_of(embeddings, sheet.ids.name)) is not None:
-        order = _by_id(sheet, embeddings.name, _texts(sheet.ids.raw.cells), theirs)
-        return order, [f"The embeddings were matched to the rows by {quoted(sheet.ids.name)}."]
-    _check_count(sheet, embeddings)
-    if embeddings.labels is None:
-        return np.arange(sheet.rows), []
-    index = embeddings.labels.index
-    ours, theirs = _labels_of(sheet, index), _index_texts(index)
-    if (ours is None and _is_default(index)) or (ours is not None and ours.equals(theirs)):
-        return np.arange(sheet.rows), _on_unused_ids(sheet, embeddings.labels)
-    if not _is_default(index) and ours is not None and _holds_each_once(theirs, ours):
-        return theirs.get_indexer(ours), [
-            "The embeddings hold the table's index in another order, and were aligned by it."
-        ]
-    whose = "their index differs from the table's" if ours is not None else "they have an index that the table lacks"
-    return np.arange(sheet.rows), [f"{BY_POSITION}, though {whose}; check that both are in one order."]
+@dataclass(frozen=True)
+class Match:
+    sheet: Sheet  # If an id was found by its values, it is now `sheet.ids`, and no feature.
+    embeddings: Embeddings
+    by_id: bool  # This is False if only position ties the vectors to the rows.
+    own: np.ndarray  # (rows,) the number of one usable vector of each row, or -1 if it has none
+    owners: np.ndarray  # (vectors,) a row that each vector belongs to, or -1 if it is null or all zeros
+    fingerprints: np.ndarray  # (vectors,) uint64, equal for equal vectors
+    notes: list[str]  # These say how they were matched, and what was left out.
 
 
-def _check_count(sheet: Sheet, embeddings: Embeddings) -> None:
-    if (count := len(embeddings.vectors)) != sheet.rows:
+@dataclass(frozen=True)
+class Pairing:
+    """A row and a vector belong together if they have the same group."""
+
+    rows: np.ndarray
+    vectors: np.ndarray
+    by_id: bool
+    note: str = ""
+
+
+def match(sheet: Sheet, source: Any, taken: Sequence[Hashable] = ()) -> Match:
+    """Match embeddings from any container or path. `taken` are the columns with a role, which cannot become the id."""
+    given = open_embeddings(source, sheet.ids.name if sheet.ids else None)
+    _check_vectors(given)
+    keys, roles = keys_of(given.labels), [sheet.field(name) for name in taken]
+    links, names = all_links(sheet, keys), [each.name for each in roles]
+    shared = shared_ids(sheet, given.name, links, names)
+    pairing = _by_id(sheet, given.name, shared, roles) if shared else _by_position(sheet, given, keys, links)
+    usable = ~given.survey.missing
+    own = _partners(pairing.rows, pairing.vectors, usable)
+    owners = _partners(pairing.vectors, pairing.rows, np.ones(sheet.rows, bool))
+    person = next((link for link in shared[:1] if link.field is sheet.ids is not None or can_be_id(link, names)), None)
+    sheet = _with_id(sheet, person.field) if person and person.field and not sheet.ids else sheet
+    given = _with_ids(given, keys, person, sheet, owners)
+    notes = [*filter(None, [pairing.note]), *given.notes]
+    return Match(sheet, given, pairing.by_id, own, np.where(usable, owners, -1), given.survey.fingerprints, notes)
+
+
+def _check_vectors(given: Embeddings) -> None:
+    missing, remedy = given.survey.missing, "the encoder seems to have failed, so embed the rows again"
+    if missing.mean() > 0.5:
+        share = f"{missing.sum():,} of its {len(missing):,} vectors"
+        raise LeaklabError(f"{given.name} has only nulls or zeros in {share}; {remedy}.")
+    if len(missing) > 1 and len(pd.unique(given.survey.fingerprints[~missing])) == 1:
+        raise LeaklabError(f"{given.name} has the same vector in every row; {remedy}.")
+
+
+def _by_id(sheet: Sheet, name: str, shared: list[Link], roles: list[Field]) -> Pairing:
+    """Pair by the id that tells the most rows apart."""
+    link = max(shared, key=lambda link: link.ours.count)
+    rows, vectors = link.ours.cells.codes, link.codes
+    _check_agreement(sheet, name, link, shared)
+    note = f"{MATCHED} {_described(link)}."
+    if link.ours.is_unique or link.theirs.is_unique:
+        return Pairing(rows, vectors, True, note)
+    varying = [each.name for each in roles if _varies(each.values, rows)]
+    if link.in_order:
+        by_position = f"{MATCHED} {_described(link)}, and by position among one person's rows."
+        return Pairing(np.arange(sheet.rows), np.arange(sheet.rows), not varying, by_position if varying else note)
+    if varying:
+        raise LeaklabError(
+            f"{name} repeats ids and is in another order than {sheet.name}, where one person's rows differ in "
+            f"{varying[0]!r}; give both an id for each row, or put both in one order."
+        )
+    return Pairing(rows, vectors, True, note)
+
+
+def _check_agreement(sheet: Sheet, name: str, link: Link, shared: list[Link]) -> None:
+    """Refuse another link that gives a vector to other rows than this one does."""
+    for other in shared:
+        width = np.int64(other.ours.count)
+        ours, theirs = link.ours.cells.codes * width + other.ours.cells.codes, link.codes * width + other.codes
+        if not np.isin(theirs, ours).all():
+            first, second = ("the table's {} with the embeddings' {}".format(*each.names) for each in (link, other))
+            remedy = "drop the column that is no id" if sheet.ids else "name the id (--id), or drop the other column"
+            raise LeaklabError(f"{name} matches {sheet.name} in two different ways, {first} and {second}; {remedy}.")
+
+
+def _described(link: Link) -> str:
+    ours, theirs = (quoted(key.label) if key.has_name else "the index" for key in (link.ours, link.theirs))
+    return ours if link.same_name or ours == theirs else f"{ours}, which they hold as {theirs}"
+
+
+def _varies(values: np.ndarray, people: np.ndarray) -> bool:
+    return bool((pd.Series(values).groupby(people).nunique(dropna=False) > 1).any())
+
+
+def _by_position(sheet: Sheet, given: Embeddings, keys: list[Key], links: list[Link]) -> Pairing:
+    """Pair by position, or by the row numbers that the embeddings carry."""
+    if (count := len(given.vectors)) != sheet.rows:
         table = f"the table has {sheet.rows:,}" + (f" ({clauses(sheet.notes)})" if sheet.notes else "")
-        raise LeaklabError(f"{embeddings.name} has {count:,} rows, but {table}; give one embedding a row.")
+        remedy = "give one embedding a row, or give both a column of ids"
+        raise LeaklabError(f"{given.name} has {count:,} rows, but {table}; {remedy}.")
+    rows = np.arange(count)
+    pairing = _by_row_numbers(sheet, keys) or Pairing(rows, rows, False, f"{MATCHED} position." if keys else "")
+    for link in links:
+        if link.same_name and link.same_values and (link.ours.cells.codes[pairing.vectors] != link.codes).any():
+            raise LeaklabError(
+                f"{given.name} is in another order than {sheet.name}, as their column {link.names[0]} shows; give "
+                "both a column of ids, or put both in one order."
+            )
+    return pairing
 
 
-def _by_id(sheet: Sheet, name: str, ours: pd.Index, theirs: pd.Index) -> np.ndarray:
-    """The table may repeat an id, and the embeddings may too where no row has to move."""
-    if ours.equals(theirs):
-        return np.arange(sheet.rows)
-    if (lacking := ~ours.isin(theirs) | (ours == "")).any():
-        rows = rows_named(sheet.lines[lacking])
-        raise LeaklabError(f"{name} has no embedding for the id in {rows} of {sheet.name}; give both the same ids.")
-    if (extra := ~theirs.isin(ours)).any():
-        rows = rows_named(np.flatnonzero(extra) + 1)
-        raise LeaklabError(f"{name} has ids that {sheet.name} lacks, in its {rows} of data; give both the same ids.")
-    if not theirs.is_unique:
-        raise LeaklabError(f"{name} repeats ids and is in another order than {sheet.name}; put both in one order.")
-    return theirs.get_indexer(ours)
+def _by_row_numbers(sheet: Sheet, keys: list[Key]) -> Pairing | None:
+    """Take shuffled ids from 0 or 1 for row numbers. That is a guess, unless they are an index like the table's."""
+    indexed = sheet.index is not None and sheet.index.equals(pd.RangeIndex(sheet.rows))
+    indexed |= sheet.fields[0].raw.label == ""
+    for key in keys:
+        if key.row_numbers is not None and not key.counts_rows and (key.is_named_id or indexed):
+            what = f"{quoted(key.label)}, taken as the number of the row" if key.has_name else "the index"
+            return Pairing(np.arange(sheet.rows), key.row_numbers, not key.has_name, f"{MATCHED} {what}.")
+    return None
 
 
-def _on_unused_ids(sheet: Sheet, labels: pd.DataFrame) -> list[str]:
-    """Warn of a column that both hold, if it shows that position is the wrong guide."""
-    for place, label in enumerate(labels.columns):
-        ours = _column_of(sheet, label)
-        if ours is not None and not ours.equals(_series_texts(labels.iloc[:, place])):
-            return [f"{BY_POSITION}, though their column {quoted(label)} differs from the table's; name it as the id."]
-    return []
+def _partners(groups: np.ndarray, others: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """Give each member of a group one of the usable others in that group, in turn, or -1 if there is none."""
+    order = np.flatnonzero(usable)[np.argsort(others[usable], kind="stable")]
+    counts = np.bincount(others[usable], minlength=groups.max() + 1)
+    turns = pd.Series(groups).groupby(groups).cumcount().to_numpy() % counts[groups].clip(min=1)
+    places = (np.cumsum(counts) - counts)[groups] + turns
+    return np.where(counts[groups] > 0, order[places.clip(max=len(order) - 1)], -1)
 
 
-def _ids_of(embeddings: Embeddings, name: str) -> pd.Index | None:
-    if embeddings.labels is None:
-        return None
-    labels = embeddings.labels.reset_index(drop=not any(embeddings.labels.index.names), allow_duplicates=True)
-    places = (place for place, label in enumerate(labels.columns) if same_name(label, name))
-    return next((_series_texts(labels.iloc[:, place]) for place in places), None)
+def _with_id(sheet: Sheet, column: Field) -> Sheet:
+    cells = column.raw.cells
+    ids = ignored(Field(column.raw, "ignored", np.where(cells.filled, cells.codes, np.nan)), "It says whose row it is.")
+    fields = tuple(ids if each is column else each for each in sheet.fields)
+    return replace(sheet, fields=fields, reading=replace(sheet.reading, id=column.name))
 
 
-def _labels_of(sheet: Sheet, index: pd.Index) -> pd.Index | None:
-    """Return the table's labels: its column of the index's name, or else its index. A text file may have none."""
-    column = _column_of(sheet, index.name) if index.name is not None else None
-    if column is not None:
-        return column
-    if sheet.index is not None:
-        return _index_texts(sheet.index)
-    first = sheet.fields[0].raw
-    return _texts(first.cells) if first.label == "" else None
-
-
-def _column_of(sheet: Sheet, name: object) -> pd.Index | None:
-    return next((_texts(each.raw.cells) for each in sheet.fields if same_name(each.name, name)), None)
-
-
-def _is_default(index: pd.Index) -> bool:
-    return index.name is None and index.equals(pd.RangeIndex(len(index)))
-
-
-def _holds_each_once(theirs: pd.Index, ours: pd.Index) -> bool:
-    return bool(theirs.is_unique and ours.is_unique and ours.isin(theirs).all())
-
-
-def _texts(cells: Cells) -> pd.Index:
-    """Labels are compared as text, since one file may hold as numbers what the other holds as text."""
-    return pd.Index(cells.texts.str.strip().to_numpy(object)[cells.codes], dtype=object)
-
-
-def _series_texts(column: pd.Series) -> pd.Index:
-    return _texts(Cells.typed(column))
-
-
-def _index_texts(index: pd.Index) -> pd.Index:
-    return _series_texts(pd.Series(index.to_flat_index()))
+def _with_ids(given: Embeddings, keys: list[Key], link: Link | None, sheet: Sheet, owners: np.ndarray) -> Embeddings:
+    """Settle the ids to write back: those that matched, or else the table's."""
+    if link:
+        others = [label for label in given.left_out if label != link.theirs.label]
+        return replace(given, ids=ids_to_write(keys, link.theirs), left_out=others)
+    if sheet.ids:
+        raw = sheet.ids.raw
+        column = raw.cells.distinct.iloc[raw.cells.codes] if sheet.frame is None else sheet.frame.iloc[:, raw.place]
+        return replace(given, ids=ids_to_write(keys, Key.of(sheet.ids.name, column.iloc[owners])))
+    copied = any(is_named(key.label, each.name) for key in keys for each in sheet.fields)  # and so no id
+    return replace(given, ids=ids_to_write(keys, None)) if copied else given

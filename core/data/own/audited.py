@@ -9,9 +9,8 @@ import numpy as np
 from ...base.errors import LeaklabError
 from ...results import Origin
 from ..tables import Table
-from .alignment import align
+from .alignment import match
 from .encoder import Encoder
-from .large import open_embeddings
 from .limits import MOST_CATEGORIES, MOST_NUMBERS, MOST_USED_COLUMNS
 from .remarks import quoted, rows_named
 from .roles import RARE, ColumnRoles, draw_rows, make_table
@@ -34,10 +33,12 @@ def table_data(roles: ColumnRoles, most_rows: int, seed: int, embeddings: Any = 
         _check_numbers(*vectors.shape)
         table = replace(table, encoder=encoder, embeddings=vectors)
     elif embeddings is not None:
-        given = open_embeddings(embeddings, sheet.ids.name if sheet.ids else None)
-        order, matched = align(sheet, given)
-        _check_numbers(len(rows), next(iter(given.pieces())).shape[1])
-        table, notes = replace(table, embeddings=given.vectors[order[rows]]), matched + given.notes
+        matched = match(sheet, embeddings, [each.name for each in (roles.target, *roles.secret, *roles.known) if each])
+        given, notes = matched.embeddings, matched.notes
+        _check_numbers(len(rows), given.width)
+        if (matched.own < 0).any() or len(np.unique(matched.own)) < len(given.vectors):
+            raise LeaklabError(f"{given.name} has null vectors or several for a row; give one embedding a row.")
+        table = replace(table, embeddings=given.vectors[matched.own[rows]])
     origin = Origin(
         name="Your DataFrame" if sheet.in_python else sheet.name,
         rows=sheet.rows,

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ...base.errors import LeaklabError
-from .embeddings import as_vectors
 from .fields import Field
 from .sheet import Sheet
+from .vectors import as_vectors
 
 ANSWER = "The encoder's answer"
 

@@ -91,8 +91,6 @@ def _text(file: File, encoding: str) -> Grid:
     if not "".join(lines).strip():
         raise LeaklabError(f"{file.name} is empty.")
     separator, width = find_separator(lines)
-    if width < 2:
-        raise LeaklabError(f"{file.name} has one column only; separate its columns with commas, semicolons or tabs.")
     limits.check_shape(file.name, 0, width)
     most = min(limits.MOST_ROWS, limits.MOST_CELLS // width) + limits.SPARE_ROWS + 1  # No more is ever read.
     options = {"dtype": str, "na_filter": False, "skip_blank_lines": False, "skipinitialspace": True}

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -11,13 +11,16 @@ import pandas as pd
 import pyarrow.parquet
 
 from ...base.errors import LeaklabError
-from .embeddings import NPY, Embeddings, as_vectors, dimensions, labelled, read_embeddings
+from .dimensions import dimensions
+from .embeddings import NPY, Embeddings, labelled, read_embeddings, zeroed
 from .formats import PARQUET
 from .limits import MOST_MEGABYTES, MOST_ROWS, read_file
+from .records import flattened, holds_records
+from .survey import PIECE, survey
+from .vectors import as_vectors, without_single_axes
 
-PIECE = 2048  # rows
-# A piece is the numbers of its rows, and a function that reads some of them, given by their places within it.
-Piece = tuple[range, Callable[[np.ndarray], np.ndarray | pd.DataFrame]]
+LONGEST_LABEL = 100  # A column of longer text on average holds documents, which are not read.
+Piece = tuple[range, Callable[[], np.ndarray | pd.DataFrame]]  # the numbers of some rows, and a function to read them
 
 
 @dataclass(frozen=True)
@@ -26,26 +29,31 @@ class StoredVectors:
 
     name: str
     count: int
+    width: int
     pieces: Callable[[], Iterator[Piece]]
 
     def __len__(self) -> int:
         return self.count
 
     def __getitem__(self, rows: np.ndarray) -> np.ndarray:
-        wanted, places = np.unique(rows, return_inverse=True)
-        inside = (
-            (wanted[slice(*wanted.searchsorted([span.start, span.stop]))], span, read) for span, read in self.pieces()
-        )
-        found = [as_vectors(self.name, read(some - span.start), some) for some, span, read in inside if len(some)]
-        return np.concatenate(found)[places]
+        order, found = np.argsort(rows), np.empty((len(rows), self.width), np.float32)
+        ascending = rows[order]
+        for span, read in self.pieces():
+            if len(inside := order[slice(*ascending.searchsorted([span.start, span.stop]))]):
+                found[inside] = zeroed(_vectors(self.name, span, read), self.width)[rows[inside] - span.start]
+        return found
 
     def __iter__(self) -> Iterator[np.ndarray]:
         """Yield all rows, a piece at a time."""
-        return (as_vectors(self.name, read(np.arange(len(span))), np.array(span)) for span, read in self.pieces())
+        return (zeroed(_vectors(self.name, *piece), self.width) for piece in self.pieces())
+
+
+def _vectors(name: str, span: range, read: Callable[[], np.ndarray | pd.DataFrame]) -> np.ndarray:
+    return as_vectors(name, read(), span.start, nulls=True)
 
 
 def open_embeddings(source: object, id_column: str | None = None) -> Embeddings:
-    """Read embeddings from any container or path. Of a large file, only the labels are read now."""
+    """Read embeddings from any container or path. Of a large file, only the labels stay in memory."""
     if not isinstance(source, Path):
         return read_embeddings(source, id_column)
     try:
@@ -64,31 +72,28 @@ def open_embeddings(source: object, id_column: str | None = None) -> Embeddings:
     return read_embeddings(read_file(source), id_column)
 
 
-def _stored(path: Path, count: int, pieces: Callable[[], Iterator[Piece]]) -> tuple[StoredVectors, str]:
+def _stored(path: Path, count: int, pieces: Callable[[], Iterator[Piece]]) -> Embeddings:
     if count > MOST_ROWS:
         raise LeaklabError(f"{path.name} has more than the limit of {MOST_ROWS:,} rows; give a part of it.")
+    found = survey(path.name, (_vectors(path.name, *piece) for piece in pieces()))
     with path.open("rb") as file:
-        return StoredVectors(path.name, count, pieces), hashlib.file_digest(file, "sha256").hexdigest()
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return Embeddings(path.name, StoredVectors(path.name, count, found.width, pieces), found, digest)
 
 
 def _npy(path: Path) -> Embeddings:
     def mapped() -> np.ndarray:
         try:
-            array: np.ndarray = np.load(path, mmap_mode="r")
+            return np.atleast_1d(without_single_axes(np.load(path, mmap_mode="r")))
         except (ValueError, EOFError, OverflowError) as error:
             raise LeaklabError(f"{path.name} is not a whole .npy file of numbers; save it again.") from error
-        while array.ndim > 2 and 1 in array.shape[:2]:
-            array = array.squeeze(array.shape.index(1))
-        return np.atleast_1d(array)
 
-    def pieces() -> Iterator[Piece]:
-        for start in range(0, count, PIECE):  # A fresh map for each piece lets go of the pages before it.
-            piece = mapped()[start : start + PIECE]
-            yield range(start, start + len(piece)), piece.__getitem__
+    def read(span: range) -> np.ndarray:
+        return mapped()[span.start : span.stop]  # A fresh map for each piece lets go of the pages before it.
 
     count = len(mapped())
-    vectors, digest = _stored(path, count, pieces)
-    return Embeddings(path.name, vectors, sha256=digest)
+    spans = [range(start, min(start + PIECE, count)) for start in range(0, count, PIECE)]
+    return _stored(path, count, lambda: ((span, partial(read, span)) for span in spans))
 
 
 def _unpacked_size(path: Path) -> int:
@@ -110,21 +115,52 @@ def _parquet(path: Path, id_column: str | None) -> Embeddings:
         start = 0
         try:
             for batch in opened().iter_batches(PIECE, columns=numbers):
-                yield range(start, start + len(batch)), partial(_rows_of, batch)
+                yield range(start, start + len(batch)), partial(_numbers_of, batch)
                 start += len(batch)
         except (pyarrow.ArrowException, OSError) as error:
             raise _damaged(path) from error
 
     try:
-        first = next(opened().iter_batches(PIECE)).to_pandas()
-        used = dimensions(path.name, first, id_column)
-        numbers, others = ([str(label) for label in first.columns[side]] for side in (used, ~used))
-        labels = opened().read(others, use_pandas_metadata=True).to_pandas(integer_object_nulls=True)
+        sample = _sample(opened())
+        used = dimensions(path.name, sample, id_column)
+        numbers, others = [str(label) for label in sample.columns[used]], sample.loc[:, ~used]
+        short = [str(label) for label, column in others.items() if not _is_bulky(column)]
+        labels = _flat(opened().read(short, use_pandas_metadata=True)).to_pandas(integer_object_nulls=True)
     except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise _damaged(path) from error
-    vectors, digest = _stored(path, opened().metadata.num_rows, pieces)
-    return labelled(Embeddings(path.name, vectors, sha256=digest), labels, id_column)
+    found = labelled(_stored(path, opened().metadata.num_rows, pieces), flattened(labels), id_column)
+    return replace(found, left_out=[*found.left_out, *(label for label in others if str(label) not in short)])
 
 
-def _rows_of(batch: pyarrow.RecordBatch, places: np.ndarray) -> pd.DataFrame:
-    return batch.take(places).to_pandas(ignore_metadata=True)
+def _sample(file: pyarrow.parquet.ParquetFile) -> pd.DataFrame:
+    """Return the first piece that has a vector, if the file has a column of lists, since the first may all be null."""
+    for batch in file.iter_batches(PIECE):
+        table = _flat(pyarrow.Table.from_batches([batch]))
+        lists = [column for column in table.columns if pyarrow.types.is_nested(column.type)]
+        if not lists or any(column.null_count < len(column) for column in lists):
+            break
+    return table.to_pandas(integer_object_nulls=True)
+
+
+def _flat(table: pyarrow.Table) -> pyarrow.Table:
+    while any(pyarrow.types.is_struct(kind) for kind in table.schema.types):
+        table = table.flatten()
+    return table
+
+
+def _is_bulky(column: pd.Series) -> bool:
+    """Tell whether a column holds documents or lists, which are no ids and may not fit in memory."""
+    cells = column.dropna()
+    letters = sum(len(cell) for cell in cells if isinstance(cell, str | bytes))
+    bulky = letters > LONGEST_LABEL * len(cells) or any(isinstance(cell, np.ndarray) for cell in cells)
+    return bulky and not holds_records(column)
+
+
+def _numbers_of(batch: pyarrow.RecordBatch) -> np.ndarray | pd.DataFrame:
+    """Return a batch's vectors. Lists that are all there, and of one length, need no copy."""
+    table = _flat(pyarrow.Table.from_batches([batch]))
+    if pyarrow.types.is_nested(table.schema.types[0]) and not table[0].null_count:
+        lists = table[0].chunk(0)
+        if len(lists.value_lengths().unique()) == 1 and pyarrow.types.is_primitive(lists.type.value_type):
+            return lists.flatten().to_numpy(zero_copy_only=False).reshape(len(lists), len(lists[0]))
+    return table.to_pandas(ignore_metadata=True)

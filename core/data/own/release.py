@@ -1,13 +1,12 @@
 """This module writes a release, its transform and its report together, so that two runs' files never mix."""
 
-import io
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import Self
 
 import numpy as np
 from filelock import FileLock
@@ -17,8 +16,9 @@ from ...base.files import Draft, drafting, writing
 from ...base.outputs import Output, claim, is_among, sha256_of
 from ..transform import SUFFIX, Transform
 from .embeddings import Embeddings
+from .writing import WRITERS, write_vectors
 
-COMMAND, SUFFIXES, REPORTS = "protect", (".npy",), (".html", ".htm")
+COMMAND, SUFFIXES, REPORTS = "protect", tuple(WRITERS), (".html", ".htm")
 Reporter = Callable[[str | None], str]  # It makes the report's HTML from the release's SHA-256, or from None.
 
 
@@ -121,21 +121,3 @@ class Release:
             for path in files:
                 shutil.move(path, folder)
         return folder
-
-
-def write_vectors(file: BinaryIO, suffix: str, given: Embeddings | None, pieces: Iterable[np.ndarray]) -> None:
-    """NumPy's header has room for any number of rows, so it is filled in last."""
-    rows = width = 0
-    for piece in pieces:
-        if not width:
-            file.write(_header(0, width := piece.shape[1]))
-        file.write(np.ascontiguousarray(piece, "<f4").data)
-        rows += len(piece)
-    file.seek(0)
-    file.write(_header(rows, width))
-
-
-def _header(rows: int, width: int) -> bytes:
-    header = io.BytesIO()
-    np.lib.format.write_array_header_1_0(header, {"descr": "<f4", "fortran_order": False, "shape": (rows, width)})
-    return header.getvalue()
