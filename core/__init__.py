@@ -12,11 +12,9 @@ from .runs.runner import run
 from .split.cut.spec import CutSpec
 from .split.noise.spec import NoiseSpec
 from .studies import load
-from .unlearn.check.python import checker
 from .unlearn.spec import UnlearnSpec
 from .workflows.audit import audit, protect
-
-check_forgetting = checker(run)
+from .workflows.forgetting import check_forgetting
 
 __all__ = [
     "CliffSpec",

@@ -58,7 +58,7 @@ def scorecard(view: View) -> None:
     yardstick = "retraining" if view.yardstick == "retrain" else "the model before"
     baseline = ", and its F1 is above the baseline of always saying yes" if view.find("f1", "constant") else ""
     useful = f"A model has kept its usefulness if it is within 3 points of {yardstick}{baseline}."
-    attack = f"{check_text.ATTACKER} {check_text.NOISE}" if view.is_check else text.attack_note(view)
+    attack = f"{check_text.ATTACKER} {check_text.CONTROL}" if view.is_check else text.attack_note(view)
     st.caption(f"{useful} Right answers count each outcome equally. {attack}")
 
 
@@ -77,7 +77,7 @@ def quality(view: View) -> None:
 def forgetting(view: View) -> None:
     st.html(tables.forgetting_table(view))
     if view.is_check:
-        st.caption(check_text.warning(view.result) or check_text.NOISE)
+        st.caption(check_text.note(view))
         return
     st.caption(f"{text.variance_note(view)} {text.attack_note(view)}")
     metric = ORDINARY.name if view.audits else "residual"
@@ -158,7 +158,7 @@ view = UnlearnScene(stage.result).view(stage.at)
 drawers = {"Scorecard": scorecard, "Model quality": quality, "Forgetting": forgetting}
 if not view.is_check:
     drawers |= {"Cost": cost, "By round": by_round}
-method = f"{check_text.ATTACKER}\n\n{check_text.NOISE}" if view.is_check else METHOD
+method = f"{check_text.ATTACKER}\n\n{check_text.CONTROL}" if view.is_check else METHOD
 controls.tabs(
     {label: partial(draw, view) for label, draw in drawers.items()}
     | evidence.last_tabs(stage.result, method, lambda: paper_and_ours(stage.result))

@@ -12,6 +12,12 @@ from core.studies import LISTED, STUDIES
 
 PACKAGES = {name: re.match(r"\w+", path)[0] for name, path in zip(STUDIES, LISTED, strict=True)}
 SOURCE = [paths.ROOT / "app.py", *(paths.ROOT / "core").rglob("*.py"), *(paths.ROOT / "pages").rglob("*.py")]
+# A workflow may be about one study, and so may the command of the same name.
+WORKFLOWS = [
+    paths.ROOT / "core" / layer / file.name
+    for file in (paths.ROOT / "core" / "workflows").glob("[!_]*.py")
+    for layer in ("workflows", "cli")
+]
 
 
 @pytest.fixture(scope="module")
@@ -35,12 +41,13 @@ def test_every_module_has_a_layer_or_is_a_study(graph, layers):
 
 
 @pytest.mark.parametrize("package", sorted(set(PACKAGES.values())))
-def test_a_study_is_imported_by_its_page_alone_and_imports_nothing_above_it(graph, layers, package):
+def test_a_study_is_imported_by_its_page_and_workflows_alone_and_imports_nothing_above_it(graph, layers, package):
     modules = {module for module in graph.modules if within(module, f"core.{package}")}
     pages = {f"pages.{STUDIES[name].file.removesuffix('.py')}" for name in STUDIES if PACKAGES[name] == package}
     assert {other for each in modules for other in graph.find_modules_that_directly_import(each)} <= {
         *modules,
         *pages,
+        *(f"core.{file.parent.name}.{file.stem}" for file in WORKFLOWS),
         "core",
     }
     imported = {other for each in modules for other in graph.find_modules_directly_imported_by(each)}
@@ -80,7 +87,7 @@ def mentions(file, study):
 @pytest.mark.parametrize("name", STUDIES)
 def test_nothing_outside_its_package_and_page_names_a_study(name):
     study, core = STUDIES[name], paths.ROOT / "core"
-    allowed = {core / "studies.py", core / "__init__.py", paths.ROOT / "pages" / study.file}
+    allowed = {core / "studies.py", core / "__init__.py", paths.ROOT / "pages" / study.file, *WORKFLOWS}
     outside = [file for file in SOURCE if file not in allowed and core / PACKAGES[name] not in file.parents]
     assert not [file for file in outside if mentions(file, study)]
     assert mentions(core / "__init__.py", study)

@@ -6,18 +6,14 @@ import typer
 
 from ..base.errors import LeaklabError
 from ..runs.sweeps import OutOfTime
-from ..studies import STUDIES
-from . import dashboard, figures, own, protect, results, studies
+from . import dashboard, figures, forgetting, own, protect, results, studies
 
 OUT_OF_TIME = 3  # exit status
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(dashboard.dashboard)
-for commands in (own.app, protect.app, studies.app, results.app, figures.app, dashboard.app):
+for commands in (own.app, protect.app, forgetting.app, studies.app, results.app, figures.app, dashboard.app):
     app.add_typer(commands)
-for audit in (study.audit for study in STUDIES.values() if study.audit):
-    for name, command in audit.commands.items():
-        app.command(name)(command(own.audit))
 
 
 def main() -> None:

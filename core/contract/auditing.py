@@ -61,6 +61,9 @@ class Form(Protocol):
 
     def menu(self, label: str, options: Mapping[str, str]) -> str: ...
 
+    def choice(self, label: str, options: Sequence[str], otherwise: str = "") -> str | None:
+        """Draw a menu that starts empty. The audit waits for it, unless `otherwise` says what an empty one means."""
+
     def columns(self, label: str, placeholder: str, about: str) -> list[str]: ...
 
     def file(self, title: str, label: str, about: str) -> "File | None": ...
@@ -86,5 +89,3 @@ class OwnAudit:
     takes_limit: Callable[[Any], bool] = lambda spec: True  # It tells which of the study's specs have such a record.
     # It gets the table, the question, a `Goal`, the function `run` and the progress, and returns a `Protection`.
     protect: Callable[..., Protection] | None = None
-    # The command line offers these too. Each gets the command `audit`, and returns a command that calls it.
-    commands: Mapping[str, Callable[..., Callable[..., None]]] = field(default_factory=dict)

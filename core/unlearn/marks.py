@@ -11,6 +11,7 @@ import numpy as np
 from ..data.tables import Column, Table
 
 WITHDREW = "(withdrew)"  # This is the first mark.
+STAYED = "(stayed)"  # Only a check has this one.
 
 
 def marked(table: Table, withdrew: np.ndarray, more: Mapping[str, np.ndarray] | None = None) -> Table:

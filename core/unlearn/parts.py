@@ -101,6 +101,7 @@ REQUESTS = {
 }
 OWN_METHOD = Method("own", "Your method", VIOLET, None)  # This made the model that a user checks.
 CHECKED = {"before": "original", "after": "own", "retrained": "retrain"}  # Each model of a check has this `method`.
+FEWEST = 10  # A check needs so many people in a group.
 LABELS: dict[str, Label] = {**METHODS, **BASELINES, OWN_METHOD.name: OWN_METHOD}
 TITLES = titles(LABELS, MODELS) | REQUESTS | {OWN_MODEL: "Your own model", LISTED: "A list of people"}
 TITLES |= {"guess": "Commonest value", "other_columns": "The other columns"}

@@ -78,7 +78,7 @@ class UnlearnScene(Scene):
     def chart_note(self, at: Choices) -> str:
         view = self.view(at)
         if view.is_check:
-            return check_text.warning(self.result) or check_text.NOISE
+            return check_text.note(view)
         return f"{text.rate_note(view, at['method'])} {text.WHY_THIS_TABLE if view.spec.opens else ''}".strip()
 
     def thumbnail(self, at: Choices) -> Html:
@@ -131,6 +131,7 @@ class UnlearnScene(Scene):
             return [
                 in_sentence(TITLES[spec.model]),
                 f"{view.people:,} withdrawn and {rows - view.people:,} unseen people",
+                f"{self.result.details.get('stayed', 0):,} who stayed",
             ]
         clients = counted(spec.clients, "skewed client" if spec.skew else "client")
         fewer = spec.forget == "rows" and len(spec.rates) < len(UnlearnSpec.model_fields["rates"].default)

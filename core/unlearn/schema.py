@@ -43,6 +43,9 @@ class Details(BaseModel):
     person: Person | None = None
     own_methods: list[str] = []
     classes: int = 2
+    stayed: int | None = None
+    unmatched: int = 0
+    differs_most: str = ""
 
 
 def _metrics(result: Result, method: str) -> list[str]:
@@ -94,4 +97,11 @@ def _redact(result: Result) -> Result:
     return replace(result, spec=spec.model_copy(update={"group_value": WITHHELD}), details=details)
 
 
-SCHEMA = Schema(UnlearnSpec, _rows, Details, redact=_redact)
+def _upgrade(result: Result) -> Result:
+    """Take the controls out of a check that had no stayers, since they only repeat the attack on the model before."""
+    if spec_of(result).model != OWN_MODEL or "stayed" in result.details:
+        return result
+    return replace(result, rows=[row for row in result.rows if row.metric not in {each.control for each in AUDITS}])
+
+
+SCHEMA = Schema(UnlearnSpec, _rows, Details, redact=_redact, upgrade=_upgrade)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from ..base.spec import OneOf, OwnName, Several, Spec, setting
-from ..results import Result
+from ..results import Result, Row
 from .parts import AUDITS, LISTED, METHODS, MODELS, OWN_MODEL, REQUESTS
 
 # The command line reads 0 as a number, and "Man, single" as a list.
@@ -16,6 +16,7 @@ Cell = Annotated[
 UNTUNED = "untuned_"  # In a run that tunes, a metric with this prefix is measured at the set step size and rounds.
 USEFUL_MARGIN = 0.03  # A model is as useful as another if its F1 or balanced accuracy is at most this far behind.
 EDGE_MARGIN = 0.01  # The standard allows the withdrawn people this much more of an edge than retraining gives them.
+CHANCE = 0.02  # An attack has found something once its whole interval is further than this from 0.5, either way.
 FIDELITY = ("f1", "tpr", "ppv", "auc")
 ATTACKS = tuple(audit.name for audit in AUDITS)
 OF_A_METHOD = (
@@ -37,7 +38,7 @@ class UnlearnSpec(Spec):
         *OF_A_METHOD,
         *(UNTUNED + metric for metric in OF_A_METHOD),
         *("band", "test_band", "refitted", "did_nothing", "step_size", "accuracy", "nmae", "advantage"),
-        "difference_auc",
+        *("difference_auc", "lost_class_accuracy"),
     )
     coordinates: ClassVar[tuple[str, ...]] = ("method", "rate", "column", "attack")
     case: ClassVar[tuple[str, ...]] = ("dataset", "model", "forget")
@@ -173,6 +174,10 @@ class UnlearnSpec(Spec):
         """A setting that another one would fill in otherwise is always listed with it."""
         changes = super().changes(plain)
         return changes | {"tune": self.tune} if "unlearning_step" in changes else changes
+
+
+def found(attack: Row) -> bool:
+    return attack.bounds[0] > 0.5 + CHANCE or attack.bounds[1] < 0.5 - CHANCE
 
 
 def spec_of(result: Result) -> UnlearnSpec:

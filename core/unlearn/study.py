@@ -6,6 +6,7 @@ from ..base.parts import Deferred
 from ..contract.auditing import OwnAudit
 from ..contract.study import Story, Study
 from . import cost, repeating
+from .check.conditions import tested
 from .claims import STAND_IN, claims
 from .own_methods import check_methods
 from .parts import MODELS, OWN_MODEL, TITLES, engine
@@ -51,7 +52,8 @@ STUDY = Study(
         own("own:prepare"),
         own("own:ask"),
         lambda spec: {"columns": spec.columns},
-        commands={"check-forgetting": own("check.command:check_command")},
+        tested=tested,
+        takes_limit=lambda spec: spec.model == OWN_MODEL,
     ),
     titles=TITLES,
     menus={"model": "Model", "forget": "Request"},

@@ -4,7 +4,8 @@ from ..results import Result, Row
 from ..views.words import byte_count, headline, in_sentence, listed, literal, number, percent, scored, value
 from . import verdicts
 from .parts import CANARIES, INFORMED, LISTED, METHODS, ORDINARY, label_of
-from .verdicts import CANNOT_TELL, EXACT, FOUND, FOUND_OTHERWISE, NOT_FOUND, found
+from .spec import found
+from .verdicts import CANNOT_TELL, EXACT, FOUND, FOUND_OTHERWISE, NOT_FOUND
 from .view import Position, View
 
 LITTLE = 3  # in 100. A figure that moves no further along the slider changes little.

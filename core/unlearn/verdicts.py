@@ -6,11 +6,11 @@ from typing import Literal
 
 from ..results import Row
 from ..views.words import counted, scored, value
+from .check.conditions import missing
 from .parts import Audit
-from .spec import USEFUL_MARGIN
+from .spec import USEFUL_MARGIN, found
 from .view import View
 
-CHANCE = 0.02  # An attack has found something once its whole interval is further than this from 0.5, either way.
 CHEAPER = 0.95  # of retraining's bytes
 FOUND, NOT_FOUND, CANNOT_TELL, EXACT = "Still found", "Not found", "Cannot tell", "Exact"
 FOUND_OTHERWISE, LIKE_A_RETRAINING, DIFFERS = "Found otherwise", "Like a retraining", "Differs"
@@ -23,10 +23,6 @@ class Verdict:
     word: str
     tone: Literal["good", "bad", ""]
     figure: str = ""
-
-
-def found(attack: Row) -> bool:
-    return attack.bounds[0] > 0.5 + CHANCE or attack.bounds[1] < 0.5 - CHANCE
 
 
 def attack_outcome(attack: Row, control: Row | None) -> str:
@@ -57,17 +53,15 @@ def by_audit(view: View, method: str, audit: Audit) -> Verdict:
 
 
 def _checked(view: View, method: str, audit: Audit) -> str:
-    """The control of a user's model is the model before, on the very same people, so one interval decides.
+    """Judge a user's model, where an attack that fails counts only if every condition of the check is shown.
 
     Where even the retrained model tells the groups apart, an attack that does no better has found their difference.
     """
-    attack, control, retrained = (view.find(audit.name, each) for each in (method, "original", "retrain"))
-    assert attack
-    assert control
+    attack, retrained = view.score(audit.name, method), view.find(audit.name, "retrain")
     if found(attack):
         explained = retrained and found(retrained) and not (attack.exceeds(retrained) or retrained.exceeds(attack))
         return CANNOT_TELL if explained else FOUND
-    return NOT_FOUND if found(control) and attack.bounds[1] < control.value else CANNOT_TELL
+    return CANNOT_TELL if method == "original" or missing(view.result, method) else NOT_FOUND
 
 
 def forgetting(view: View, method: str) -> Verdict:

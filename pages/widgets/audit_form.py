@@ -4,7 +4,7 @@ A mistake raises `LeaklabError` before any job starts.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -33,9 +33,16 @@ class PageForm:
     """This draws the inputs that a study asks for. `names` are the table's usable columns."""
 
     names: Sequence[str] = ()
+    unanswered: list[str] = field(default_factory=list)  # The audit waits for the inputs with these labels.
 
     def menu(self, label: str, options: Mapping[str, str]) -> str:
         return st.selectbox(label, list(options), format_func=options.__getitem__, **kept(label))
+
+    def choice(self, label: str, options: Sequence[str], otherwise: str = "") -> str | None:
+        chosen = st.selectbox(label, options, None, placeholder=otherwise or "Choose one", **kept(label))
+        if chosen is None and not otherwise:
+            self.unanswered.append(label)
+        return chosen
 
     def columns(self, label: str, placeholder: str, about: str) -> list[str]:
         look: dict[str, Any] = {"placeholder": placeholder, "help": about, "select_all": False}
@@ -68,9 +75,11 @@ def for_table(file: File, reading: Reading) -> Offer:
         audit, names = _choose_audit("table"), [each.name for each in sheet.fields if each.kind != "ignored"]
         about = "What your model is for, such as whether a loan is repaid."
         target = st.selectbox("The model predicts", names, None, **kept("target"), help=about, placeholder="A column")
-        question = audit.ask(PageForm(names), sheet)
+        question = audit.ask(form := PageForm(names), sheet)
     if target is None and question.embeddings is None:
         return Offer(None, "Choose the column that the model predicts.")
+    if form.unanswered:
+        return Offer(None, f"Fill in “{form.unanswered[0]}”.")
     job = audit.prepare(sheet, replace(question, target=target), Progress())
     origin, given = job.data.origin, question.embeddings
     files = Files(file, given, origin) if audit.protect and isinstance(given, File) else None

@@ -4,6 +4,7 @@ import json
 import shlex
 import warnings
 from functools import cache
+from hashlib import sha256
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,12 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import balanced_accuracy_score
 
 from core import LeaklabError, check_forgetting, load
+from core.base.passing import Goal, rule
 from core.data.catalogue import table_path
 from core.reports.commands import repeat
 from core.reports.report import report
 from core.studies import scene_of
+from core.unlearn.check.conditions import tested as record_of
 from core.views.words import plain
 
 from ..pages.app import answer, opened
@@ -39,6 +42,10 @@ def check(table=TABLE, **given):
     return check_forgetting(table, TARGET, **GROUPS | {"before": forest(), "after": forest(True)} | given)
 
 
+def passes(result):
+    return rule(record_of(result, Goal(0.3))).passed
+
+
 def finding(result):
     return plain(" ".join(scene_of(result).summary().finding))
 
@@ -47,7 +54,8 @@ def test_a_forest_is_still_found_until_it_is_retrained():
     same, retrained = check(after=forest()), check(retrained=forest(True, seed=1))
     assert "still found" in finding(same)
     assert "not found" in finding(retrained)
-    assert "made noisy would pass too" in finding(retrained)
+    assert [passes(same), passes(retrained)] == [False, True]
+    assert retrained.one("control_auc", method="own").low > 0.7
     assert same.one("membership_auc", method="own").value == same.one("membership_auc", method="original").value > 0.75
     assert [row["method"] for row in retrained.select("membership_auc")] == ["original", "own", "retrain"]
     assert retrained.one("residual", method="own").value < retrained.one("residual", method="original").value / 2
@@ -108,6 +116,7 @@ def test_groups_that_differ_anyway_get_a_warning_and_alike_ones_none():
     with pytest.warns(UserWarning, match="differ anyway"):
         result = check(withdrawn=WITHDRAWN.intersection(young), unseen=UNSEEN.difference(young))
     assert "differ anyway" in scene_of(result).answer(scene_of(result).usual)
+    assert (result.details["differs_most"], passes(result)) == ("age", False)
     with warnings.catch_warnings(action="error", category=UserWarning):
         check()
 
@@ -131,6 +140,71 @@ def test_a_target_with_more_classes_is_checked():
         assert "not found" in answer(opened("unlearn", result=result.key, tab=tab.label))
 
 
+@cache
+def three_classes():
+    rng = np.random.default_rng(0)
+    codes = rng.integers(0, 3, 1500)
+    return pd.DataFrame(rng.normal(size=(1500, 6)) + np.eye(6)[codes]).add_prefix("x"), codes
+
+
+def fitted(labels, rows):
+    return RandomForestClassifier(20, random_state=0).fit(three_classes()[0][rows], labels[rows])
+
+
+def with_classes(labels, before, after, withdrawn=range(300), unseen=range(1000, 1500), **more):
+    table = three_classes()[0].assign(y=labels)
+    return check_forgetting(table, "y", withdrawn=withdrawn, unseen=unseen, before=before, after=after, **more)
+
+
+class Reordered:
+    def __init__(self, model, order):
+        self.model, self.order, self.classes_ = model, order, model.classes_[order]
+
+    def predict_proba(self, rows):
+        return self.model.predict_proba(rows)[:, self.order]
+
+
+def test_a_model_is_scored_by_its_own_classes_or_refused():
+    codes = three_classes()[1]
+    model, names = fitted(codes, slice(1000)), np.array(["c", "a", "b"])[codes]
+    usual, mixed = with_classes(codes, model, model).one("membership_auc", method="own"), Reordered(model, [2, 0, 1])
+    as_text = fitted(codes.astype(str), slice(1000))
+    for labels, same in ((codes, mixed), (codes + 1, model), (codes + 1, mixed.predict_proba), (codes, as_text)):
+        assert with_classes(labels, same, same).one("membership_auc", method="own") == usual
+    for labels, wrong in ((names, model), (codes, lambda rows: mixed.predict_proba(rows))):
+        with pytest.raises(LeaklabError, match="another order"):
+            with_classes(labels, wrong, wrong)
+    with pytest.raises(LeaklabError, match="classes_"):
+        with_classes(codes, *[fitted(names, slice(1000))] * 2)
+
+
+@pytest.mark.parametrize("strangers", ["of all classes", "of that class"])
+def test_a_class_that_withdraws_is_compared_with_strangers_of_that_class(strangers):
+    codes, trained = three_classes()[1], np.arange(1500) < 1000
+    before, retrained = fitted(codes, trained), fitted(codes, trained & (codes != 1))
+    unseen = ~trained & ((codes == 1) | (strangers == "of all classes"))
+    groups = {"withdrawn": trained & (codes == 1), "unseen": unseen}
+    same, forgot = (with_classes(codes, before, after, **groups) for after in (before, retrained))
+    assert "still found" in finding(same)
+    assert same.one("membership_auc", method="own").value > 0.85
+    assert same.one("difference_auc").low < 0.5
+    assert passes(forgot) == (strangers == "of all classes")  # The control needs strangers of the other classes.
+
+
+def test_a_model_that_still_answers_a_class_which_withdrew_does_not_pass():
+    (rows, codes), trained = three_classes(), np.arange(1500) < 1000
+    retrained = fitted(codes, trained & (codes != 1))
+
+    def after(given):
+        share = np.where(given.x1 > 0.5, 0.6, 0.01)
+        return np.insert(retrained.predict_proba(given) * (1 - share[:, None]), 1, share, axis=1)
+
+    result = with_classes(codes, fitted(codes, trained), after, withdrawn=trained & (codes == 1))
+    assert result.one("lost_class_accuracy", method="own").value == (rows.x1[trained & (codes == 1)] > 0.5).mean()
+    assert "cannot tell" in finding(result)
+    assert not passes(result)
+
+
 @pytest.mark.parametrize(
     ("given", "sentence"),
     [
@@ -138,7 +212,8 @@ def test_a_target_with_more_classes_is_checked():
         ({"withdrawn": WITHDRAWN[:3]}, "names 3 people"),
         ({"withdrawn": []}, "names 0 people"),
         ({"withdrawn": "person 3"}, "list of labels"),
-        ({"unseen": RAW.index[190:]}, "10 of the labels are in both"),
+        ({"unseen": RAW.index[190:]}, "10 of the rows are in both"),
+        ({"stayed": RAW.index[195:700]}, "both withdrawn and stayed"),
         ({"after": "model.pickle"}, "must have predict_proba"),
         ({"after": lambda rows: rows["age"]}, "from 0 to 1"),
         ({"after": lambda rows: [0.5]}, "one row of probabilities for each"),
@@ -173,6 +248,7 @@ def test_the_terminal_takes_columns_and_agrees_with_python(leaklab, tmp_path, mo
     status, out, _ = leaklab(f"{line} --withdrawn gone --retrained anew --report report.html")
     assert (status, "not found" in out) == (0, True)
     assert "never, ever" not in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert sha256((tmp_path / "scores.csv").read_bytes()).hexdigest() in (tmp_path / "report.html").read_text("utf-8")
     (printed,) = json.loads(leaklab(f"{line} --withdrawn status=withdrew --json")[1])
     result = load(printed["key"])
     assert result.one("membership_auc", method="own").value == pytest.approx(

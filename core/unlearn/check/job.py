@@ -1,9 +1,12 @@
 """This module turns the answers of a user's own models into the job that checks them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...base.errors import LeaklabError
 from ...contract.auditing import AuditJob, Question
@@ -12,58 +15,93 @@ from ...data.own.limits import MOST_CLASSES, MOST_USED_COLUMNS
 from ...data.own.uploads import OwnData
 from ...data.tables import Column, Table
 from ...results import Origin
-from ..marks import answer_mark, confidence_mark, marked
-from ..parts import CHECKED, LISTED, OWN_MODEL
+from ..marks import STAYED, answer_mark, confidence_mark, marked
+from ..parts import CHECKED, FEWEST, LISTED, OWN_MODEL
 from ..spec import UnlearnSpec
+from .predictions import check_order, holds_predictions, two_columns
 
-FEWEST = 10  # people in each group
-GROUPS = ("withdrawn", "unseen")
+GROUPS = ("withdrawn", "unseen", "stayed")
 SETTINGS = {"model": OWN_MODEL, "forget": LISTED, "repeats": 1}
+MOST_STAYERS = 10_000  # of each class
+
+
+@dataclass(frozen=True)
+class People:
+    """These are the people whom a check uses. Each array has an entry for each of them, in the table's order."""
+
+    rows: np.ndarray  # These are their places in the table.
+    labels: np.ndarray  # These are places among the target's sorted values.
+    withdrew: np.ndarray
+    stayed: np.ndarray
+    untested: int  # So many more withdrew, and have no target.
+
+    @property
+    def unseen(self) -> np.ndarray:
+        return ~self.withdrew & ~self.stayed
+
+
+def choose_people(groups: Mapping[str, np.ndarray], labels: np.ndarray, scored: np.ndarray | bool = True) -> People:
+    """Return the people who have a target, from a mask of each group's rows. A missing label is -1.
+
+    Those who stayed are by default all others. They are only the control, so a sample of the `scored` ones will do.
+    """
+    for (first, ours), (second, theirs) in combinations(groups.items(), 2):
+        if both := (ours & theirs).sum():
+            raise LeaklabError(f"Nobody can be both {first} and {second}, and {both:,} of the rows are in both.")
+    withdrew, unseen, known = groups["withdrawn"], groups["unseen"], labels >= 0
+    for name in ("withdrawn", "unseen"):
+        if (count := (groups[name] & known).sum()) < FEWEST:
+            raise LeaklabError(f"'{name}' names {count} people with a target, and a check needs {FEWEST} or more.")
+    others = pd.Series(labels)[groups.get("stayed", ~withdrew & ~unseen) & known & scored]
+    sample = others.sample(frac=1, random_state=0).groupby(others).head(MOST_STAYERS).index
+    rows = np.union1d(np.flatnonzero((withdrew | unseen) & known), sample)
+    if not np.isin(labels[withdrew & known], labels[unseen]).any():
+        raise LeaklabError("No unseen person has the class of anyone who withdrew; add unseen people of those classes.")
+    if len(np.unique(labels[rows])) > MOST_CLASSES:
+        raise LeaklabError(f"The target has more than {MOST_CLASSES} classes; a check takes a classifier with fewer.")
+    return People(rows, labels[rows], withdrew[rows], np.isin(rows, sample), int((withdrew & ~known).sum()))
+
+
+def origin_of(people: People, **facts: Any) -> Origin:
+    """Return a check's origin, whose rows that are not usable are the withdrawn who could not be tested."""
+    used = len(people.rows)
+    return Origin(rows=used + people.untested, usable=used, used=used, **facts)
 
 
 def check_job(
-    features: Sequence[Field],
-    rows: np.ndarray,
-    labels: np.ndarray,
-    withdrew: np.ndarray,
+    people: People,
     probabilities: Mapping[str, np.ndarray],
+    features: pd.DataFrame,
     origin: Origin,
     settings: Mapping[str, Any] | None = None,
 ) -> AuditJob:
-    """`rows` are places in the features. The other arrays have an entry for each of them."""
-    for group, count in zip(GROUPS, (withdrew.sum(), (~withdrew).sum()), strict=True):
-        if count < FEWEST:
-            raise LeaklabError(f"'{group}' names {count} people with a target, and a check needs {FEWEST} or more.")
-    if not 2 <= len(np.unique(labels[~withdrew])) <= MOST_CLASSES:
-        raise LeaklabError(f"The target must have 2 to {MOST_CLASSES} classes among the unseen people.")
-    used = [each for each in features if each.kind != "ignored" and not each.doubt][:MOST_USED_COLUMNS]
-    values = np.array([each.values[rows] for each in used], float).reshape(len(used), len(rows)).T
-    columns, marks = tuple(Column(each.name, (), 0, 0) for each in used), {}
-    for argument, given in two_columns(probabilities, labels, withdrew).items():
-        marks[confidence_mark(CHECKED[argument])] = given[np.arange(len(labels)), labels]
-        marks[answer_mark(CHECKED[argument])] = given.argmax(axis=1)
-    table = Table(columns, values, labels.astype(np.int64), (), (), Column("target", (), 0, 1))
-    spec = Question(UnlearnSpec.study, settings=settings or {}).spec(UnlearnSpec, SETTINGS)
-    return AuditJob.of(spec, OwnData(marked(table, withdrew, marks), origin))
+    """Return the job that checks the models, whose probabilities have a row for each of the people.
 
-
-def two_columns(
-    probabilities: Mapping[str, np.ndarray], labels: np.ndarray, withdrew: np.ndarray
-) -> dict[str, np.ndarray]:
-    """Where a model gives one probability for two classes, add the other's.
-
-    The model before was trained on these people, and is better than chance. So it shows which class its probability is
-    for, and the others follow it. If it gives both, the others are compared with it on the unseen people.
+    `features` has a row for each who withdrew or is unseen, since only those two groups must be alike.
     """
-    before = probabilities["before"]
+    answers, marks = two_columns(probabilities, people.labels, people.withdrew), {STAYED: people.stayed}
+    for name, given in answers.items():
+        check_order(name, given[~people.withdrew], people.labels[~people.withdrew])
+        marks[confidence_mark(CHECKED[name])] = given[np.arange(len(given)), people.labels]
+        marks[answer_mark(CHECKED[name])] = given.argmax(axis=1)
+    spare = _spare(features, people, list(answers.values()))
+    features = features.drop(columns=spare).reindex(range((~people.stayed).sum()))
+    values = np.full((len(people.rows), features.shape[1]), np.nan)
+    values[~people.stayed] = features
+    columns = tuple(Column(name, (), 0, 0) for name in features)
+    table = Table(columns, values, people.labels.astype(np.int64), (), (), Column("target", (), 0, 1))
+    spec = Question(UnlearnSpec.study, settings=settings or {}).spec(UnlearnSpec, SETTINGS)
+    data = OwnData(marked(table, people.withdrew, marks), origin.model_copy(update={"ignored": tuple(spare)}))
+    return AuditJob.of(spec, data)
 
-    def is_for_the_second(given: np.ndarray) -> bool:
-        pair = (before, labels) if before.ndim == 1 else (given[~withdrew], before[~withdrew, 1])
-        return len(pair[0]) < 2 or bool(np.cov(*pair)[0, 1] >= 0)
 
-    return {
-        name: given
-        if given.ndim == 2
-        else np.column_stack([1 - given, given] if is_for_the_second(given) else [given, 1 - given])
-        for name, given in probabilities.items()
-    }
+def features_of(fields: Sequence[Field], rows: np.ndarray | slice = slice(None)) -> pd.DataFrame:
+    """Return those rows of the columns that can be read as numbers."""
+    used = [each for each in fields if each.kind != "ignored" and not each.doubt][:MOST_USED_COLUMNS]
+    return pd.DataFrame({each.name: each.values[rows] for each in used})
+
+
+def _spare(features: pd.DataFrame, people: People, answers: Sequence[np.ndarray]) -> list[str]:
+    """Name the columns that hold more predictions. They differ between the groups by a model's memory alone."""
+    labels, withdrew, *theirs = (each[~people.stayed] for each in (people.labels, people.withdrew, *answers))
+    return holds_predictions(features, theirs, labels, withdrew)

@@ -1,15 +1,18 @@
 """This module words what the check of a user's own model says."""
 
-from ...results import Result
 from ...views.scene import Summary
 from ...views.words import headline, points, scored, value
 from .. import text, verdicts
 from ..parts import EXTREMES, ORDINARY, OWN_METHOD
-from ..verdicts import CANNOT_TELL, CHANCE, FOUND, FOUND_OTHERWISE, NOT_FOUND
+from ..verdicts import CANNOT_TELL, FOUND, FOUND_OTHERWISE, NOT_FOUND
 from ..view import View
+from .conditions import alike, missing
 
 OWN = OWN_METHOD.name
-NOISE = "The control is the model before, so a model that was only made noisy would pass too."
+CONTROL = (
+    "The control is the same attack on those who stayed. A model that was only made noisy hides them too, so an "
+    "attack that fails counts only if they are still found."
+)
 OUTCOMES = {
     FOUND: "Those who withdrew are **still found** in your model.",
     FOUND_OTHERWISE: "Those who withdrew are **still found** in your model, by their extreme scores.",
@@ -18,29 +21,24 @@ OUTCOMES = {
 }
 ATTACKER = (
     "The attacker can query your model and knows a person's row and label, but nobody else's. It ranks people by the "
-    "model's confidence in their label, among those with the same label, and also looks for extreme ranks."
+    "model's confidence in their label, among unseen people with the same label, and also looks for extreme ranks."
 )
 
 
-def warning(result: Result) -> str:
-    """Say so if the two groups can be told apart by something other than what a model remembers."""
-    difference, retrained = result.one("difference_auc"), result.find(ORDINARY.name, method="retrain")
-    if difference.bounds[0] > 0.5 + CHANCE:
-        evidence = f"their own columns tell them apart at an AUC of {scored(difference)}"
-    elif retrained and verdicts.found(retrained):
-        evidence = f"even the retrained model tells them apart at an AUC of {scored(retrained)}"
-    else:
-        return ""
-    return (
-        f"**The withdrawn and the unseen people differ anyway**: {evidence}. The attack may find that difference and "
-        "not the model's memory, or miss the memory. Choose unseen people who are like those who withdrew, and "
-        "leave out any column that only records who did."
-    )
+def doubts(view: View) -> list[str]:
+    """Say what keeps the check from telling. If the withdrawn are found, only a difference of the groups matters."""
+    if verdicts.forgetting(view, OWN).word == CANNOT_TELL:
+        return missing(view.result)
+    return [] if (condition := alike(view.result)).shown else [condition.otherwise]
+
+
+def note(view: View) -> str:
+    return next(iter(doubts(view)), CONTROL)
 
 
 def plain_answer(view: View) -> str:
     outcome = OUTCOMES[verdicts.forgetting(view, OWN).word]
-    if warning(view.result):
+    if not alike(view.result).shown:
         return f"{outcome} But **the two groups differ anyway**, so this may mislead."
     return f"{outcome} Your method {text.harm(view, OWN)}."
 
@@ -55,7 +53,8 @@ def _attack(view: View) -> str:
     )
     if verdicts.forgetting(view, OWN).word == FOUND_OTHERWISE:
         return f"{sentence} By extreme scores it gets {scored(view.score(EXTREMES.name, OWN))}."
-    return sentence if verdicts.found(before) else f"{sentence} It did not find them even before."
+    control = view.find(ORDINARY.control, OWN)
+    return f"{sentence} Its control, on those who stayed, gets {scored(control)}." if control else sentence
 
 
 def _usefulness(view: View) -> str:
@@ -81,9 +80,10 @@ def expert(view: View) -> str:
 
 def summary(view: View) -> Summary:
     outcome = f"{OUTCOMES[verdicts.forgetting(view, OWN).word]} {_attack(view)}"
-    finding = [outcome, f"{_usefulness(view)} {_distance(view)}".strip(), warning(view.result), NOISE]
+    finding = [outcome, *doubts(view), f"{_usefulness(view)} {_distance(view)}".strip()]
     limits = [
         "This attack has no shadow models, so it is weaker than those of a study. Each row counts as one person.",
+        "The attack's score is a mean over those who withdrew, so a few of them may stand out more.",
         "Someone who holds both the model before and the model after can compare them, and that is not tested.",
     ]
-    return Summary(list(filter(None, finding)), ATTACKER, limits)
+    return Summary(finding, f"{ATTACKER} {CONTROL}", limits)
