@@ -9,7 +9,7 @@ import typer
 from ..unlearn.parts import OWN_MODEL
 from ..unlearn.spec import UnlearnSpec
 from . import own
-from .options import AsJson
+from .options import AsJson, Force
 
 app = typer.Typer()
 GROUP, COLUMN = "COL[=VALUE]", "COL"
@@ -36,6 +36,7 @@ def check_forgetting(
     sheet: own.SheetName = None,
     decimal: own.Decimal = None,
     as_json: AsJson = False,
+    force: Force = False,
 ) -> None:
     """Check whether your own model forgot the people who withdrew, from columns of its predictions.
 
@@ -58,4 +59,5 @@ def check_forgetting(
         sheet=sheet,
         decimal=decimal,
         as_json=as_json,
+        force=force,
     )

@@ -149,7 +149,7 @@ def audit(
     question = Question(study, target, sensitive or (), known or (), embeddings, defences, chosen)
     reading = Reading(encoding, sheet, decimal, dates, parse_kinds(kinds), missing, id_column, classes)
     with terminal.progress_bar() as progress:
-        result = api.answer(data, question, reading, progress)
+        result = api.answer(data, question, reading, progress, goal)
     _tell(map(as_text, notes := scene_of(result).notes()))
     _hint(missing, notes)
     terminal.print_json([result]) if as_json else terminal.print_finding(result)

@@ -6,13 +6,14 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..base.errors import LeaklabError
 from ..base.passing import Goal
 from ..base.progress import Progress, Report
 from ..contract.auditing import Question
 from ..contract.protection import Protection
 from ..results import Result
 from ..runs.runner import run
-from ..studies import studies_taking
+from ..studies import studies_taking, study_named
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -148,8 +149,16 @@ def usual_study(source: object, target: Hashable) -> str:
     return studies_taking("images" if images else "table")[0].name
 
 
-def answer(source: "Path | pd.DataFrame", question: Question, reading: "Reading", progress: Report | None) -> Result:
+def answer(
+    source: "Path | pd.DataFrame",
+    question: Question,
+    reading: "Reading",
+    progress: Report | None,
+    goal: Goal | None = None,
+) -> Result:
     from .reading import prepare_audit
 
     job = prepare_audit(source, question, reading, Progress(progress) if progress else Progress())
+    if goal and (own := study_named(question.study).audit) and not own.takes_limit(job.spec):
+        raise LeaklabError("--max-advantage is not for a simulated study; check your own model with check-forgetting.")
     return run(job.spec, progress, own=job.data)

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 import torch
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from core import LeaklabError, check_forgetting, load
 from core.base.passing import Goal, rule
@@ -186,7 +186,8 @@ def test_a_class_that_withdraws_is_compared_with_strangers_of_that_class(strange
     groups = {"withdrawn": trained & (codes == 1), "unseen": unseen}
     same, forgot = (with_classes(codes, before, after, **groups) for after in (before, retrained))
     assert "still found" in finding(same)
-    assert same.one("membership_auc", method="own").value > 0.85
+    theirs = before.predict_proba(three_classes()[0][codes == 1])[:, 1]
+    assert same.one("membership_auc", method="own").value == pytest.approx(roc_auc_score(trained[codes == 1], theirs))
     assert same.one("difference_auc").low < 0.5
     assert passes(forgot) == (strangers == "of all classes")  # The control needs strangers of the other classes.
 

@@ -24,7 +24,7 @@ COMMAND = "check-forgetting scores.csv --target y --before before --after after"
 
 
 def scores(forgot=1.0, noise=0.0, memory=1.5, seed=0):
-    """A model that is surer of its people by `memory`, loses that share of it for the withdrawn, and then gets noise."""
+    """The model is surer of its people by `memory`, loses that share of it for the withdrawn, and gets noise."""
     rng = np.random.default_rng(seed)
     labels, ease = rng.integers(0, 2, len(GROUP)), rng.normal(1, 1.5, len(GROUP))
     before = ease + memory * ~UNSEEN
