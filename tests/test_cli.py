@@ -2,10 +2,11 @@ import json
 import shlex
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
-from core import cli
+from core import _launch, cli
 from core.base import paths
 from core.base.settings import parse_settings
 from core.base.spec import PRESETS
@@ -48,6 +49,19 @@ def test_the_real_process_exits_2_without_a_traceback():
     line = [sys.executable, "-m", "core", "run", "cut", "--set", "width=0"]
     done = subprocess.run(line, cwd=paths.ROOT, capture_output=True, text=True)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+
+
+@pytest.mark.parametrize("error", [ZeroDivisionError(), EOFError(), MemoryError(), SystemExit(1), SystemExit("Stop")])
+def test_a_crash_has_a_status_of_its_own(leaklab, monkeypatch, error):
+    monkeypatch.setattr("core.cli.results.open_store", Mock(side_effect=error))
+    status, _, said = leaklab("results")
+    assert (status, type(error).__name__ in said) == (4, True)
+
+
+def test_a_broken_install_exits_as_a_crash(monkeypatch):
+    monkeypatch.setattr(_launch, "import_module", Mock(side_effect=ImportError))
+    with pytest.raises(SystemExit, match=str(cli.CRASHED)):
+        _launch.main()
 
 
 def test_run_prints_json_that_results_finds_again(leaklab):

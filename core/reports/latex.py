@@ -1,5 +1,6 @@
 """This module writes one of our HTML tables as LaTeX."""
 
+import re
 from xml.etree.ElementTree import Element, fromstring
 
 import pandas as pd
@@ -13,7 +14,10 @@ SYMBOLS |= {"<": r"\textless{}", ">": r"\textgreater{}"}
 def to_latex(table: Html) -> str:
     """Return a `tabular`, which needs the package booktabs. An interval or a note goes in brackets."""
     headings, *lines = ([_text(cell).strip() for cell in line] for line in fromstring(table).iter("tr"))
-    return pd.DataFrame(lines, columns=headings).to_latex(index=False, escape=True).translate(str.maketrans(SYMBOLS))
+    latex = pd.DataFrame(lines, columns=headings).to_latex(index=False, escape=True).translate(str.maketrans(SYMBOLS))
+    return re.sub(
+        r"^(?=[\[*])", "{}", latex, flags=re.MULTILINE
+    )  # The command before a row would take these as its own.
 
 
 def _text(element: Element) -> str:

@@ -26,7 +26,7 @@ def _unless_damaged(piece: Path, read: Callable[[Path], T]) -> T | None:
 class Checkpoints:
     """This class holds the finished pieces of one run, so that a stopped run resumes.
 
-    Without a folder nothing is kept.
+    Only their owner can read them, since they may hold a user's records. Without a folder nothing is kept.
     """
 
     def __init__(self, folder: Path | None = None) -> None:
@@ -65,9 +65,8 @@ class Checkpoints:
 
     def save(self, name: str, findings: Findings) -> None:
         if self.folder:
-            archive.write(
-                self.folder / f"{name}.zip", {"seconds": self.seconds, "conditions": self._conditions}, findings
-            )
+            header = {"seconds": self.seconds, "conditions": self._conditions}
+            archive.write(self.folder / f"{name}.zip", header, findings, private=True)
 
     def keep(self, name: str, compute: Callable[..., Findings], *arguments: object) -> Findings:
         """Return the piece of that name, computed only if it was not kept before."""

@@ -89,7 +89,7 @@ class Job:
                     self._ask(spec, origin)
                 return
             (self.folder / "cancel").unlink(missing_ok=True)
-            for name in ("status.json", "spec.json"):
+            for name in ("status.json", "spec.json", self.log.name):
                 remove_partial(self.folder / name)
             self.publish(Status("running", message="Starting"))
             self._ask(spec, origin)
@@ -108,7 +108,7 @@ class Job:
         return Status("running" if alive else "interrupted", status.done)  # until it lets go, it cannot start again
 
     def publish(self, status: Status) -> None:
-        write_atomically(self.folder / "status.json", json.dumps(asdict(status)).encode())
+        write_atomically(self.folder / "status.json", json.dumps(asdict(status)).encode(), private=True)
 
     def cancel(self) -> None:
         with writing(self.folder):
@@ -127,7 +127,7 @@ class Job:
 
     def _ask(self, spec: Spec, origin: Origin | None) -> None:
         request = {"study": spec.study, "spec": spec.model_dump(mode="json"), "origin": origin and origin.model_dump()}
-        write_atomically(self.folder / "spec.json", json.dumps(request).encode(), private=spec.is_own)
+        write_atomically(self.folder / "spec.json", json.dumps(request).encode(), private=True)
 
     def _request(self) -> dict[str, Any]:
         return dict(json.loads((self.folder / "spec.json").read_bytes()))
@@ -153,7 +153,8 @@ class Job:
             return True
 
     def _spawn(self) -> None:
-        with self.log.open("wb") as log:
+        write_atomically(self.log, b"", private=True)  # A traceback may quote a user's data.
+        with self.log.open("ab") as log:
             worker = subprocess.Popen(
                 **module_process("runs.worker", self.folder),
                 stdin=subprocess.DEVNULL,

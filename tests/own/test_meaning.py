@@ -155,11 +155,44 @@ def test_a_note_from_another_machine_holds_no_markup():
     assert origin.notes == ("  x (y)  b  `![x](y)`  ",)
 
 
-def test_a_two_digit_year_says_how_it_was_read():
-    field = secret_of(drawn("25/03/55", "26/03/75", "27/03/01"))
-    assert {str(np.datetime64(int(day), "D"))[:4] for day in field.values} == {"2055", "1975", "2001"}
-    assert "55 is 2055" in field.remark
+NOW = datetime.date.today().year
+
+
+@pytest.mark.parametrize(
+    "years",
+    [
+        [NOW - 71, NOW - 51, NOW - 25],
+        [NOW - 95, NOW - 51, NOW - 25],
+        range(NOW - 97, NOW - 70),
+        range(NOW - 99, NOW + 1),
+        [NOW - 80, NOW - 70, NOW - 5, NOW],
+        [NOW + 1, NOW + 4],
+        [NOW - 8, NOW, NOW + 9],
+        range(NOW - 30, NOW + 31),
+    ],
+    ids=["births", "one very old", "the old", "all ages", "old and young", "expiry", "contracts", "mortgages"],
+)
+def test_two_digit_years_lie_in_the_past_unless_the_column_looks_ahead(years):
+    field = secret_of(np.resize([f"25/03/{year % 100:02}" for year in years], len(PEOPLE)))
+    assert {int(str(np.datetime64(int(day), "D"))[:4]) for day in field.values} == set(years)
+    assert f"to {NOW + 50 * (max(years) > NOW)}" in field.remark
     assert not secret_of(PEOPLE.joined).remark
+
+
+@pytest.mark.parametrize(
+    ("first", "below", "rows"),
+    [
+        ("-,-", "7,a", 2),
+        ("---,---", "a,b", 2),
+        ("[-],–", "7,a", 2),
+        ("kg,-", "7,-", 2),
+        ("-,-", "-,-", 3),
+        ("-,c", "7,a", 3),
+        ("8,-", "7,a", 3),
+    ],
+)
+def test_a_row_of_dashes_is_units_unless_they_are_values(first, below, rows):
+    assert read_sheet(File("a.csv", f"x,y\n{first}\n{below}\n9,+\n".encode()), Reading()).rows == rows
 
 
 @pytest.mark.parametrize(("zero", "point"), [("\u0660", "\u066b"), ("\u0966", "."), ("\uff10", "\uff0e")])

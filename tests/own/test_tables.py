@@ -91,6 +91,7 @@ FORMS = {
     "a title, padded to the width": lambda: "Staff list,,,,,,\n,,,,,,\n" + text(),
     "a total and a note": lambda: text() + "Total,123456.00,,,,,\n\nSource: payroll\n",
     "a row of units": lambda: text().replace("\n", "\nyears,EUR,EUR,,,,\n", 1),
+    "units that are all dashes": lambda: text().replace("\n", "\n-,-,-,-,-,-,-\n", 1),
     "empty rows": lambda: "\n" + text().replace("\n", "\n\n", 30).replace("No\n", "No\n,,,,,,\n", 9),
     "empty columns": lambda: "".join(f",{line},,\n" for line in text().splitlines()),
     "a named empty column": lambda: text(CLEAN.assign(remarks=None)),

@@ -121,6 +121,11 @@ def test_a_users_text_stays_text_in_latex():
     assert r"50\% \#1\_a" in latex
 
 
+def test_no_row_of_latex_starts_with_an_argument_of_the_command_before_it():
+    rows = to_latex(table(["[a]"], [["[0, 5)"], ["* b"], [" [c"]])).splitlines()
+    assert [row[:3] for row in rows if row.endswith("\\")] == ["{}[", "{}[", "{}*", "{}["]
+
+
 def test_a_setting_with_a_coordinates_name_has_a_column_of_its_own(tiny):
     open_store().save(tiny("noise"))
     found = results_table("noise", dataset="digits")

@@ -1,12 +1,14 @@
 """An upload stays while a job or a result is of it, whichever release stored them."""
 
 import zipfile
+from unittest.mock import Mock, patch
 
 import pytest
 
 from core import LeaklabError, load
 from core.base import paths
 from core.data.own import uploads
+from core.results.store import Store
 from core.runs import jobs, keeping, kept, worker
 from core.runs.runner import checkpoint_folder
 
@@ -16,6 +18,7 @@ BRIEF = {"repeats": 1, "rounds": 2, "shadows": 0, "tune": False, "rates": 0.2}
 # Release 0.1.0 wrote this home folder. One table has a result and a cancelled job; a set of images has a cancelled job.
 EARLIER_HOME = paths.ROOT / "tests" / "fixtures" / "home-0.1.0.zip"
 EARLIER_RESULT, EARLIER_CHECKPOINTS = "unlearn-a66dce879ba7392e", "noise-4f31736ad5aa7a03"
+SPAWN = jobs.Job._spawn
 
 
 @pytest.fixture(autouse=True)
@@ -55,6 +58,18 @@ def test_a_cancelled_job_keeps_its_data_when_anothers_result_is_deleted(home, ca
     assert kept_for() == ["1 result"]
     keeping.delete_result(key)
     assert not left_in(home)
+
+
+def test_nothing_of_a_stopped_job_can_be_read_by_others(home, monkeypatch):
+    job = submitted()
+    monkeypatch.setattr(Store, "save", Mock(side_effect=ZeroDivisionError))
+    with patch("subprocess.Popen"):
+        SPAWN(job)
+    worker.Worker(job).work()
+    written = [path for path in left_in(home) if path.stat().st_size or path == job.log]
+    assert {path.relative_to(home).parts[0] for path in written} == {"checkpoints", "jobs", "uploads"}
+    assert job.log in written
+    assert not [path for path in written if path.stat().st_mode & 0o077]
 
 
 def test_jobs_that_share_an_upload_each_keep_their_files_name():

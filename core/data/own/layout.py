@@ -15,6 +15,7 @@ from .spellings import NOT_A_NUMBER
 
 HEAD = 100  # rows among which the header is sought
 NUMBER = re.compile(r"\W*\d")
+DASH = re.compile(r"[\[(:]?[-–—−=_ ]+[\]):]?")
 TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
@@ -98,12 +99,22 @@ def _without_footer(columns: list[Cells], filled: np.ndarray, rows: np.ndarray) 
 
 
 def _are_units(columns: list[Cells], rows: np.ndarray) -> bool:
-    """Tell whether the first row is words that never come again, one of them above a number."""
+    """Tell whether the first row holds units: words that never come again, one of them above a number, or dashes.
+
+    A dash stands for no unit, and may come again as a missing cell. Dashes alone are data where they are the values.
+    """
     first, second = rows[:2]
     filled = [cells for cells in columns if cells.filled[first]]
-    if any(NUMBER.match(cells.text(first)) or cells.codes[first] in cells.codes[rows[1:]] for cells in filled):
+    words = [cells for cells in filled if not DASH.fullmatch(cells.text(first))]
+
+    def comes_again(cells: Cells) -> bool:
+        return cells.codes[first] in cells.codes[rows[1:]]
+
+    if not words:
+        return len(filled) > 1 and any(NUMBER.match(cells.text(second)) or not comes_again(cells) for cells in filled)
+    if any(NUMBER.match(cells.text(first)) or comes_again(cells) for cells in words):
         return False
-    return any(NUMBER.match(cells.text(second)) and cells.text(first).lower() not in NOT_A_NUMBER for cells in filled)
+    return any(NUMBER.match(cells.text(second)) and cells.text(first).lower() not in NOT_A_NUMBER for cells in words)
 
 
 def _check_overflow(name: str, titles: list[str], filled: np.ndarray, rows: np.ndarray) -> None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -21,8 +22,8 @@ CLOCK = r"(?:[T ,]+(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d
 ZONE = r" ?(?:Z|UTC|[-+]\d\d:?\d\d)?"  # left out of account: a time counts as its clock showed it
 DATE = rf"^(?P<a>\d{{1,4}}|[A-Z]{{3,9}})[-/., ]+(?P<b>\d{{1,2}}|[A-Z]{{3,9}})[-/., ]+(?P<c>\d{{1,4}}){CLOCK}{ZONE}$"
 MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
-CENTURY = 69  # POSIX: a two-digit year from this one up is in the 1900s
-SHORT_YEARS = "Two-digit years are read as 1969 to 2068, so 55 is 2055; write four digits if that is wrong."
+SOON, FAR = 10, 40  # years ahead, for dates that are due soon and for those that run on from the present
+SHORT_YEARS = "Two-digit years are read as {} to {}; write four digits if that is wrong."
 
 
 @dataclass(frozen=True)
@@ -90,8 +91,9 @@ def read_dates(texts: pd.Series) -> Readings:
     year_first, month_first, day_first = (
         parts[name].str.fullmatch(form).to_numpy(bool) for name, form in (("a", r"\d{4}"), ("a", r"\D+"), ("b", r"\D+"))
     )
-    short = (parts.c.str.len() == 2).to_numpy(bool)
-    year = np.where(year_first, a, np.where(short, c + np.where(c < CENTURY, 2000, 1900), c))
+    short = (parts.c.str.len() == 2).to_numpy(bool) & ~year_first
+    last = _last_year(c[short], date.today().year)
+    year = np.where(year_first, a, np.where(short, _in_full(c, last), c))
     half = parts.half.to_numpy(str)
     hour = np.where(half == "", hour, hour % 12 + 12 * (half == "PM"))
     time = np.nan_to_num(hour * 3600 + minute * 60 + np.nan_to_num(second)) / 86_400
@@ -101,8 +103,27 @@ def read_dates(texts: pd.Series) -> Readings:
         stamps = pd.to_datetime({"year": year, "month": month, "day": day}, errors="coerce")
         return np.where((year >= 1000) & (month <= 12) & (day <= 31), to_days(stamps), np.nan) + time
 
-    note = SHORT_YEARS if (short & ~year_first).any() else ""
+    note = SHORT_YEARS.format(last - 99, last) if short.any() else ""
     return Readings({"dmy": days(month_first), "mdy": days(~year_first & ~day_first)}, note)
+
+
+def _last_year(short: np.ndarray, now: int) -> int:
+    """Return the end of the hundred years in which a column's two-digit years lie.
+
+    That is the present year, as for dates of birth, unless the column plainly looks ahead: all of its years lie near
+    the present, or they run on from it without a gap.
+    """
+    years = np.unique(_in_full(short, now + 50))
+    past, ahead = years[years <= now], years[years > now]
+    if not len(ahead):
+        return now
+    soon = now - 2 * SOON <= years[0] and years[-1] <= now + SOON
+    running_on = len(past) and years[-1] <= now + FAR and np.diff([past[-1], *ahead]).max() <= 2
+    return now + 50 if soon or running_on else now
+
+
+def _in_full(short: np.ndarray, last: int) -> np.ndarray:
+    return last - (last - short) % 100
 
 
 def _count(part: pd.Series) -> np.ndarray:
