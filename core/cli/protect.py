@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from ..base.errors import LeaklabError
 from ..base.outputs import claim
 from ..base.passing import Goal
 from ..base.settings import parse_settings
@@ -97,10 +98,13 @@ def transform(
 
     Example: leaklab transform protected.transform.safetensors --embeddings today.npy -o today-protected.npy
     """
+    from ..data.own.ids import is_named
     from ..data.own.large import open_embeddings
-    from ..data.own.release import SUFFIXES, write_later_rows
+    from ..data.own.release import SUFFIXES, id_of_release, write_later_rows
 
     claimed = claim(output, "transform", *SUFFIXES, force=force, inputs=[saved, embeddings])
-    defence, found = Transform.load(saved), open_embeddings(embeddings, id_column)
+    defence, found = Transform.load(saved), open_embeddings(embeddings, id_column or id_of_release(saved))
+    if id_column and not is_named(found.person, id_column):
+        raise LeaklabError(f"{found.name} has no column {id_column!r}; name its column of ids, or leave out --id.")
     write_later_rows(claimed, found, defence)
     print(*map(as_text, found.notes), f"The embeddings are in {output}", sep="\n", file=sys.stderr)

@@ -231,7 +231,7 @@ def test_a_column_that_cannot_be_read_names_the_cause(folder, values, kind, caus
 
 
 def test_binary_data_in_a_text_file_is_named_wherever_it_stands():
-    with pytest.raises(LeaklabError, match="binary data, first in line 402"):
+    with pytest.raises(LeaklabError, match="is not text in the encoding"):
         read_sheet(File("staff.csv", as_file(PEOPLE).content + b"1,2,3,,\xff\x00\x01,None,No\n"), Reading())
 
 

@@ -67,7 +67,7 @@ def test_a_bad_table(refused, folder, case):
         ("--target left --sensitive left", "both the target and secret"),
         ("--target left --kind city=numeric", "'city' cannot be numeric"),
         ("--target left --kind city=number", "did you mean 'numeric'"),
-        ("--target left --encoding klingon", "'klingon'"),
+        ("--target left --encoding klingon", "encoding klingon"),
         ("--target left --max-advantage 20", "0 to 1"),
         ("--target left --report people.csv", ".html"),
         ("--target left --embeddings missing.npy", "missing.npy"),

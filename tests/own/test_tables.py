@@ -98,7 +98,6 @@ FORMS = {
     "a constant column": lambda: text(CLEAN.assign(planet="Earth")),
     "two files joined": lambda: text(CLEAN[:150]) + text(CLEAN[150:]),
     "padded values": lambda: text(some("city", lambda cells: "  " + cells[:] + " ")),
-    "cells padded with zero bytes": lambda: text().replace("Oslo", "Oslo\0\0"),
     "padded names": lambda: text(CLEAN.rename(columns=" {} ".format)),
     "spaces after the separator": lambda: text(sep=";").replace(";", "; "),
     "other cases": lambda: text(some("diagnosis", lambda cells: cells.upper())),

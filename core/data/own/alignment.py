@@ -10,7 +10,7 @@ import pandas as pd
 from ...base.errors import LeaklabError
 from .embeddings import Embeddings
 from .fields import Field
-from .ids import Key, ids_to_write, is_named, keys_of
+from .ids import Key, ids_to_write, keys_of
 from .kinds import ignored
 from .large import open_embeddings
 from .links import Link, all_links, can_be_id, shared_ids
@@ -54,6 +54,8 @@ def match(sheet: Sheet, source: Any, taken: Sequence[Hashable] = ()) -> Match:
     owners = _partners(pairing.vectors, pairing.rows, np.ones(sheet.rows, bool))
     person = next((link for link in shared[:1] if link.field is sheet.ids is not None or can_be_id(link, names)), None)
     sheet = _with_id(sheet, person.field) if person and person.field and not sheet.ids else sheet
+    if shared or any(link.same_name for link in links):  # Such a label is the table's data, unless it is the id.
+        given = replace(given, ids=ids_to_write(keys, None), person="")
     given = _with_ids(given, keys, person, sheet, owners)
     notes = [*filter(None, [pairing.note]), *given.notes]
     return Match(sheet, given, pairing.by_id, own, np.where(usable, owners, -1), given.survey.fingerprints, notes)
@@ -69,13 +71,14 @@ def _check_vectors(given: Embeddings) -> None:
 
 
 def _by_id(sheet: Sheet, name: str, shared: list[Link], roles: list[Field]) -> Pairing:
-    """Pair by the id that tells the most rows apart."""
-    link = max(shared, key=lambda link: link.ours.count)
+    """Pair by the id that tells the most rows apart. Two unlike columns that count the rows say only the position."""
+    link = max(shared, key=lambda link: (link.ours.count, not link.theirs.counts_rows, link.same_name))
     rows, vectors = link.ours.cells.codes, link.codes
     _check_agreement(sheet, name, link, shared)
     note = f"{MATCHED} {_described(link)}."
     if link.ours.is_unique or link.theirs.is_unique:
-        return Pairing(rows, vectors, True, note)
+        counted = link.ours.counts_rows and link.theirs.counts_rows and not (link.same_name or sheet.ids)
+        return Pairing(rows, vectors, not counted, f"{MATCHED} position." if counted else note)
     varying = [each.name for each in roles if _varies(each.values, rows)]
     if link.in_order:
         by_position = f"{MATCHED} {_described(link)}, and by position among one person's rows."
@@ -156,10 +159,10 @@ def _with_ids(given: Embeddings, keys: list[Key], link: Link | None, sheet: Shee
     """Settle the ids to write back: those that matched, or else the table's."""
     if link:
         others = [label for label in given.left_out if label != link.theirs.label]
-        return replace(given, ids=ids_to_write(keys, link.theirs), left_out=others)
+        ids = ids_to_write(keys, link.theirs, link.field.name if link.field else "id")
+        return replace(given, ids=ids, person=str(link.theirs.label), left_out=others)
     if sheet.ids:
         raw = sheet.ids.raw
         column = raw.cells.distinct.iloc[raw.cells.codes] if sheet.frame is None else sheet.frame.iloc[:, raw.place]
-        return replace(given, ids=ids_to_write(keys, Key.of(sheet.ids.name, column.iloc[owners])))
-    copied = any(is_named(key.label, each.name) for key in keys for each in sheet.fields)  # and so no id
-    return replace(given, ids=ids_to_write(keys, None)) if copied else given
+        return replace(given, ids=ids_to_write(keys, Key.of(sheet.ids.name, column.iloc[owners])), person="")
+    return given

@@ -13,7 +13,7 @@ import pandas as pd
 from ...base.errors import LeaklabError
 from .dimensions import dimensions
 from .formats import PARQUET, read_parquet, unzipped
-from .ids import ids_to_write, is_named, keys_of
+from .ids import ids_to_write, is_named, keys_of, person_among
 from .limits import File, check_size
 from .records import JSON, flattened, read_delimited, read_json
 from .remarks import quoted, rows_named
@@ -42,6 +42,7 @@ class Embeddings:
     sha256: str = ""  # of the file, if they came from one
     labels: pd.DataFrame | None = None  # Of a frame, this is its index with the columns that are no dimensions.
     ids: pd.DataFrame | None = None  # These columns are written back with the vectors.
+    person: str = ""  # the name of the label that says whose each vector is
     left_out: list[Any] = field(default_factory=list)  # the names of the columns that are no dimensions
 
     @property
@@ -82,12 +83,11 @@ def read_embeddings(source: Any, id_column: str | None = None) -> Embeddings:
 
 
 def labelled(embeddings: Embeddings, labels: pd.DataFrame, id_column: str | None) -> Embeddings:
-    """Add the labels. The person's id is the column of that name, or else the only label, if it can be one."""
+    """Add the labels, and the ids among them."""
     keys = keys_of(labels)
-    only = keys[0] if len(keys) == 1 and (keys[0].is_unique or keys[0].looks_like_ids) and keys[0].could_be_id else None
-    ids = ids_to_write(keys, next((key for key in keys if is_named(key.label, id_column)), only))
-    others = [label for label in labels.columns if not is_named(label, id_column)]
-    return replace(embeddings, labels=labels, ids=ids, left_out=others)
+    person = person_among(keys, id_column)
+    named, others = str(person.label) if person else "", [each for each in labels if not is_named(each, id_column)]
+    return replace(embeddings, labels=labels, ids=ids_to_write(keys, person), person=named, left_out=others)
 
 
 def zeroed(vectors: np.ndarray, width: int) -> np.ndarray:

@@ -51,7 +51,7 @@ def read_grid(file: File, encoding: str, sheet: str | None) -> Grid:
 
 
 def from_frame(frame: pd.DataFrame, name: str) -> Grid:
-    """An index with a name is also a column."""
+    """Return a DataFrame as a grid, in which an index with a name is also a column."""
     limits.check_shape(name, *frame.shape)
     unnamed = all(level is None for level in frame.index.names)
     return Grid(frame.reset_index(drop=unnamed, allow_duplicates=True), frame.index)
@@ -86,48 +86,38 @@ def unzipped(file: File) -> File:
 
 
 def _text(file: File, encoding: str) -> Grid:
-    content = _as_utf8(file, encoding)
+    try:
+        content = file.content.decode(encoding).encode()
+    except (LookupError, ValueError) as error:
+        raise _wrong_encoding(f"{file.name} is not text in the encoding {encoding}", encoding) from error
+    if b"\0" in content:  # pandas would silently end the cell there.
+        raise _wrong_encoding(f"{file.name} holds binary data, or is not text in the encoding {encoding}", encoding)
+    return _delimited(file.name, content)
+
+
+def _wrong_encoding(cause: str, encoding: str) -> Unclear:
+    remedy = "set 'encoding' (--encoding) to the one that it was saved in, such as cp1252 or utf-16"
+    return Unclear(cause, remedy, "encoding", [each for each in ENCODINGS if each != encoding])
+
+
+def _delimited(name: str, content: bytes) -> Grid:
     lines = first_lines(content)
     if not "".join(lines).strip():
-        raise LeaklabError(f"{file.name} is empty.")
+        raise LeaklabError(f"{name} is empty.")
     separator, width = find_separator(lines)
-    limits.check_shape(file.name, 0, width)
+    limits.check_shape(name, 0, width)
+    content = content.rstrip(b"\r\n")  # In a table of one column, any other blank line is a row.
     most = min(limits.MOST_ROWS, limits.MOST_CELLS // width) + limits.SPARE_ROWS + 1  # No more is ever read.
     options = {"dtype": str, "na_filter": False, "skip_blank_lines": False, "skipinitialspace": True}
     try:
         cells = pd.read_csv(io.BytesIO(content), sep=separator, names=range(width), nrows=most, **options)
     except pd.errors.ParserError as error:
         if line := re.search(r"fields in line (\d+)", str(error)):
-            raise too_many_cells(file.name, int(line[1])) from error
-        raise LeaklabError(f"{file.name} opens a quotation that it never closes; close or remove it.") from error
-    limits.check_shape(file.name, len(cells) - limits.SPARE_ROWS, width)
+            raise too_many_cells(name, int(line[1])) from error
+        raise LeaklabError(f"{name} opens a quotation that it never closes; close or remove it.") from error
+    limits.check_shape(name, len(cells) - limits.SPARE_ROWS, width)
     notes = _swallowed(cells, separator) if content.count(b"\n") > len(cells) else {}
     return Grid(cells, decimal="." if separator == "," else None, notes=notes)
-
-
-def _as_utf8(file: File, encoding: str) -> bytes:
-    remedy = "set 'encoding' (--encoding) to the one that it was saved in, such as cp1252 or utf-16"
-    others = [each for each in ENCODINGS if each != encoding]
-    wrong = Unclear(f"{file.name} is not text in the encoding {encoding}", remedy, "encoding", others)
-    try:
-        text = file.content.decode(encoding, "surrogateescape").removeprefix("\ufeff")
-        if "\0" in text.partition("\n")[0]:
-            raise wrong
-        return (_without_padding(file.name, text) if "\0" in text else text).encode()
-    except UnicodeError as error:
-        raise wrong from error
-    except (LookupError, ValueError) as error:
-        cause = f"There is no encoding {encoding!r}"
-        raise Unclear(cause, "try utf-8, cp1252 or utf-16", "encoding", ENCODINGS) from error
-
-
-def _without_padding(name: str, text: str) -> str:
-    """Zero bytes may pad the end of a cell, as in an export of fixed width. Anywhere else they are binary data."""
-    before, zero, _ = re.sub('(?<!\0)\0++(?=[,;\t|"\r\n]|$)', "", text).partition("\0")
-    if zero:
-        line = before.count("\n") + 1
-        raise LeaklabError(f"{name} holds binary data, first in line {line}; save it without that column.")
-    return before
 
 
 def first_lines(content: bytes) -> list[str]:
@@ -139,13 +129,13 @@ def too_many_cells(name: str, row: int) -> LeaklabError:
 
 
 def find_separator(lines: list[str]) -> tuple[str, int]:
-    """Return the one that cuts the most lines alike, and the most cells that it cuts any into."""
+    """Return the separator that cuts the most lines alike, and the most cells that it cuts any line into."""
     csv.field_size_limit(max(csv.field_size_limit(), sum(map(len, lines))))
     for candidates in (SEPARATORS, (" ",)):
         fits = []
         for separator in candidates:
-            widths = [len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
-            if cut := Counter(width for width in widths if width > 1):
+            widths = [len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
+            if (cut := Counter(width for width in widths if width > 1)) and not _is_one_column(widths, separator):
                 usual, alike = cut.most_common(1)[0]
                 fits.append((alike, usual, separator, max(widths)))
         if fits:
@@ -153,8 +143,16 @@ def find_separator(lines: list[str]) -> tuple[str, int]:
     return SEPARATORS[0], 1
 
 
+def _is_one_column(widths: list[int], separator: str) -> bool:
+    """Tell whether a mark merely occurs within cells, since it leaves too many lines whole or cuts them unevenly."""
+    usual, alike = Counter(widths).most_common(1)[0]
+    if separator == " ":
+        return 1 in (widths[0], usual) or alike + 1 < 0.9 * len(widths)
+    return widths[0] == 1 and widths.count(1) > len(widths) / 10 + 5  # A title or a note is whole too.
+
+
 def _swallowed(cells: pd.DataFrame, separator: str) -> dict[int, str]:
-    """Between two stray quotation marks, whole rows become one cell."""
+    """Note the columns in which whole rows became one cell, as they do between two stray quotation marks."""
     notes, row = {}, f"\n(?:[^\n{separator}]*[{separator}]){{{cells.shape[1] - 1}}}"
     for place, (_, column) in enumerate(cells.items()):
         if len(lines := np.flatnonzero(column.str.contains(row, na=False)) + 1):

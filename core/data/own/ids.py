@@ -113,11 +113,27 @@ def keys_of(labels: pd.DataFrame | None) -> list[Key]:
     return [key for key in keys if key.has_name or not key.counts_rows]
 
 
-def ids_to_write(keys: list[Key], person: Key | None) -> pd.DataFrame | None:
+def person_among(keys: list[Key], name: str | None) -> Key | None:
+    """Return the label of that name or, where there is only one label, that one if it is plainly ids."""
+    if named := [key for key in keys if is_named(key.label, name)]:
+        return min(named, key=lambda key: not same_name(key.label, name))
+    only = keys[0] if len(keys) == 1 and keys[0].could_be_id and (keys[0].is_unique or keys[0].is_named_id) else None
+    return only if only and not only.cells.texts.str.contains(" ").any() else None
+
+
+def ids_to_write(keys: list[Key], person: Key | None, unnamed: str = "id") -> pd.DataFrame | None:
     """Return each vector's own id and its person's, under names that differ. Other metadata is never written."""
-    own = [key for key in keys if OWN_ID.fullmatch(str(key.label)) and key.could_be_id and key is not person]
-    columns: dict[str, pd.Series] = {}
-    for key in [*own, *filter(None, [person])]:
-        name = last_name(key.label) if key.has_name and isinstance(key.label, str) else "id"
-        columns[name if name not in columns else f"{str(key.label).replace('.', '_')}_{len(columns)}"] = key.values
+    columns = {_name(key, "id"): key.values for key in keys if _is_own_id(key) and key is not person}
+    if person:
+        name = _name(person, unnamed)
+        columns[f"person_{name}" if name in columns else name] = person.values
     return pd.DataFrame(columns) if columns else None
+
+
+def _is_own_id(key: Key) -> bool:
+    """Tell whether a label is a store's id of the vector, which comes first in a file without a header."""
+    return key.could_be_id and bool(OWN_ID.fullmatch(str(key.label)) or (key.label == 0 and key.is_unique))
+
+
+def _name(key: Key, unnamed: str) -> str:
+    return last_name(key.label) if key.has_name and isinstance(key.label, str) else unnamed

@@ -97,11 +97,14 @@ def _npy(path: Path) -> Embeddings:
 
 
 def _unpacked_size(path: Path) -> int:
+    """Return the bytes that a Parquet file takes in memory, where few distinct numbers need far more than in it."""
     try:
         about = pyarrow.parquet.read_metadata(path)
     except (pyarrow.ArrowException, OSError) as error:
         raise _damaged(path) from error
-    return sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+    groups = [about.row_group(group) for group in range(about.num_row_groups)]
+    numbers = sum(group.column(place).num_values for group in groups for place in range(about.num_columns))
+    return max(sum(group.total_byte_size for group in groups), 4 * numbers)
 
 
 def _damaged(path: Path) -> LeaklabError:

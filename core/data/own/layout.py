@@ -58,6 +58,8 @@ def _find_rows(name: str, columns: list[Cells], part: str) -> tuple[list[str], n
     filled = np.column_stack([cells.filled for cells in columns])
     used = np.flatnonzero(filled.any(axis=1))
     header, below = _split_header(filled, used)
+    if len(columns) == 1:  # There a blank line is a row without a value.
+        below = np.arange(header + 1, len(filled))
     repeated = np.all([cells.codes[below] == cells.codes[header] for cells in columns], axis=0)  # files were joined
     body = _without_footer(columns, filled, below[~repeated])
     rows = body[1:] if len(body) > 1 and _are_units(columns, body) else body
@@ -70,7 +72,7 @@ def _find_rows(name: str, columns: list[Cells], part: str) -> tuple[list[str], n
         "a title": used[used < header],
         "units": body[: len(body) - len(rows)],
         "a repeated header": below[repeated],
-        "empty": header + np.flatnonzero(~filled[header : rows[-1]].any(axis=1)),
+        "empty": header + np.flatnonzero(~filled[header : rows[-1]].any(axis=1) & (len(columns) > 1)),
         "totals or notes": below[~repeated][len(body) :],
     }
     return titles, rows, left_out

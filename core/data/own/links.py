@@ -45,6 +45,15 @@ class Link:
         return self.ours.has_name and is_named(self.theirs.label, self.ours.label)
 
     @property
+    def vouches(self) -> bool:
+        """Tell whether both have one name, other than the `id` that a store gives to ids of its own making."""
+        return self.same_name and str(self.theirs.label).casefold() != "id"
+
+    @property
+    def is_named_id(self) -> bool:
+        return self.ours.is_named_id or self.theirs.is_named_id
+
+    @property
     def identifies(self) -> bool:
         """Tell whether the values single out people, as an age or a category does not."""
         if self.ours.is_unique:
@@ -74,52 +83,48 @@ def all_links(sheet: Sheet, theirs: list[Key]) -> list[Link]:
 
 def shared_ids(sheet: Sheet, name: str, links: list[Link], taken: Collection[str]) -> list[Link]:
     """Return the links whose columns hold the same ids, with the one that says whose row it is first."""
-    if sheet.ids:
-        return _with_given_id(sheet, name, links)
-    found = [link for link in links if link.same_values and link.identifies]
-    named = [link.ours for link in found if link.same_name and not link.theirs.counts_rows]
-    found = [link for link in found if link.same_name or link.ours not in named]
-    found = [link for link in found if link.ours.is_unique or link.theirs.is_unique] or [
-        link for link in found if can_be_id(link, taken)
-    ]
-    if all(link.theirs.counts_rows for link in found):  # Two counters agree whatever the order of the rows.
-        _refuse_any(sheet, name, [link for link in links if _should_match(link, bool(found))])
-    return sorted(found, key=lambda link: (not can_be_id(link, taken), link.theirs.counts_rows, _is_plain(link)))
+    return _with_given_id(sheet, name, links) if sheet.ids else _without_given_id(sheet, name, links, taken)
 
 
 def can_be_id(link: Link, taken: Collection[str]) -> bool:
     return link.ours.could_be_id and (link.field is None or link.field.name not in taken)
 
 
-def _is_plain(link: Link) -> bool:
-    return not (link.ours.is_named_id or link.theirs.is_named_id)
-
-
 def _with_given_id(sheet: Sheet, name: str, links: list[Link]) -> list[Link]:
     """Return the link of the user's id, and those that tell a person's rows apart or stand in for a missing one."""
     given = [link for link in links if link.field is sheet.ids]
-    found = [link for link in given if link.same_values]
-    found = [link for link in found if link.same_name] or found
+    named = [link for link in given if link.vouches]
+    found = [link for link in named or given if link.same_values]
+    if not found:
+        _refuse_any(sheet, name, named)
+    if found and not named and all(link.theirs.counts_rows for link in found):
+        _refuse_any(sheet, name, [link for link in given if _should_match(link, counted=True)])
     if found and found[0].ours.is_unique:
         return found
-    if not found:
-        _refuse_any(sheet, name, [link for link in given if link.same_name and not _is_generic(link)])
     others = [link for link in links if link.ours.is_unique and link.same_values and link not in given]
-    others = [link for link in others if link.same_name or not link.theirs.counts_rows]
+    others = [link for link in others if link.vouches or not link.theirs.counts_rows]
     if not found and not others:
         _refuse_any(sheet, name, [link for link in given if link.same_name or link.theirs.looks_like_ids])
     return found + others
 
 
-def _is_generic(link: Link) -> bool:
-    """Tell whether a store's own `id` merely shares its name with the table's."""
-    return str(link.theirs.label).casefold() == "id" and (link.codes < 0).all()
+def _without_given_id(sheet: Sheet, name: str, links: list[Link], taken: Collection[str]) -> list[Link]:
+    found = [link for link in links if link.same_values and link.identifies]
+    settled = [link.ours for link in found if link.vouches and not link.theirs.counts_rows]
+    found = [link for link in found if link.vouches or link.ours not in settled]
+    single = [link for link in found if link.ours.is_unique or link.theirs.is_unique]
+    found = single or [link for link in found if can_be_id(link, taken)]
+    if all(link.theirs.counts_rows for link in found):  # A counter has the same values whatever the rows' order.
+        _refuse_any(sheet, name, [link for link in links if _should_match(link, counted=bool(found))])
+    return sorted(found, key=lambda link: (not can_be_id(link, taken), link.theirs.counts_rows, not link.is_named_id))
 
 
 def _should_match(link: Link, counted: bool) -> bool:
     """Tell whether two columns that differ are both ids. With `counted`, two others number the rows alike."""
     if link.same_values or not link.theirs.looks_like_ids or not link.ours.looks_like_ids:
         return False
+    if link.same_name and link.theirs.is_unique and link.ours.is_unique and not counted:
+        return True
     shared = len(np.unique(link.codes[link.codes >= 0]))
     if shared > min(link.ours.count, link.theirs.count) / 2 and not (counted and link.theirs.counts_rows):
         return True

@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 from filelock import FileLock
+from safetensors import safe_open
 
 from ...base import paths
 from ...base.files import Draft, drafting, writing
@@ -24,6 +25,12 @@ Reporter = Callable[[str | None], str]  # It makes the report's HTML from the re
 
 def transform_path(output: Path) -> Path:
     return output.with_suffix(SUFFIX)
+
+
+def id_of_release(transform: Path) -> str | None:
+    """Return the name of the id that a transform's release was written with, which later rows have too."""
+    with safe_open(transform, "numpy") as file:
+        return (file.metadata() or {}).get("id") or None
 
 
 def write_later_rows(output: Output, given: Embeddings, transform: Transform) -> None:
@@ -67,7 +74,7 @@ class Release:
         suffix = self.vectors.path.suffix
         with drafting(self.vectors.path) as vectors, drafting(self.transform.path, private=True) as defence:
             write_vectors(vectors.file, suffix.lower(), given, pieces)
-            defence.file.write(transform.to_bytes({"suffix": suffix, "sha256": vectors.sha256}))
+            defence.file.write(transform.to_bytes({"suffix": suffix, "sha256": vectors.sha256, "id": given.person}))
             return self._publish({self.transform: defence, self.vectors: vectors}, html, vectors.sha256)
 
     def write_only_report(self, html: Reporter) -> Path | None:

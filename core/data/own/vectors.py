@@ -23,7 +23,7 @@ def as_vectors(name: str, given: Any, first_row: int = 0, nulls: bool = False) -
     With `nulls`, a vector that is missing becomes a row of NaN, and the width is 0 if all are missing.
     """
     try:
-        with np.errstate(over="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"):
             array = _as_floats(_as_rows(name, _as_array(given)))
     except (TypeError, ValueError, OverflowError, IndexError):  # whose message would quote a cell
         raise LeaklabError(f"{name} must hold numbers only, and equally many for each row.") from None
@@ -128,7 +128,9 @@ def _stacked(cells: list[Any]) -> np.ndarray:
 def is_null(cell: Any) -> bool:
     if isinstance(cell, str):
         return cell.strip() in (*NULLS, "[]", "{}")
-    if isinstance(cell, list | tuple | bytes) or (isinstance(cell, np.ndarray) and cell.ndim):
+    if isinstance(cell, list | tuple):
+        return all(each is None for each in cell)
+    if isinstance(cell, bytes) or (isinstance(cell, np.ndarray) and cell.ndim):
         return not len(cell)
     return cell is None or cell is pd.NA or (isinstance(cell, float) and np.isnan(cell))
 

@@ -60,9 +60,9 @@ def _write_lines(file: BinaryIO, given: Embeddings, parts: Iterator[Part]) -> No
     for rows, vectors in parts:
         columns = {name: column[rows].to_pylist() for name, column in ids.items()}
         for row, (vector, missing) in enumerate(zip(vectors, given.survey.missing[rows], strict=True)):
-            record = {name: cells[row] for name, cells in columns.items()}
-            line = json.dumps(record | {VECTORS: None if missing else vector.tolist()}, default=_as_text)
-            file.write(f"{line}\n".encode())
+            numbers = None if missing else vector.astype(str).astype(float).tolist()  # with no more digits than it has
+            record = {name: cells[row] for name, cells in columns.items()} | {VECTORS: numbers}
+            file.write(f"{json.dumps(record, default=_as_text)}\n".encode())
 
 
 def _as_text(cell: object) -> str:
