@@ -15,9 +15,9 @@ import numpy as np
 import pandas as pd
 
 from core.base import paths
+from core.base.paths import table_path
 from core.base.progress import Progress
 from core.contract.auditing import Question
-from core.data.catalogue import table_path
 from core.data.own.sheet import Reading
 from core.workflows.reading import prepare_audit
 

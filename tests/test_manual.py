@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from core.base import paths
-from core.data.catalogue import table_path
+from core.base.paths import table_path
 from core.runs.sweeps import read_sweep
 from core.studies import open_store
 

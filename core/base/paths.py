@@ -17,3 +17,8 @@ def home() -> Path:
 def datasets() -> Path:
     """Return datasets that are too large to bundle."""
     return Path(os.environ.get("LEAKLAB_DATA") or platformdirs.user_cache_dir("leaklab")).expanduser().resolve()
+
+
+def table_path(name: str) -> Path:
+    """Return the file of a table that comes with Leaklab."""
+    return ASSETS / "datasets" / f"{name}.csv.gz"

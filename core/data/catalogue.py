@@ -2,10 +2,9 @@
 
 import hashlib
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..base import paths
+from ..base.paths import table_path
 from ..results import Origin
 from . import bsds500, cifar10
 from .downloads import Announce, silent
@@ -85,10 +84,6 @@ def describe(name: str, origin: Origin | None = None) -> Dataset:
         return DATASETS[name]
     title, rows = (origin.name, origin.used) if origin else ("Your data", ACS_ROWS)
     return Dataset(title, rows, "", "the classes' first half or second", bundled=False)
-
-
-def table_path(name: str) -> Path:
-    return paths.ASSETS / "datasets" / f"{name}.csv.gz"
 
 
 def load_dataset(name: str, acs_year: int = 0) -> "Table | ImageSet":

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..base.errors import LeaklabError
+from ..base.paths import table_path
 from . import acs
-from .catalogue import table_path
 from .sources import PERSON, SOURCES
 
 FEWEST_ROWS = 200

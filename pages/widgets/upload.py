@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from core import LeaklabError
-from core.data.catalogue import table_path
+from core.base.paths import table_path
 from core.data.own.kinds import KINDS
 from core.data.own.limits import FEWEST_IMAGES, MOST_MEGABYTES, MOST_ROWS, File, read_file
 from core.data.own.remarks import quoted

@@ -7,9 +7,9 @@ import psutil
 import pytest
 
 from core import cli, run
+from core.base.paths import table_path
 from core.base.progress import Progress
 from core.contract.auditing import Question
-from core.data.catalogue import table_path
 from core.data.own.sheet import Reading
 from core.studies import open_store
 from core.workflows.reading import prepare_audit

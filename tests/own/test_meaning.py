@@ -230,9 +230,10 @@ def test_a_column_that_cannot_be_read_names_the_cause(folder, values, kind, caus
         prepared(source, sensitive=["secret"])
 
 
-def test_binary_data_in_a_text_file_is_named_wherever_it_stands():
+@pytest.mark.parametrize("cell", [b"\xff\x00\x01", b"Os\x00lo"])
+def test_binary_data_in_a_text_file_is_refused_wherever_it_stands(cell):
     with pytest.raises(LeaklabError, match="is not text in the encoding"):
-        read_sheet(File("staff.csv", as_file(PEOPLE).content + b"1,2,3,,\xff\x00\x01,None,No\n"), Reading())
+        read_sheet(File("staff.csv", as_file(PEOPLE).content + b"1,2,3,,%b,None,No\n" % cell), Reading())
 
 
 def test_rows_that_stray_quotes_swallow_are_named():

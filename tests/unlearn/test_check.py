@@ -15,7 +15,7 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from core import LeaklabError, check_forgetting, load
 from core.base.passing import Goal, rule
-from core.data.catalogue import table_path
+from core.base.paths import table_path
 from core.reports.commands import repeat
 from core.reports.report import report
 from core.studies import scene_of

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from core import LeaklabError, audit
+from core.base.paths import table_path
 from core.base.progress import Progress
 from core.contract.auditing import Question
-from core.data.catalogue import table_path
 from core.data.own.sheet import Reading
 from core.reports.report import report
 from core.unlearn.engine.data import prepare
