@@ -64,6 +64,6 @@ def open_store(folders: Sequence[Path] | None = None, redacted: bool = False) ->
 
 def load(key: str) -> Result:
     """Return the bundled or stored result with that key."""
-    if result := open_store().get(key) or open_store([store.SUPERSEDED]).get(key):
+    if result := open_store().get(key):
         return result
     raise LeaklabError(open_store().why_missing(key))

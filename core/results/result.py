@@ -2,7 +2,6 @@
 
 import csv
 import io
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -20,13 +19,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SHARED_COORDINATES = ("seed", "round")
-# A program written for release 0.1.0 may ask a result for what only another study measures. It still gets no rows.
-RELEASED_NAMES = frozenset(
-    """accuracy activation_rms advantage attack attacker attribute auc balanced_accuracy band bytes canary_auc
-    client_share collapsed column cut defence did_nothing epsilon f1 fault k label_accuracy label_auc labelled
-    membership_auc method nmae ppv psnr queries rate refitted residual rounds sigma snr ssim stage step step_size
-    strength task_auc test_band test_residual tpr""".split()  # noqa: SIM905
-)
 
 
 def to_csv(records: Iterable[dict[str, Any]]) -> str:
@@ -103,10 +95,7 @@ class Result(Findings):
     def _check_names(self, kind: str, names: Iterable[str], declared: tuple[str, ...]) -> None:
         for name in names:
             if name not in declared:
-                error = unknown(f"{self.study} {kind}", name, declared, always_nearest=True)
-                if name.removeprefix("untuned_") not in RELEASED_NAMES:
-                    raise error
-                warnings.warn(str(error), stacklevel=3)
+                raise unknown(f"{self.study} {kind}", name, declared, always_nearest=True)
 
     def find(self, metric: str, **where: Any) -> Row | None:
         """Return the first row that `select` gives, if there is one."""

@@ -18,7 +18,6 @@ from .result import Result
 from .schema import Schema, Schemas
 
 BUNDLED = paths.ASSETS / "results"
-SUPERSEDED = paths.ASSETS / "superseded"  # What earlier releases bundled is not listed, but its key still opens it.
 UNREADABLE: tuple[type[Exception], ...] = (LeaklabError, *archive.DAMAGE)
 log = logging.getLogger(__name__)
 
@@ -98,7 +97,9 @@ class Store:
 
     def why_missing(self, key: str) -> str:
         reasons = [entry.problem for entry in self.copies(key)] + [self._entry(self.path(key))]
-        usual = f"There is no result {key!r}; `leaklab results` lists them."
+        usual = (
+            f"There is no result {key!r}; `leaklab results` lists them, and a release renews bundled keys."
+        )
         return next((reason for reason in reasons if reason and isinstance(reason, str)), usual)
 
     def find(self, study: str | None = None, where: Mapping[str, Any] | None = None) -> list[Entry]:

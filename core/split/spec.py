@@ -140,10 +140,6 @@ class SplitSpec(Spec):
     def best_probe(self) -> str:
         return _ours_or_first(self.chosen_probes)
 
-    @property
-    def best_attacker(self) -> str:
-        return _ours_or_first(self.attackers)
-
     def check_cuts(self, name: str, *cuts: int) -> None:
         if self.cuts and max(cuts) > self.cuts[-1]:
             raise ValueError(f"{name!r} cannot be {max(cuts)}, since the network has {len(self.cuts)} cuts")

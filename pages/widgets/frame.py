@@ -36,7 +36,7 @@ def open_page(study: str) -> Stage:
             with choice:
                 menus(entry, [each for each in entries if not each.problem])
     if not step:
-        explain_choice(study, entry, entries)
+        explain_choice(study, entry)
         asked_claim(study)
     for damaged in (each for each in entries if each.problem):
         failure("A result cannot be opened, and is left out.", damaged.problem)

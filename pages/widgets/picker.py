@@ -1,13 +1,14 @@
-"""This module decides which result a page shows. The choice is the URL's `result`."""
+"""This module decides which result a page shows. The page's address holds the choice."""
 
 import streamlit as st
 
 from core.base.spec import options
 from core.reports import naming
-from core.results.store import SUPERSEDED, Entry, first_whole, usual_first
-from core.studies import STUDIES, open_store
+from core.results.store import Entry, first_whole, usual_first
+from core.studies import STUDIES
 
 from .access import read_only, visible_store
+from .address import address_of, named, parameters
 
 
 def available(study: str) -> list[Entry]:
@@ -16,43 +17,45 @@ def available(study: str) -> list[Entry]:
 
 def show(study: str, key: str) -> None:
     st.session_state[f"shown-{study}"] = key
-    if st.query_params.get("result") != key:
-        st.query_params["result"] = key
+    if _asked(study) != (address := address_of(study, key)):
+        _forget_address(study)
+        st.query_params.update(address)
+
+
+def _asked(study: str) -> dict[str, str]:
+    return {name: st.query_params[name] for name in parameters(study) if st.query_params.get(name)}
+
+
+def _forget_address(study: str) -> None:
+    for name in parameters(study):
+        st.query_params.pop(name, None)
 
 
 def chosen(study: str, entries: list[Entry]) -> Entry | None:
     """Return the result that was asked for or, failing that, the first one that is whole."""
-    wanted = st.query_params.get("result") or st.session_state.get(f"shown-{study}")
-    if wanted and not any(entry.key == wanted for entry in entries):
-        entries = [*entries, *open_store([SUPERSEDED]).find(study)]
-    if entry := first_whole([entry for entry in entries if entry.key == wanted]):
+    wanted = _asked(study) or {"result": st.session_state.get(f"shown-{study}", "")}
+    if entry := first_whole(named(wanted, entries)):
         show(study, entry.key)
     return entry or first_whole(entries)
 
 
-def explain_choice(study: str, shown: Entry | None, entries: list[Entry]) -> None:
-    """Say so if the result that was asked for is missing, or if a newer result has replaced it."""
-    wanted = st.query_params.get("result")
-    if wanted and (shown is None or wanted != shown.key):
-        del st.query_params["result"]
+def explain_choice(study: str, shown: Entry | None) -> None:
+    """Say so if the result that was asked for is missing, or if a menu led only to the nearest one."""
+    if (wanted := _asked(study)) and not (shown and named(wanted, [shown])):
+        _forget_address(study)
         st.session_state.pop(f"shown-{study}", None)
         instead = " This page shows its usual result instead." if shown else ""
-        st.warning(f"The result in that link is not here. It may have been deleted, or be on another machine.{instead}")
+        st.warning(
+            "The result in that link is not here. It may have been deleted, be on another machine, or have come with "
+            f"an earlier Leaklab.{instead}"
+        )
     elif st.session_state.pop("substituted", False):
         st.info(
             "No result differs from the last in that alone, so this is the nearest. *Run it yourself* makes others."
         )
-    elif shown and shown.path.parent == SUPERSEDED:
-        alike = [*shown.spec.case, *(name for name in shown.spec.subject if name not in shown.spec.case)]
-        bundled = [entry for entry in entries if entry.bundled]
-        with st.container(horizontal=True, vertical_alignment="center", border=True):
-            st.markdown(":material/history: This result is from an earlier release, and has been computed anew.")
-            if successor := max(bundled, key=lambda entry: [_same(entry, shown, name) for name in alike], default=None):
-                st.button("Show the new result", on_click=show, args=(study, successor.key))
 
 
 def menus(shown: Entry, entries: list[Entry]) -> None:
-    entries = entries if shown.key in (entry.key for entry in entries) else [*entries, shown]
     study, facets = shown.spec.study, STUDIES[shown.spec.study].menus
     alike = [entry for entry in entries if all(_same(entry, shown, name) for name in facets)]
     widget = f"picker-{study}"

@@ -2,13 +2,14 @@ import re
 import subprocess
 import sys
 from html import unescape
+from urllib.parse import parse_qsl
 
 import pytest
 
-from core import load
 from core.base import paths
 from core.results import store
-from core.studies import STUDIES, open_store
+from core.studies import STUDIES, open_store, scene_of
+from pages.widgets.address import address_of, named, parameters
 from pages.widgets.picker import available
 
 from .app import answer, chosen, mounted, opened, text
@@ -98,13 +99,34 @@ def test_an_address_names_an_option_as_it_is_shown_or_as_results_hold_it():
         assert {"attacker": "Paper's attack", "size": "32 px"}.items() <= chosen(opened("cut", **query)).items()
 
 
-def test_a_link_to_a_superseded_result_opens_it_and_offers_its_successor():
-    app = opened("unlearn", result="unlearn-4744875c119ab85d")
-    assert "unlearn-4744875c119ab85d" in text(app)
-    next(button for button in app.button if button.label == "Show the new result").click().run()
-    old, new = load("unlearn-4744875c119ab85d"), load(app.session_state["shown-unlearn"])
-    assert new.provenance.revision > old.provenance.revision
-    assert [getattr(new.spec, name) for name in new.spec.case] == [getattr(old.spec, name) for name in old.spec.case]
+@pytest.mark.parametrize("study", STUDIES)
+def test_an_address_names_each_bundled_result_by_its_settings(study):
+    entries = available(study)
+    for entry in entries:
+        address = address_of(study, entry.key)
+        assert ("result" in address, named(address, entries)[0].key) == (False, entry.key)
+    app = opened(study, result=entries[-1].key)
+    assert set(app.query_params) == set(address)
+    assert entries[-1].key in text(opened(study, **address))
+    assert not set(address) & scene_of(entries[-1].load()).controls.keys()
+
+
+def test_a_users_result_keeps_its_key_and_never_answers_to_settings(tiny):
+    open_store().save(own := tiny("unlearn"))
+    assert address_of("unlearn", own.key) == {"result": own.key}
+    app = opened("unlearn", preset=own.spec.preset)
+    assert own.key not in text(app)
+    assert (len(app.warning), dict(app.query_params)) == (1, {})
+
+
+def test_the_readmes_links_open_bundled_results():
+    links = re.findall(r"localhost:8501/([\w-]+)\?([^)]*)", (paths.ROOT / "README.md").read_text(encoding="utf-8"))
+    assert {path for path, _ in links} == {study.path for study in STUDIES.values()}
+    for path, query in links:
+        study = next(name for name in STUDIES if STUDIES[name].path == path)
+        address = {name: value for name, value in parse_qsl(query) if name in parameters(study)}
+        assert "result" not in address
+        assert named(address, available(study))
 
 
 def test_a_page_without_results_offers_to_compute_one(monkeypatch, tmp_path):

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl
 import plotly.graph_objects as go
 import pytest
 
-from core import load, run
+from core import run
 from core.lessons.reading import read_lessons
 from core.lessons.steps import fill
 from core.studies import STUDIES, make_spec, open_store, scene_of
@@ -17,6 +17,7 @@ from core.views.chart import Chart
 from core.views.words import plain
 from pages.widgets.picker import available
 
+from ..earlier import of_revision
 from ..sizes import TINY
 from .app import answer, charts, chosen, html, mounted, opened, text
 
@@ -101,7 +102,7 @@ def test_every_tab_draws_for_each_model_and_request(model, forget):
 
 
 def test_a_result_of_revision_1_shows_what_it_has_and_offers_the_rest():
-    old = load("unlearn-4744875c119ab85d")
+    old = of_revision("unlearn", 1)
     open_store().save(old)
     assert "measure" in walk_page("unlearn", result=old.key)
     for tab in ("Forgetting", "Cost"):

@@ -45,10 +45,9 @@ def newer(result):
     )
 
 
-@pytest.mark.parametrize("folder", [store.BUNDLED, store.SUPERSEDED], ids=lambda folder: folder.name)
-def test_every_bundled_result_is_whole(folder):
-    entries = open_store([folder]).find()
-    assert len(entries) == len(list(folder.iterdir()))
+def test_every_bundled_result_is_whole():
+    entries = open_store([store.BUNDLED]).find()
+    assert len(entries) == len(list(store.BUNDLED.iterdir()))
     assert [entry.problem for entry in entries if not entry.opens()] == []
 
 
@@ -132,17 +131,13 @@ def test_a_shared_file_belongs_to_the_study_in_its_header(tiny, tmp_path, monkey
         (lambda result: result.series("rates", "f1"), "coordinate 'rates'; did you mean 'rate'"),
         (lambda result: result.positions("Method", "f1"), "coordinate 'Method'; did you mean 'method'"),
         (lambda result: result.select("F1"), "metric 'F1'; did you mean 'f1'"),
+        (lambda result: result.select("psnr"), "no unlearn metric 'psnr'"),
     ],
 )
 def test_a_misspelt_name_raises_an_error_that_names_the_nearest(tiny, query, nearest):
     for kind in (LeaklabError, LookupError):
         with pytest.raises(kind, match=nearest):
             query(tiny("unlearn"))
-
-
-def test_a_program_may_still_ask_for_another_studys_metric(tiny):
-    with pytest.warns(UserWarning, match="no unlearn metric 'psnr'"):
-        assert tiny("unlearn").select("psnr") == []
 
 
 class LaterSpec(UnlearnSpec):

@@ -31,8 +31,8 @@ def test_the_word_for_a_reconstruction_follows_that_picture(alter, word):
 
 
 def test_a_blurred_rocket_is_not_called_recognisable_for_its_high_psnr():
-    rocket = journey(load("cut-5d4ba2ac69c4d957"), "rocket", 32, "strong", 4).likeness
-    assert (round(rocket.psnr, 1), rocket.word) == (20.6, "roughly")
+    rocket = journey(load("cut-75c324624b3701a6"), "rocket", 32, "strong", 3).likeness
+    assert (round(rocket.psnr, 1), rocket.word) == (20.8, "roughly")
 
 
 def test_labels_that_are_read_as_well_without_gradients_are_no_leak(tiny):

@@ -6,13 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core import LeaklabError, UnlearnSpec, load, run
+from core import LeaklabError, UnlearnSpec, run
 from core.base.settings import parse_settings
 from core.data.tables import load_table
 from core.studies import make_spec
 from core.unlearn.engine.data import prepare
 from core.unlearn.engine.requests import read_request
 
+from ..earlier import of_revision
 from .small import SMALL, request_of
 
 HEART = load_table("heart")
@@ -109,7 +110,7 @@ def test_a_method_that_does_nothing_is_the_original_and_takes_no_round(tiny):
 
 
 def test_a_result_of_revision_1_opens_and_its_spec_gives_its_numbers_again():
-    old = load("unlearn-0745d7e4b98e2204")
+    old = of_revision("unlearn", 1)
     assert (old.provenance.revision, old.spec.tune, old.spec.shadows) == (1, False, 0)
     new = run(old.spec.model_copy(update={"rates": (0.05,), "device": "cpu"}))
     for method in ("original", "gradient_ascent", "gradient_difference", "kl"):

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pytest
 
-from core import load
 from core.reports.report import report
 from core.studies import scene_of, without_records
 from core.unlearn import picture, tables, text, verdicts
@@ -13,9 +12,8 @@ from core.unlearn.parts import CANARIES, ORDINARY
 from core.unlearn.view import View
 from core.views.words import plain
 
+from ..earlier import of_revision
 from ..planting import planted
-
-RELEASED_ADULT = "unlearn-e35eacc0c47a911b"
 
 
 def view_with(result, **values):
@@ -41,7 +39,7 @@ def test_an_attack_leaks_either_side_of_chance_and_its_failure_needs_a_control(t
 
 
 def test_a_released_result_has_no_control_and_so_never_says_not_found():
-    result = load(RELEASED_ADULT)
+    result = of_revision("unlearn", 2)
     views = [View(result, rate, tuned) for rate in result.spec.rates for tuned in (False, True)]
     assert {verdicts.forgetting(view, "newton").word for view in views} == {
         "Cannot tell",
