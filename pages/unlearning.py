@@ -1,15 +1,16 @@
 from functools import partial
+from typing import cast
 
 import streamlit as st
 
 from core import Result
 from core.results.collection import ResultCollection
-from core.unlearn import charts, tables, text
-from core.unlearn.check import text as check_text
-from core.unlearn.claims import claims
+from core.studies import scene_of
 from core.unlearn.parts import ORDINARY, label_of
-from core.unlearn.scene import UnlearnScene
-from core.unlearn.view import View
+from core.unlearn.view import charts, sentences, tables
+from core.unlearn.view.case import View
+from core.unlearn.view.claims import claims
+from core.unlearn.view.scene import UnlearnScene
 from pages.widgets import controls, evidence
 from pages.widgets.charts import draw_chart
 from pages.widgets.frame import close_page, open_page
@@ -58,31 +59,21 @@ def scorecard(view: View) -> None:
     yardstick = "retraining" if view.yardstick == "retrain" else "the model before"
     baseline = ", and its F1 is above the baseline of always saying yes" if view.find("f1", "constant") else ""
     useful = f"A model has kept its usefulness if it is within 3 points of {yardstick}{baseline}."
-    attack = f"{check_text.ATTACKER} {check_text.CONTROL}" if view.is_check else text.attack_note(view)
-    st.caption(f"{useful} Right answers count each outcome equally. {attack}")
+    st.caption(f"{useful} Right answers count each outcome equally. {scene.attack_note(view)}")
 
 
 def quality(view: View) -> None:
     st.html(tables.quality_table(view))
-    runs = (
-        "On test rows; higher is better. Each dot is one run, and the bar their mean. A run has **collapsed** when it "
-        "loses half of the retrained model's lead over a constant answer."
-    )
-    st.caption(
-        f"{'On the unseen people; higher is better.' if view.is_check else runs} A good score says nothing of "
-        "forgetting."
-    )
+    st.caption(f"{scene.scored_on} A good score says nothing of forgetting.")
 
 
 def forgetting(view: View) -> None:
     st.html(tables.forgetting_table(view))
-    if view.is_check:
-        st.caption(check_text.note(view))
-        return
-    st.caption(f"{text.variance_note(view)} {text.attack_note(view)}")
+    st.caption(f"{sentences.variance_note(view)} {scene.attack_note(view)}")
     metric = ORDINARY.name if view.audits else "residual"
-    draw_chart(charts.runs_chart(view, metric, TALL), "forgetting", f"{charts.subject(metric)}, for every run")
-    st.caption(RUNS)
+    if view.rows(metric, "original", by_seed=True):
+        draw_chart(charts.runs_chart(view, metric, TALL), "forgetting", f"{charts.subject(metric)}, for every run")
+        st.caption(RUNS)
     if view.spec.forget == "columns":
         st.markdown("**What the remaining columns give away.** No method can take this back, retraining included.")
         st.html(tables.proxy_table(view.result))
@@ -118,7 +109,7 @@ def by_round(view: View) -> None:
             metric: name for metric, name in CURVES.items() if all(view.curve(metric, each) for each in view.methods)
         }
         metric = controls.switch("Curves of", measured, "curve")
-        methods = {method: label_of(method).title for method in view.methods[::-1] if view.detail("f1_curves", method)}
+        methods = {method: label_of(method).title for method in view.methods[::-1] if view.f1_curves(method)}
         single = controls.switch("Single runs of", methods, "single") if methods and metric == "f1" else None
     draw_chart(charts.round_chart(view, metric, single), "rounds", f"{charts.subject(metric)}, by round and method")
     st.caption(
@@ -154,13 +145,16 @@ def _offer_in_full(view: View, lack: str) -> None:
 
 
 stage = open_page("unlearn")
-view = UnlearnScene(stage.result).view(stage.at)
-drawers = {"Scorecard": scorecard, "Model quality": quality, "Forgetting": forgetting}
-if not view.is_check:
-    drawers |= {"Cost": cost, "By round": by_round}
-method = f"{check_text.ATTACKER}\n\n{check_text.CONTROL}" if view.is_check else METHOD
+scene = cast(UnlearnScene, scene_of(stage.result))
+drawers = {
+    "Scorecard": scorecard,
+    "Model quality": quality,
+    "Forgetting": forgetting,
+    "Cost": cost,
+    "By round": by_round,
+}
 controls.tabs(
-    {label: partial(draw, view) for label, draw in drawers.items()}
-    | evidence.last_tabs(stage.result, method, lambda: paper_and_ours(stage.result))
+    {label: partial(drawers[label], scene.view(stage.at)) for label in scene.tabs}
+    | evidence.last_tabs(stage.result, scene.method or METHOD, lambda: paper_and_ours(stage.result))
 )
 close_page(stage)

@@ -77,6 +77,8 @@ class Study(Variant):
     # If this is given, `compute` also takes a user's own `methods`. It gets the spec and those, and refuses wrong ones.
     check_methods: Callable[[Any, Mapping[str, Any]], None] | None = None
     repeat: Callable[[Result], str] = lambda result: ""  # It writes the call for a result that no command gives again.
+    # It gets a result, a metric that a lesson of format 1 quotes and its coordinates, and returns today's name.
+    lesson_metric: Callable[[Result, str, Mapping[str, Any]], str] = lambda result, metric, where: metric
 
     def variant(self, spec: Spec) -> Variant:
         return self.choose(spec) if self.choose else self

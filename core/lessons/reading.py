@@ -2,7 +2,8 @@
 
 import re
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from ..studies import STUDIES
 QUESTIONS = ("guess", "highest", "lowest")
 KEYWORD = re.compile(r"(page|result|set|guess|highest|lowest|answer)\s*:\s*(.*)", re.IGNORECASE)
 CHOICE = re.compile(r"[-*+]\s+(.*)")
+FORMAT_LINE = re.compile(r"format\s*:\s*([0-9]{1,9})", re.IGNORECASE)
+FORMAT = 2  # A lesson that declares none has format 1, in which some metrics had other names.
 MOST_BYTES = 100_000
 
 
@@ -22,6 +25,7 @@ class Line:
     file: str
     number: int
     text: str
+    format: int = FORMAT  # of its lesson
 
     def error(self, problem: object) -> LeaklabError:
         return LeaklabError(f"{self.file}, line {self.number}: {problem}")
@@ -59,7 +63,7 @@ class Section:
     def add(self, line: Line) -> None:
         keyword, choice = KEYWORD.fullmatch(line.text.strip()), CHOICE.fullmatch(line.text.strip())
         if keyword:
-            word, rest = keyword[1].lower(), Line(line.file, line.number, keyword[2])
+            word, rest = keyword[1].lower(), replace(line, text=keyword[2])
             if word in self.keywords or (word in QUESTIONS and self.question):
                 raise line.error(f"This step has its {'question' if word in QUESTIONS else keyword[1]} already.")
             self.keywords[word] = rest
@@ -68,7 +72,7 @@ class Section:
         elif "answer" in self.keywords:
             self.answer.append(line)
         elif choice and self.question in ("highest", "lowest"):
-            self.choices.append(Line(line.file, line.number, choice[1]))
+            self.choices.append(replace(line, text=choice[1]))
         elif not self.question:
             self.text.append(line)
         elif line.text.strip():
@@ -113,13 +117,13 @@ def read_lessons() -> tuple[list[Lesson], list[LeaklabError]]:
 
 
 def read_lesson(path: Path) -> Lesson:
-    first, *lines = _lines(path)
+    first, *lines = _in_format(_lines(path))
     if not first.text.startswith("# "):
         raise first.error("A lesson starts with its title, as in # My lesson.")
-    sections = [Section(Line(first.file, first.number, first.text[2:].strip()))]
+    sections = [Section(replace(first, text=first.text[2:].strip()))]
     for line in lines:
         if line.text.startswith("## "):
-            sections.append(Section(Line(line.file, line.number, line.text[3:].strip())))
+            sections.append(Section(replace(line, text=line.text[3:].strip())))
         else:
             sections[-1].add(line)
     opening, *steps = sections
@@ -147,6 +151,18 @@ def _lines(path: Path) -> list[Line]:
         raise start.error(f"The file cannot be read: {error.strerror}.") from error
     lines = [Line(path.name, number, line) for number, line in enumerate(text.split("\n"), start=1)]
     return lines[next((index for index, line in enumerate(lines) if line.text.strip()), 0) :]
+
+
+def _in_format(lines: list[Line]) -> list[Line]:
+    """Take out the line that declares the lesson's format, before its first step, and give the others that format."""
+    opening = takewhile(lambda line: not line.text.startswith("## "), lines[1:])
+    declared = {line: int(match[1]) for line in opening if (match := FORMAT_LINE.fullmatch(line.text.strip()))}
+    for line, number in declared.items():
+        if not 1 <= number <= FORMAT:
+            raise line.error(
+                f"This Leaklab reads lessons of the formats 1 to {FORMAT}; upgrade it to open a later one."
+            )
+    return [replace(line, format=max(declared.values(), default=1)) for line in lines if line not in declared]
 
 
 def _study(opening: Section) -> str:

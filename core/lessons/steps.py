@@ -9,7 +9,7 @@ from ..base.errors import LeaklabError
 from ..base.metrics import PER_100, scale_of
 from ..results import Result, Row
 from ..results.store import Store, first_whole
-from ..studies import scene_of
+from ..studies import STUDIES, scene_of
 from ..views.scene import Scene
 from ..views.words import headline, in_hundred, number, scored, value
 from .reading import Lesson, Line, Section
@@ -155,6 +155,8 @@ def _row(line: Line, text: str, result: Result) -> Row:
     if metric == PER_100:
         return _per_100(line, _row(line, text.partition(PER_100)[2].strip(), result))
     where = line.settings(pairs)
+    if line.format == 1:
+        metric = STUDIES[result.study].lesson_metric(result, metric, where)
     try:
         rows = result.select(metric, **where)
     except LeaklabError as error:

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
+from pydantic import BaseModel
 
 from ..base.errors import unknown
 from ..base.row import MEASURES, Coordinate, Row
@@ -18,6 +19,7 @@ from .provenance import Provenance
 if TYPE_CHECKING:
     import pandas as pd
 
+Details = TypeVar("Details", bound=BaseModel)
 SHARED_COORDINATES = ("seed", "round")
 
 
@@ -70,6 +72,16 @@ class Result(Findings):
         for row in self.rows:
             index[row.metric, row["seed"] is None, row["round"] is None].append(row)
         return dict(index)
+
+    @cached_property
+    def _typed(self) -> dict[type[BaseModel], Any]:
+        return {}
+
+    def details_as(self, kind: type[Details]) -> Details:
+        """Return the details as the typed record that the result's schema declares."""
+        if kind not in self._typed:
+            self._typed[kind] = kind.model_validate(self.details)
+        return self._typed[kind]
 
     @cached_property
     def _by_place(self) -> dict[object, dict[tuple[Coordinate, ...], list[Row]]]:

@@ -97,9 +97,7 @@ class Store:
 
     def why_missing(self, key: str) -> str:
         reasons = [entry.problem for entry in self.copies(key)] + [self._entry(self.path(key))]
-        usual = (
-            f"There is no result {key!r}; `leaklab results` lists them, and a release renews bundled keys."
-        )
+        usual = f"There is no result {key!r}; `leaklab results` lists them, and a release renews bundled keys."
         return next((reason for reason in reasons if reason and isinstance(reason, str)), usual)
 
     def find(self, study: str | None = None, where: Mapping[str, Any] | None = None) -> list[Entry]:

@@ -68,7 +68,7 @@ def _timed(spec: Spec, own: "OwnData | None", device: str) -> tuple[Result, floa
 def mismatches(found: Result, expected: Result) -> list[str]:
     """Name each metric of each attack, defence or method whose rows differ by more than its tolerance."""
     theirs, pairs = {_place(row): row.value for row in found.rows}, defaultdict(list)
-    for row in (row for row in expected.rows if row.metric.removeprefix("untuned_") not in UNSTABLE):
+    for row in (row for row in expected.rows if row.metric.removeprefix("tuned_") not in UNSTABLE):
         part = " ".join([row.metric, *(f"{name}={row[name]}" for name in PARTS if row[name])])
         pairs[part, row.metric].append((row.value, theirs.get(_place(row))))
     return [f"{part}: {problem}" for (part, metric), each in pairs.items() if (problem := _problem(metric, each))]

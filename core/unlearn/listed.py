@@ -71,7 +71,7 @@ def _rows_of(sheet: Sheet, source: Any) -> np.ndarray:
 
 
 def _read_ids(file: File, heading: str) -> list[str]:
-    """The ids are all of the file's cells or, if it has a heading of the id's name, those below that heading."""
+    """Read the ids: all of the file's cells or, if it has a heading of the id's name, those below that heading."""
     try:
         text = file.content.decode("utf-16" if file.content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
         lines = list(filter(None, csv.reader(text.splitlines(), delimiter=max(",;\t", key=text.count))))

@@ -1,27 +1,24 @@
-"""This module prepares an unlearning study on a user's own table."""
+"""This module prepares a simulated federation on a user's own table, or with their own methods."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from ..base.errors import LeaklabError
-from ..base.parts import titles
-from ..base.progress import Progress
 from ..contract.auditing import AuditJob, Form, Question
 from ..data.own.audited import table_data
 from ..data.own.roles import CHOSEN, assign_roles, find_group
 from ..data.own.sheet import Sheet
-from .check import columns
 from .listed import listed_data
-from .parts import LISTED, MODELS, OWN_MODEL, REQUESTS, TITLES
-from .spec import UnlearnSpec
+from .parts import BASELINES, LISTED, METHODS, REQUESTS, TITLES
+from .spec import TUNED, UnlearnSpec
+
+NAME = re.compile(r"[^\W_][\w .-]{0,39}")
 
 
-def prepare(sheet: Sheet, question: Question, _progress: Progress) -> AuditJob:
-    """The spec gets its columns, and a group's value, as the table spells them."""
-    if question.known or question.embeddings is not None:
-        raise LeaklabError("The study unlearn takes neither known columns nor embeddings.")
-    if question.settings.get("model") == OWN_MODEL:
-        return columns.from_columns(sheet, question)
+def prepare(sheet: Sheet, question: Question) -> AuditJob:
+    """Return the job for a table. Its spec gets the columns, and a group's value, as the table spells them."""
     settings = dict(question.settings)
     ids = settings.pop("withdrawn", None)
     spec = replace(question, settings=settings).spec(UnlearnSpec, {} if ids is None else {"forget": LISTED})
@@ -46,10 +43,7 @@ def prepare(sheet: Sheet, question: Question, _progress: Progress) -> AuditJob:
     return AuditJob.of(spec.model_copy(update=spelled), data)
 
 
-def ask(form: Form, sheet: Sheet) -> Question:
-    model = form.menu("Model", titles(MODELS) | {OWN_MODEL: "Your own, from columns of its predictions"})
-    if model == OWN_MODEL:
-        return columns.ask(form, sheet)
+def ask(form: Form, sheet: Sheet, model: str) -> Question:
     settings: dict[str, Any] = {"model": model, "forget": form.menu("To forget", REQUESTS | {LISTED: TITLES[LISTED]})}
     if settings["forget"] == LISTED:
         about = "A text file with one id on each line. Choose the column of ids on the left."
@@ -62,3 +56,16 @@ def ask(form: Form, sheet: Sheet) -> Question:
         settings["group_column"] = column = form.menu("Everyone whose", grouped)
         settings["group_value"] = form.menu("is", {value: value for value in sheet.field(column).categories})
     return Question(UnlearnSpec.study, settings=settings)
+
+
+def check_methods(spec: UnlearnSpec, methods: Mapping[str, Any]) -> None:
+    """Refuse a user's own methods unless each is a function with a name of its own, and the model is torch's."""
+    if spec.model not in ("logistic", "mlp"):
+        raise LeaklabError("A method of your own gets a torch model, so the setting 'model' must be logistic or mlp.")
+    for name, function in methods.items():
+        if not isinstance(name, str) or not NAME.fullmatch(name) or name.startswith(TUNED):
+            raise LeaklabError(f"A method cannot be called {name!r}; use up to 40 letters, digits, spaces and dashes.")
+        if name in METHODS or name in BASELINES:
+            raise LeaklabError(f"Leaklab has a method called {name!r} already; give yours another name.")
+        if not callable(function):
+            raise LeaklabError(f"The method {name!r} must be a function of a model and its data.")

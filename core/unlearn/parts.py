@@ -108,5 +108,5 @@ TITLES |= {"guess": "Commonest value", "other_columns": "The other columns"}
 
 
 def label_of(method: str) -> Label:
-    """A method that a user passed as a function has the name that they gave it."""
+    """Return a method's label. One that a user passed as a function has the name that they gave it."""
     return LABELS.get(method) or Label(method, method, VIOLET)

@@ -1,89 +1,51 @@
-"""This module declares what an `unlearn` result holds.
-
-One of revision 1 has only the models' quality and their gaps to retraining.
-"""
+"""This module declares the rows that a whole `unlearn` result has, and which of its details are a user's records."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from pydantic import BaseModel
-
 from ..results import Result
 from ..results.schema import Place, Schema, for_each_seed
-from .parts import AUDITS, MODELS, ORDINARY, OWN_MODEL
-from .spec import ATTACKS, FIDELITY, UNTUNED, UnlearnSpec, spec_of
-from .view import positions
+from . import upgrade
+from .details import CheckDetails, FederationDetails, federation_of
+from .parts import AUDITS, EXTREMES, MODELS, ORDINARY
+from .spec import FIDELITY, TUNED, TUNING, UnlearnSpec, spec_of
+from .view.case import positions
 
 WITHHELD = "(withheld)"
 FIRST_METHODS = ("gradient_ascent", "gradient_difference", "kl")  # Revision 1 had these.
+# Each method has these metrics from that revision on.
+SINCE = {
+    1: (*FIDELITY, "residual", "test_residual"),
+    2: ("rounds", "bytes", "collapsed"),
+    3: ("balanced_accuracy", "reached"),
+}
 
 
-class Person(BaseModel):
-    """For each case and model, the scores of some who withdrew. The first is the followed person's."""
-
-    among: int
-    scores: list[dict[str, list[float]]]
-    cells: dict[str, str] = {}
-    label: bool = False
-
-
-class Details(BaseModel):
-    """Each list has an entry for each case."""
-
-    train_rows: int
-    forgotten_rows: list[int]
-    train_people: int = 0
-    forgotten_people: list[int] = []
-    columns: list[str] = []
-    group: str | None = None
-    f1_curves: list[dict[str, list[list[float]]]] = []
-    seconds: list[dict[str, float]] = []
-    held_out_people: int = 0
-    person: Person | None = None
-    own_methods: list[str] = []
-    classes: int = 2
-    stayed: int | None = None
-    unmatched: int = 0
-    differs_most: str = ""
-
-
-def _metrics(result: Result, method: str) -> list[str]:
-    """The attack needs enough people, so its rows are required only if the run has any."""
-    if result.provenance.revision == 1:
-        return [*FIDELITY, "residual", "test_residual"]
-    attacks = [metric for metric in ATTACKS if result.select(metric)]
-    metrics = [*FIDELITY, "residual", "test_residual", "rounds", "bytes", "collapsed", *attacks]
-    if result.provenance.revision > 2:
-        metrics += ["balanced_accuracy", "reached"]
-    spec = spec_of(result)
-    if spec.has_untuned and method in MODELS[spec.model].methods:
-        return [*metrics, "did_nothing", "step_size", *(UNTUNED + metric for metric in metrics)]
-    return metrics
-
-
-def _rows(result: Result) -> Iterator[Place]:
-    spec = spec_of(result)
-    if spec.model == OWN_MODEL:
-        yield from product((ORDINARY.name, "balanced_accuracy"), ({"method": "original"}, {"method": "own"}))
-        yield "difference_auc", {}
-        return
-    methods = [*spec.chosen_methods, *result.details.get("own_methods", ())]
-    if result.provenance.revision == 1:
-        methods = list(FIRST_METHODS)
-    for position in positions(result):
-        at = {"column" if spec.forget == "columns" else "rate": position}
-        places = [(metric, at | {"method": "constant"}) for metric in FIDELITY]
-        for method in ("original", "retrain", *methods):
-            places += [(metric, at | {"method": method}) for metric in _metrics(result, method)]
-        yield from for_each_seed(result, places)
-        if result.provenance.revision > 2:
-            controls = [audit.control for audit in AUDITS if result.select(audit.name)]
-            yield from product(controls, (at | {"method": method} for method in ("original", "retrain", *methods)))
+def _federation_rows(result: Result) -> Iterator[Place]:
+    """List a federation's rows. An attack needs enough people, so its rows are required only if the run has any."""
+    spec, revision = spec_of(result), result.provenance.revision
+    audits = [audit for audit in AUDITS if result.select(audit.name)]
+    metrics = [metric for first, added in SINCE.items() if revision >= first for metric in added]
+    metrics += [audit.name for audit in audits]
+    chosen = FIRST_METHODS if revision == 1 else spec.chosen_methods
+    models = ("original", "retrain", *chosen, *federation_of(result).own_methods)
+    tuned = [method for method in chosen if spec.tunes and method in MODELS[spec.model].methods]
+    seeded = [*product(FIDELITY, ["constant"]), *product(metrics, models)]
+    seeded += product([*TUNING, *(TUNED + metric for metric in metrics)], tuned)
+    for at in ({spec.along: position} for position in positions(result)):
+        yield from for_each_seed(result, ((metric, at | {"method": method}) for metric, method in seeded))
+        if revision > 2:
+            yield from ((audit.control, at | {"method": method}) for audit, method in product(audits, models))
         if spec.forget == "columns":
-            metric = "accuracy" if result.select("accuracy", column=position) else "nmae"
+            metric = "accuracy" if result.select("accuracy", **at) else "nmae"
             yield from ((metric, at | {"attack": attack}) for attack in ("guess", "other_columns"))
             yield "advantage", at | {"attack": "other_columns"}
+
+
+def _check_rows(_result: Result) -> Iterator[Place]:
+    yield from product((ORDINARY.name, EXTREMES.name, "balanced_accuracy"), ({"method": "original"}, {"method": "own"}))
+    yield "difference_auc", {}
 
 
 def _redact(result: Result) -> Result:
@@ -97,11 +59,5 @@ def _redact(result: Result) -> Result:
     return replace(result, spec=spec.model_copy(update={"group_value": WITHHELD}), details=details)
 
 
-def _upgrade(result: Result) -> Result:
-    """Take the controls out of a check that had no stayers, since they only repeat the attack on the model before."""
-    if spec_of(result).model != OWN_MODEL or "stayed" in result.details:
-        return result
-    return replace(result, rows=[row for row in result.rows if row.metric not in {each.control for each in AUDITS}])
-
-
-SCHEMA = Schema(UnlearnSpec, _rows, Details, redact=_redact, upgrade=_upgrade)
+FEDERATION = Schema(UnlearnSpec, _federation_rows, FederationDetails, redact=_redact, upgrade=upgrade.federation)
+CHECK = Schema(UnlearnSpec, _check_rows, CheckDetails, upgrade=upgrade.check)

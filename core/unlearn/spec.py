@@ -9,11 +9,8 @@ from ..base.spec import OneOf, OwnName, Several, Spec, setting
 from ..results import Result, Row
 from .parts import AUDITS, LISTED, METHODS, MODELS, OWN_MODEL, REQUESTS
 
-# The command line reads 0 as a number, and "Man, single" as a list.
-Cell = Annotated[
-    str, BeforeValidator(lambda given: ", ".join(map(str, given)) if isinstance(given, list) else str(given))
-]
-UNTUNED = "untuned_"  # In a run that tunes, a metric with this prefix is measured at the set step size and rounds.
+TUNED = "tuned_"  # A metric with this prefix is measured at the step size and the round that tuning chose.
+TUNING = ("did_nothing", "step_size")  # These say what it chose.
 USEFUL_MARGIN = 0.03  # A model is as useful as another if its F1 or balanced accuracy is at most this far behind.
 EDGE_MARGIN = 0.01  # The standard allows the withdrawn people this much more of an edge than retraining gives them.
 CHANCE = 0.02  # An attack has found something once its whole interval is further than this from 0.5, either way.
@@ -30,14 +27,22 @@ MLP_PRESETS: dict[str, dict[str, Any]] = {  # An MLP costs about ten times as mu
 }
 
 
+def as_typed(given: object) -> str:
+    """Return a setting as it was typed, since the command line reads 0 as a number and "Man, single" as a list."""
+    return ", ".join(map(str, given)) if isinstance(given, list) else str(given)
+
+
+Cell = Annotated[str, BeforeValidator(as_typed)]
+
+
 class UnlearnSpec(Spec):
     """This study measures whether a federated model forgets what a request names, by each method."""
 
     study: ClassVar[str] = "unlearn"
     metrics: ClassVar[tuple[str, ...]] = (
         *OF_A_METHOD,
-        *(UNTUNED + metric for metric in OF_A_METHOD),
-        *("band", "test_band", "refitted", "did_nothing", "step_size", "accuracy", "nmae", "advantage"),
+        *(TUNED + metric for metric in OF_A_METHOD),
+        *("band", "test_band", "refitted", *TUNING, "accuracy", "nmae", "advantage"),
         *("difference_auc", "lost_class_accuracy"),
     )
     coordinates: ClassVar[tuple[str, ...]] = ("method", "rate", "column", "attack")
@@ -138,19 +143,18 @@ class UnlearnSpec(Spec):
 
     @property
     def opens(self) -> bool:
-        """A logistic regression hardly memorises, and on the larger tables an MLP memorises less."""
+        """Tell whether the page opens on this run: the MLP on the table where it memorises most."""
         return (self.dataset, self.model, self.forget, self.preset) == ("german", "mlp", "rows", "paper")
 
     @property
-    def usual_methods(self) -> tuple[str, ...]:
-        if self.model == OWN_MODEL:
-            return (OWN_MODEL,)
-        model = MODELS[self.model]
-        return model.column_methods if self.forget == "columns" else model.methods
+    def along(self) -> str:
+        """Name the coordinate that tells a run's cases apart."""
+        return "column" if self.forget == "columns" else "rate"
 
     @property
     def chosen_methods(self) -> tuple[str, ...]:
-        return self.methods or self.usual_methods
+        model = MODELS[self.model]
+        return self.methods or (model.column_methods if self.forget == "columns" else model.methods)
 
     @property
     def server_momentum(self) -> float:
@@ -162,7 +166,7 @@ class UnlearnSpec(Spec):
         return self.tune and self.model == "mlp"
 
     @property
-    def has_untuned(self) -> bool:
+    def tunes(self) -> bool:
         """Tell whether methods are measured twice, as tuned and as untuned."""
         return self.tune and self.model == "logistic"
 
@@ -171,12 +175,18 @@ class UnlearnSpec(Spec):
         return self.shadows > 0 and self.forget != "columns"
 
     def changes(self, plain: Self | None = None) -> dict[str, Any]:
-        """A setting that another one would fill in otherwise is always listed with it."""
+        """Return the changed settings. A given step size turns tuning off, so `tune` is always listed with it."""
         changes = super().changes(plain)
         return changes | {"tune": self.tune} if "unlearning_step" in changes else changes
 
 
+def prefixed(prefix: str, metric: str) -> str:
+    """Return a metric's name in the run with that prefix. Only the measures of a method's model take one."""
+    return prefix + metric if metric in OF_A_METHOD else metric
+
+
 def found(attack: Row) -> bool:
+    """Tell whether an attack is clearly away from chance, on either side."""
     return attack.bounds[0] > 0.5 + CHANCE or attack.bounds[1] < 0.5 - CHANCE
 
 

@@ -42,6 +42,19 @@ def holds(later, earlier):
     return later == earlier
 
 
+def as_named_then(now):
+    """Undo the renaming in rows or details: a tuned run had the plain names, and its twin started with untuned_."""
+    if isinstance(now, dict):
+        twins = {name: f"untuned_{name}" for name in now if f"tuned_{name}" in now}
+        return {twins.get(name, name.removeprefix("tuned_")): as_named_then(held) for name, held in now.items()}
+    if isinstance(now, list) and now and isinstance(now[0], dict) and "metric" in now[0]:
+        named = {(row["metric"], row.get("method")) for row in now}
+        twins = {(name, method): f"untuned_{name}" for name, method in named if (f"tuned_{name}", method) in named}
+        names = (twins.get((row["metric"], row.get("method")), row["metric"].removeprefix("tuned_")) for row in now)
+        return [row | {"metric": name} for row, name in zip(now, names, strict=True)]
+    return list(map(as_named_then, now)) if isinstance(now, list) else now
+
+
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_every_format_has_a_fixture_of_each_study_and_of_own_data(version):
     entries = open_store([FIXTURES / f"format-{version}"]).find()
@@ -55,8 +68,8 @@ def test_a_stored_result_opens_whole_under_its_key(file):
     result, held = stored(file), members(file)
     assert result.key == file.stem
     assert holds(result.to_json(), json.loads(held.pop("header.json")))
-    assert [row.flat() for row in result.rows] == json.loads(held.pop("rows.json"))
-    assert result.details == json.loads(held.pop("details.json"))
+    assert as_named_then([row.flat() for row in result.rows]) == json.loads(held.pop("rows.json"))
+    assert holds(as_named_then(result.details), json.loads(held.pop("details.json")))
     weights = held.pop("weights.safetensors", None)
     np.testing.assert_equal(result.weights, safetensors.numpy.load(weights) if weights else {})
     assert {f"images/{name}.png": png for name, png in result.images.items()} == held
@@ -76,7 +89,7 @@ def test_a_stored_result_can_be_imported_and_exported(file):
     result = import_result(read_file(file))
     again, held = members(io.BytesIO(export_result(load(result.key), records=True))), members(file)
     assert again.keys() == held.keys()
-    assert json.loads(again["rows.json"]) == json.loads(held["rows.json"])
+    assert as_named_then(json.loads(again["rows.json"])) == json.loads(held["rows.json"])
 
 
 def test_the_stored_results_are_listed():

@@ -20,7 +20,7 @@ from core.reports.commands import repeat
 from core.reports.report import report
 from core.studies import scene_of
 from core.unlearn.check.conditions import tested as record_of
-from core.views.words import plain
+from core.unlearn.view.verdicts import CANNOT_TELL, FOUND, FOUND_OTHERWISE, NOT_FOUND
 
 from ..pages.app import answer, opened
 
@@ -46,22 +46,28 @@ def passes(result):
     return rule(record_of(result, Goal(0.3))).passed
 
 
-def finding(result):
-    return plain(" ".join(scene_of(result).summary().finding))
+@cache
+def honest():
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        return check(retrained=forest(True, seed=1))
+
+
+def verdict(result):
+    return scene_of(result).view({}).verdict
 
 
 def test_a_forest_is_still_found_until_it_is_retrained():
-    same, retrained = check(after=forest()), check(retrained=forest(True, seed=1))
-    assert "still found" in finding(same)
-    assert "not found" in finding(retrained)
+    same, retrained = check(after=forest()), honest()
+    assert verdict(same) == FOUND
+    assert verdict(retrained) == NOT_FOUND
     assert [passes(same), passes(retrained)] == [False, True]
     assert retrained.one("control_auc", method="own").low > 0.7
     assert same.one("membership_auc", method="own").value == same.one("membership_auc", method="original").value > 0.75
     assert [row["method"] for row in retrained.select("membership_auc")] == ["original", "own", "retrain"]
     assert retrained.one("residual", method="own").value < retrained.one("residual", method="original").value / 2
+    assert load(same.key).rows == same.rows
     right = balanced_accuracy_score(Y[UNSEEN], forest(True).predict(X.loc[UNSEEN]))
     assert retrained.one("balanced_accuracy", method="own").value == pytest.approx(right)
-    assert load(retrained.key).rows == retrained.rows
 
 
 def test_a_torch_model_is_checked_as_a_module_or_a_function_and_gives_a_report():
@@ -84,7 +90,7 @@ def test_a_torch_model_is_checked_as_a_module_or_a_function_and_gives_a_report()
     before, table = trained(WITHDRAWN.append(STAYED)), scaled.assign(**{TARGET: Y})
     same, retrained = (check(table, before=function, after=after) for after in (before, trained(STAYED)))
     assert before.training
-    assert "still found" in finding(same)
+    assert verdict(same) == FOUND
     page = report([retrained])
     assert "<b>not found</b>" in page
     assert "leaklab.check_forgetting(table, &#39;credit risk&#39;, withdrawn=withdrawn" in page
@@ -104,11 +110,11 @@ def test_a_method_that_overshoots_is_found_even_if_it_does_so_for_some_people_on
     assert check(after=pushed(1)).one("membership_auc", method="own").high < 0.1
     mixed = check(after=pushed(0.4))
     assert abs(mixed.one("membership_auc", method="own").value - 0.5) < 0.05
-    assert "still found in your model, by their extreme scores" in finding(mixed)
+    assert verdict(mixed) == FOUND_OTHERWISE
 
 
 def test_where_the_model_before_shows_nothing_the_check_cannot_tell():
-    assert "cannot tell" in finding(check(before=forest(True), after=forest(True, seed=1)))
+    assert verdict(check(before=forest(True), after=forest(True, seed=1))) == CANNOT_TELL
 
 
 def test_groups_that_differ_anyway_get_a_warning_and_alike_ones_none():
@@ -117,15 +123,14 @@ def test_groups_that_differ_anyway_get_a_warning_and_alike_ones_none():
         result = check(withdrawn=WITHDRAWN.intersection(young), unseen=UNSEEN.difference(young))
     assert "differ anyway" in scene_of(result).answer(scene_of(result).usual)
     assert (result.details["differs_most"], passes(result)) == ("age", False)
-    with warnings.catch_warnings(action="error", category=UserWarning):
-        check()
+    assert passes(honest())
 
 
 def test_the_spelling_of_the_input_changes_nothing():
-    usual = check()
+    usual = honest()
     masks = {name: pd.Series(TABLE.index.isin(labels), TABLE.index)[::-1] for name, labels in GROUPS.items()}
     for given in (masks, {"withdrawn": set(WITHDRAWN)}, {"after": lambda rows: forest(True).predict_proba(rows)[:, 0]}):
-        ours, theirs = ([row.value for row in each.select("membership_auc")] for each in (check(**given), usual))
+        ours, theirs = ([row.value for row in each.select("membership_auc")[:2]] for each in (check(**given), usual))
         assert ours == pytest.approx(theirs, abs=0.005)
 
 
@@ -135,9 +140,9 @@ def test_a_target_with_more_classes_is_checked():
         RandomForestClassifier(20, random_state=0).fit(rows.loc[each], job[each]) for each in (RAW.index[:700], STAYED)
     )
     result = check_forgetting(rows.assign(job=job), "job", **GROUPS, before=before, after=after)
-    assert "not found" in finding(result)
+    assert verdict(result) == NOT_FOUND
     for tab in opened("unlearn", result=result.key).tabs:
-        assert "not found" in answer(opened("unlearn", result=result.key, tab=tab.label))
+        assert NOT_FOUND.lower() in answer(opened("unlearn", result=result.key, tab=tab.label))
 
 
 @cache
@@ -185,7 +190,7 @@ def test_a_class_that_withdraws_is_compared_with_strangers_of_that_class(strange
     unseen = ~trained & ((codes == 1) | (strangers == "of all classes"))
     groups = {"withdrawn": trained & (codes == 1), "unseen": unseen}
     same, forgot = (with_classes(codes, before, after, **groups) for after in (before, retrained))
-    assert "still found" in finding(same)
+    assert verdict(same) == FOUND
     theirs = before.predict_proba(three_classes()[0][codes == 1])[:, 1]
     assert same.one("membership_auc", method="own").value == pytest.approx(roc_auc_score(trained[codes == 1], theirs))
     assert same.one("difference_auc").low < 0.5
@@ -202,7 +207,7 @@ def test_a_model_that_still_answers_a_class_which_withdrew_does_not_pass():
 
     result = with_classes(codes, fitted(codes, trained), after, withdrawn=trained & (codes == 1))
     assert result.one("lost_class_accuracy", method="own").value == (rows.x1[trained & (codes == 1)] > 0.5).mean()
-    assert "cannot tell" in finding(result)
+    assert verdict(result) == CANNOT_TELL
     assert not passes(result)
 
 
@@ -253,7 +258,7 @@ def test_the_terminal_takes_columns_and_agrees_with_python(leaklab, tmp_path, mo
     (printed,) = json.loads(leaklab(f"{line} --withdrawn status=withdrew --json")[1])
     result = load(printed["key"])
     assert result.one("membership_auc", method="own").value == pytest.approx(
-        check().one("membership_auc", method="own").value, abs=0.005
+        honest().one("membership_auc", method="own").value, abs=0.005
     )
     again = (
         shlex.join(shlex.split(repeat(result))[1:])

@@ -11,10 +11,11 @@ from core import LeaklabError, UnlearnSpec, load, run
 from core.base import stats
 from core.reports.report import report
 from core.studies import make_spec, open_store
-from core.unlearn import claims, verdicts
-from core.unlearn.engine import informed, methods, outsider
-from core.unlearn.parts import ORDINARY
-from core.unlearn.view import View
+from core.unlearn.engine import informed, outsider
+from core.unlearn.parts import METHODS, ORDINARY
+from core.unlearn.spec import found
+from core.unlearn.view import claims, verdicts
+from core.unlearn.view.case import View
 
 from .small import SMALL, request_of
 
@@ -49,9 +50,9 @@ def noisy(scale, chance=1.0):
 
 
 def remove_others(model, data):
-    """Really unlearn, but the wrong people."""
+    """Really unlearn, but the wrong people, by the method that truly forgets on this model."""
     others = data.retained & (torch.rand(len(data.y)) < 0.3)
-    return methods.federaser(model, replace(data, forgotten=others))
+    return METHODS[data.spec.methods[0]].function(model, replace(data, forgotten=others))
 
 
 FORGETTING_NOBODY = {"same": lambda model, data: model, "others": remove_others, "rarely wild": noisy(30, 0.1)}
@@ -75,7 +76,7 @@ def test_a_method_that_forgets_nobody_is_never_not_found(audited):
 
 def test_a_method_that_does_forget_is_not_found_and_retraining_is_at_chance(audited):
     assert "Not found" in {verdicts.by_audit(audited, audited.spec.methods[0], audit).word for audit in audited.audits}
-    assert not any(verdicts.found(audited.score(audit.name, "retrain")) for audit in audited.audits)
+    assert not any(found(audited.score(audit.name, "retrain")) for audit in audited.audits)
 
 
 def test_an_untouched_model_scores_as_the_original(audited):

@@ -54,7 +54,7 @@ def test_a_copied_column_is_given_away_and_a_random_one_is_not():
             return replace(rows, values=values)
 
         planted = replace(data, train=changed(data.train), test=changed(data.test))
-        return next(row for row in proxies.recover(planted, target) if row.metric == "advantage")
+        return next(row for row in proxies.recover(planted, "age") if row.metric == "advantage")
 
     assert advantage(lambda values: values[:, source]).low > 0.7
     assert advantage(lambda values: rng.normal(size=len(values))).low < 0

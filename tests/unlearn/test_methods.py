@@ -67,7 +67,7 @@ def test_the_batched_grid_equals_a_plain_loop(settings):
     for trial, cases in zip(trials, weights_of(request, trials), strict=True):
         for ours, plain in zip(cases, Plain(request, trial).every_method(methods), strict=True):
             for method, weights in plain.items():
-                np.testing.assert_allclose(ours.get(f"untuned_{method}", ours[method]), weights, atol=2e-5)
+                np.testing.assert_allclose(ours[method], weights, atol=2e-5)
 
 
 @pytest.mark.parametrize("method", ["gradient_ascent", "gradient_difference", "kl"])
@@ -102,8 +102,8 @@ def test_the_fast_path_equals_each_methods_plain_function(settings):
 def test_choosing_methods_changes_none_of_them():
     every, chosen = request_of(), request_of(methods=["kl"])
     (all_five, _), (one, _) = (weights_of(request, [request.trial(0)])[0] for request in (every, chosen))
-    assert one.keys() == {"original", "retrain", "kl", "untuned_kl"}
-    np.testing.assert_allclose(one["untuned_kl"], all_five["untuned_kl"], atol=1e-6)
+    assert one.keys() == {"original", "retrain", "kl", "tuned_kl"}
+    np.testing.assert_allclose(one["kl"], all_five["kl"], atol=1e-6)
 
 
 def test_retraining_owes_nothing_to_the_forgotten_rows():
@@ -121,7 +121,7 @@ def test_a_forgotten_column_has_no_weight():
     found, gone = weights_of(request, [request.trial(0)])[0][0], ~request.cases[0].features
     assert gone.sum() == 4
     assert found["original"][gone].all()
-    assert not any(found[method][gone].any() for method in ("retrain", "finetune", "untuned_finetune"))
+    assert not any(found[method][gone].any() for method in ("retrain", "finetune", "tuned_finetune"))
 
 
 def test_a_converged_model_is_scikit_learns():
@@ -159,9 +159,11 @@ def test_tuning_closes_a_planted_gap_and_leaves_a_model_without_one_alone():
     easy, hard = (replace(trial, forgotten=rows[None]) for rows in (losses < 0.25, losses > 1))
     closed, alone = (cases[0] for cases in weights_of(request, [easy, hard]))
     gone, usual = easy.forgotten[0], loss(original, validation.x, validation.y).mean()
-    before, after = (loss(closed[name], train.x, train.y)[gone].mean() for name in ("original", "gradient_difference"))
+    before, after = (
+        loss(closed[name], train.x, train.y)[gone].mean() for name in ("original", "tuned_gradient_difference")
+    )
     assert before + 0.05 < after < usual + 0.1
-    np.testing.assert_array_equal(alone["gradient_ascent"], alone["original"])  # ascent could only widen that gap
+    np.testing.assert_array_equal(alone["tuned_gradient_ascent"], alone["original"])  # ascent could only widen that gap
 
 
 FLOWER = """

@@ -51,7 +51,7 @@ def test_the_batched_mlp_equals_a_plain_torch_loop(settings):
     request = request_of(**MLP | settings)
     trials = [request.trial(seed) for seed in (0, 1)]
     for fast, plain in zip(answers(request, trials)[1], every_method(request, trials[1]), strict=True):
-        assert fast.keys() == plain.keys() == {"original", "retrain", *request.spec.usual_methods}
+        assert fast.keys() == plain.keys() == {"original", "retrain", *request.spec.chosen_methods}
         for name, predict in plain.items():
             np.testing.assert_allclose(fast[name], predict(request.data.test.x), atol=1e-3, rtol=1e-3, err_msg=name)
 

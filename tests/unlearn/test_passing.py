@@ -10,10 +10,9 @@ from scipy.special import expit, logit
 from core import LeaklabError, audit, load
 from core.base.passing import Goal, rule
 from core.studies import open_store
-from core.unlearn import verdicts
 from core.unlearn.check import conditions
-from core.unlearn.verdicts import CANNOT_TELL, FOUND, NOT_FOUND
-from core.unlearn.view import View
+from core.unlearn.view.check import CheckView
+from core.unlearn.view.verdicts import CANNOT_TELL, FOUND, NOT_FOUND
 
 from ..pages.test_your_data import can_start, named, uploaded
 
@@ -42,7 +41,7 @@ def ruling(result, limit=0.3):
 
 
 def outcome(result):
-    return verdicts.forgetting(View(result, None), "own").word, ruling(result).passed
+    return CheckView(result, None).verdict, ruling(result).passed
 
 
 @pytest.fixture

@@ -90,8 +90,8 @@ def test_a_method_that_diverges_ends_collapsed_and_finite(tune):
     wild = {"unlearning_step": 10, "unlearning_rounds": 40, "l2": 0.1, "tune": tune, "step_sizes": 9, "rates": [0.3]}
     result = run(UnlearnSpec(**SMALL | wild))
     json.dumps([result.to_json(), result.details], allow_nan=False)
-    assert result.one("untuned_" * tune + "collapsed", method="gradient_ascent").value == 1
-    assert result.one("collapsed", method="gradient_ascent").value == (not tune)
+    assert result.one("collapsed", method="gradient_ascent").value == 1
+    assert [row.value for row in result.select("tuned_collapsed", method="gradient_ascent")] == [0] * tune
     assert result.one("collapsed", method="retrain").value == 0
 
 
@@ -105,8 +105,11 @@ def test_a_method_that_does_nothing_is_the_original_and_takes_no_round(tiny):
     idle = [row for row in result.select("did_nothing", by_seed=True) if row.value]
     assert idle
     for row in idle:
-        assert result.one("rounds", **row.at).value == result.one("bytes", **row.at).value == 0
-        assert result.one("residual", **row.at).value == result.one("residual", **row.at | {"method": "original"}).value
+        assert result.one("tuned_rounds", **row.at).value == result.one("tuned_bytes", **row.at).value == 0
+        assert (
+            result.one("tuned_residual", **row.at).value
+            == result.one("residual", **row.at | {"method": "original"}).value
+        )
 
 
 def test_a_result_of_revision_1_opens_and_its_spec_gives_its_numbers_again():

@@ -7,10 +7,9 @@ import pytest
 
 from core.reports.report import report
 from core.studies import scene_of, without_records
-from core.unlearn import picture, tables, text, verdicts
 from core.unlearn.parts import CANARIES, ORDINARY
-from core.unlearn.view import View
-from core.views.words import plain
+from core.unlearn.view import picture, sentences, tables, verdicts
+from core.unlearn.view.case import View
 
 from ..earlier import of_revision
 from ..planting import planted
@@ -19,7 +18,7 @@ from ..planting import planted
 def view_with(result, **values):
     """A view in which KL minimisation has those values."""
     for metric, value in values.items():
-        result = planted(result, f"untuned_{metric}", value, method="kl")
+        result = planted(result, metric, value, method="kl")
     return View(result, 0.05)
 
 
@@ -84,14 +83,19 @@ def test_nothing_is_kept_below_always_saying_yes(tiny):
 def test_the_answer_quotes_the_loss_that_the_picture_shows(tiny):
     result = planted(planted(tiny("unlearn"), "membership_auc", 0.8), "balanced_accuracy", 0.704, method="retrain")
     view = view_with(result, balanced_accuracy=0.596, membership_auc=0.7)
-    assert "costs 10 points of accuracy, and they are still found" in plain(text.plain_answer(view, "kl"))
+    said = sentences.plain_answer(view, "kl")
+    assert re.findall(r"(\d+) points", said) == ["10"]
+    assert sentences.OUTCOMES[verdicts.FOUND] in said
 
 
 def test_the_page_says_so_if_the_rate_changes_little(tiny):
+    def figures(view):
+        return [int(each) for each in re.findall(r"\d+\b(?!%)", sentences.rate_note(view, "kl"))]
+
     flat = view_with(tiny("unlearn"), membership_auc=0.7, balanced_accuracy=0.6)
-    assert "changes little" in text.rate_note(flat, "kl")
-    steep = replace(flat, result=planted(flat.result, "untuned_membership_auc", 0.5, rate=0.2))
-    assert "from 70 to 50" in text.rate_note(steep, "kl")
+    assert figures(flat) == [sentences.LITTLE]
+    steep = replace(flat, result=planted(flat.result, "membership_auc", 0.5, method="kl", rate=0.2))
+    assert figures(steep) == [70, 50, 60, 60]
 
 
 def test_a_method_that_never_meets_the_standard_is_said_to(tiny):
@@ -122,10 +126,6 @@ def test_a_strip_is_compared_with_retraining_on_either_side(tiny):
     view = View(result, 0.05)
     before, goal = (sum(score > 0.5 for score in view.confidences(name)) for name in ("original", "retrain"))
     shown = picture.people(view, "kl")
-    assert f"<b>{goal}</b> of {len(view.confidences('retrain'))} <small>the goal</small>" in shown
-    assert f"<b>{before}</b>" in shown
-    assert [picture._beside_goal(right, 27, "kl") for right in (35, 27, 13)] == [
-        "8 from memory",
-        "as the goal",
-        "14 too few",
-    ]
+    right = [int(count) for count in re.findall(r'll-right"><b>(\d+)', shown)]
+    assert (right[0], right[-1]) == (before, goal)
+    assert [re.findall(r"\d+", picture._beside_goal(count, 27, "kl")) for count in (35, 27, 13)] == [["8"], [], ["14"]]

@@ -1,6 +1,6 @@
 """This module reads a check from columns of predictions, since the page and the terminal load no pickle."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
@@ -13,8 +13,8 @@ from ...data.own.fields import Field
 from ...data.own.limits import MOST_CLASSES
 from ...data.own.remarks import rows_named
 from ...data.own.sheet import Reading, Sheet
-from ..parts import CHECKED, OWN_MODEL
-from ..spec import UnlearnSpec
+from ..parts import CHECKED
+from ..spec import UnlearnSpec, as_typed
 from .job import GROUPS, SETTINGS, check_job, choose_people, features_of, origin_of
 
 YES = ("1", "true", "yes", "y", "x")
@@ -24,7 +24,7 @@ NEEDED = ("withdrawn", "unseen", "before", "after")
 def from_columns(sheet: Sheet, question: Question) -> AuditJob:
     """Return the job for a table of predictions. Each group's setting is COLUMN[=VALUE], and each model's a column."""
     settings = {name: value for name, value in question.settings.items() if name not in SETTINGS}
-    given = {name: _text(settings.pop(name)) for name in (*GROUPS, *CHECKED) if settings.get(name) is not None}
+    given = {name: as_typed(settings.pop(name)) for name in (*GROUPS, *CHECKED) if settings.get(name) is not None}
     for name in (name for name in NEEDED if name not in given):
         raise LeaklabError(f"A check of your own model needs '{name}'; name its column.")
     if question.target is None:
@@ -79,11 +79,6 @@ def _facts(sheet: Sheet, target: Field, settings: dict[str, str]) -> dict[str, A
     }
 
 
-def _text(given: Hashable | list[Any]) -> str:
-    """Return a setting as it was typed, since the command line reads a text with a comma as a list."""
-    return ", ".join(map(str, given)) if isinstance(given, list) else str(given)
-
-
 def _whole(sheet: Sheet, text: str) -> Field | None:
     """Return the column that the whole text names, if there is one."""
     return next((each for each in sheet.fields if each.name.casefold() == text.strip().casefold()), None)
@@ -125,7 +120,7 @@ def _probabilities(sheet: Sheet, column: Field, rows: np.ndarray) -> np.ndarray:
     return _numbers(column)[rows]
 
 
-def ask(form: Form, sheet: Sheet) -> Question:
+def ask(form: Form, sheet: Sheet, model: str) -> Question:
     """Ask for the groups and the models' columns. Nothing is preselected, since a wrong guess can look forgotten."""
     grouping = {each.name: values for each in sheet.fields if 1 < len(values := _values(each)) <= MOST_CLASSES}
     numbers = [each.name for each in sheet.fields if _is_probability(each)[np.isfinite(each.values)].all()]
@@ -147,7 +142,7 @@ def ask(form: Form, sheet: Sheet) -> Question:
         "retrained": form.choice("The probability from a retrained model", numbers, "There is none"),
     }
     chosen = {name: text for name, text in settings.items() if text}
-    return Question(UnlearnSpec.study, settings={"model": OWN_MODEL} | chosen)
+    return Question(UnlearnSpec.study, settings={"model": model} | chosen)
 
 
 def _values(column: Field) -> list[str]:

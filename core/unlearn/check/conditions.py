@@ -7,6 +7,7 @@ from statistics import NormalDist
 from ...base.passing import Bound, Condition, Goal, Tested
 from ...results import Result, Row
 from ...views.words import counted, literal, scored, value
+from ..details import CheckDetails
 from ..parts import EXTREMES, FEWEST, ORDINARY, OWN_METHOD
 from ..spec import CHANCE, found
 
@@ -73,7 +74,7 @@ def _conditions(result: Result, method: str) -> Iterator[Condition]:
 def alike(result: Result) -> Condition:
     """Return the condition that nothing but a model's memory tells the withdrawn from the unseen."""
     difference, retrained = result.one("difference_auc"), result.find(ORDINARY.name, method="retrain")
-    column, evidence = result.details.get("differs_most"), ""
+    column, evidence = result.details_as(CheckDetails).differs_most, ""
     if _above_chance(difference):
         most = f", above all {literal(column)}," if column else ""
         evidence = f"their own columns{most} tell them apart at an AUC of {scored(difference)}"
@@ -88,7 +89,7 @@ def alike(result: Result) -> Condition:
 
 
 def _everyone_tested(result: Result) -> Iterator[Condition]:
-    origin, unmatched = result.provenance.origin, result.details.get("unmatched", 0)
+    origin, unmatched = result.provenance.origin, result.details_as(CheckDetails).unmatched
     lacking = origin.rows - origin.usable if origin else 0
     yield Condition(
         not lacking,
@@ -104,7 +105,7 @@ def _everyone_tested(result: Result) -> Iterator[Condition]:
 
 def _control(result: Result, method: str) -> Condition:
     """Return the condition that those who stayed are still found, and that the withdrawn have faded more than they."""
-    if "stayed" not in result.details:
+    if result.details_as(CheckDetails).stayed is None:
         return Condition(False, "This check was made without the control on those who stayed; run it again.")
     before, after = (result.find(ORDINARY.control, method=each) for each in ("original", method))
     if not before or not after:

@@ -84,7 +84,8 @@ def check_job(
         check_order(name, given[~people.withdrew], people.labels[~people.withdrew])
         marks[confidence_mark(CHECKED[name])] = given[np.arange(len(given)), people.labels]
         marks[answer_mark(CHECKED[name])] = given.argmax(axis=1)
-    spare = _spare(features, people, list(answers.values()))
+    labels, withdrew, *theirs = (each[~people.stayed] for each in (people.labels, people.withdrew, *answers.values()))
+    spare = holds_predictions(features, theirs, labels, withdrew)  # Those differ by a model's memory alone.
     features = features.drop(columns=spare).reindex(range((~people.stayed).sum()))
     values = np.full((len(people.rows), features.shape[1]), np.nan)
     values[~people.stayed] = features
@@ -99,9 +100,3 @@ def features_of(fields: Sequence[Field], rows: np.ndarray | slice = slice(None))
     """Return those rows of the columns that can be read as numbers."""
     used = [each for each in fields if each.kind != "ignored" and not each.doubt][:MOST_USED_COLUMNS]
     return pd.DataFrame({each.name: each.values[rows] for each in used})
-
-
-def _spare(features: pd.DataFrame, people: People, answers: Sequence[np.ndarray]) -> list[str]:
-    """Name the columns that hold more predictions. They differ between the groups by a model's memory alone."""
-    labels, withdrew, *theirs = (each[~people.stayed] for each in (people.labels, people.withdrew, *answers))
-    return holds_predictions(features, theirs, labels, withdrew)

@@ -63,7 +63,7 @@ def _auc(scores: np.ndarray, positive: np.ndarray, extreme: bool) -> Row:
     return Row("auc", (ranks[positive].mean() - (positive.sum() + 1) / 2) / (~positive).sum(), 0, 1)
 
 
-def check(spec: UnlearnSpec, marked: Table) -> Findings:
+def check(spec: UnlearnSpec, marked: Table, *_: object) -> Findings:
     """Attack each model, with those who stayed as the control, and test whether the groups differ anyway."""
     table, marks = unmarked(marked)
     labels, withdrew = table.labels, marks[WITHDREW] > 0
@@ -78,8 +78,9 @@ def check(spec: UnlearnSpec, marked: Table) -> Findings:
         found += _usefulness(confidence[unseen], answers[name][unseen], labels[unseen])
         rows += [row.placed(method=name) for row in (*found, stats.mean("confidence", confidence[withdrew]))]
     details = {
-        "train_rows": int((~stayed).sum()),
-        "forgotten_rows": [int(withdrew.sum())],
+        "train_rows": len(labels),
+        "train_people": int((~stayed).sum()),
+        "forgotten_people": [int(withdrew.sum())],
         "classes": max(2, len(np.unique(labels[unseen]))),
         "stayed": int(stayers.matched.sum()),
         "unmatched": int((withdrew & ~leavers.matched).sum()),
@@ -144,7 +145,7 @@ def _difference(table: Table, leavers: Comparison, seed: int) -> Row:
 
 def _filled(table: Table) -> np.ndarray:
     """Return the table's values with each blank as the lowest of all, so that being blank can tell people apart."""
-    return np.nan_to_num(table.values, nan=np.finfo(np.float32).min)
+    return np.nan_to_num(table.values, nan=float(np.finfo(np.float32).min))
 
 
 def _differs_most(table: Table, leavers: Comparison) -> str:

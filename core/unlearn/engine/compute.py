@@ -1,7 +1,4 @@
-"""This module computes the study `unlearn`.
-
-It trains, answers a request by each method, and asks whether the model forgot.
-"""
+"""This module simulates a federation: it trains, answers a request by each method, and asks if the model forgot."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,13 +14,13 @@ from ...base.progress import Progress
 from ...data.tables import Table
 from ...results import Coordinate, Findings, Row
 from ...results.checkpoints import Checkpoints
-from ..parts import MODELS, OWN_MODEL
-from ..spec import UNTUNED, UnlearnSpec
+from ..parts import MODELS
+from ..spec import TUNED, UnlearnSpec, prefixed
 from . import informed, outsider
 from .data import prepare
 from .following import follow
-from .outcomes import Engine, Outcome, Outcomes, is_shown
-from .requests import Request, Trial, find_column, read_request
+from .outcomes import Engine, Outcome, Outcomes
+from .requests import Request, Trial, read_request
 from .scoring import Judge, fidelity
 
 OF_FORGOTTEN = ("residual", "band", "confidence")  # scored on the rows that each seed forgets
@@ -37,11 +34,7 @@ def compute(
     progress: Progress,
     methods: Mapping[str, Callable[..., Any]] | None = None,
 ) -> Findings:
-    """`methods` are a user's own, which run beside the spec's."""
-    if spec.model == OWN_MODEL:
-        from .check import check
-
-        return check(spec, table)
+    """Run every seed and every attack. `methods` are a user's own, which run beside the spec's."""
     request = replace(read_request(spec, prepare(spec, table)), own_methods=methods or {})
     engine_of, attacks = partial(MODELS[spec.model].function, device=device), _attacks(spec)
     first, *parts = progress.split(2 * spec.repeats, *(trials for _, _, trials in attacks.values()))
@@ -53,7 +46,9 @@ def compute(
     for (name, (doing, attack, _)), part in zip(attacks.items(), parts, strict=True):
         findings += checkpoints.keep(name, run, attack, part.named(doing))
     if spec.forget == "columns":
-        findings += _proxies(request)
+        from .proxies import recover
+
+        findings += Findings([row for case in request.cases for row in recover(request.data, str(case.at["column"]))])
     return replace(findings, rows=[_shortened(row) for row in findings.rows])
 
 
@@ -67,13 +62,6 @@ def _attacks(spec: UnlearnSpec) -> dict[str, tuple[str, Callable[..., list[Row]]
     if spec.model == "mlp":
         attacks["outsider"] = "Attacking without the other people's rows", outsider.attack, trials
     return attacks if spec.is_attacked else {}
-
-
-def _proxies(request: Request) -> Findings:
-    from .proxies import recover
-
-    columns = (find_column(request.data.encoder.columns, str(case.at["column"])) for case in request.cases)
-    return Findings([row for index in columns for row in recover(request.data, index)])
 
 
 def _shortened(row: Row) -> Row:
@@ -94,13 +82,13 @@ class Tally:
     seconds: dict[str, list[float]] = field(default_factory=dict)
 
     def add(self, judge: Judge, twin: Outcome) -> None:
-        """`twin` is a second retraining."""
+        """Add one seed's scores. `twin` is a second retraining."""
         y, at = judge.test.y, self.at | {"seed": judge.trial.seed}
         self.finals += _place(fidelity(np.ones(len(y)), y), "", method="constant", **at)
         self.finals += _place(judge.retraining_variance(twin), "", method="retrain", **at)
         for (prefix, method), outcome in judge.outcomes.items():
             (rows, pooled), curve = judge.score(outcome), judge.curve(outcome.replay) if outcome.replay else []
-            if not is_shown(judge.outcomes, prefix, method):
+            if prefix:
                 curve = [row for row in curve if row.metric != "balanced_accuracy"]
             self.finals += _place(rows, prefix, method=method, **at)
             self.only_pooled += _place(pooled + curve, prefix, method=method, **at)
@@ -111,10 +99,10 @@ class Tally:
                 self.f1_curves.setdefault(prefix + method, []).append(f1)
 
     def rows(self, forgotten: int) -> list[Row]:
-        """`forgotten` counts the distinct rows that any seed forgets."""
+        """Return the pooled rows and each seed's. `forgotten` counts the distinct rows that any seed forgets."""
         pooled = stats.pool(self.finals + self.only_pooled)
         counted = (
-            replace(row, n=forgotten) if row.metric.removeprefix(UNTUNED) in OF_FORGOTTEN else row for row in pooled
+            replace(row, n=forgotten) if row.metric.removeprefix(TUNED) in OF_FORGOTTEN else row for row in pooled
         )
         return [*counted, *self.finals]
 
@@ -152,11 +140,11 @@ def _unlearned(
 
 
 def _place(rows: Sequence[Row], prefix: str, **at: Coordinate) -> list[Row]:
-    return [Row(prefix + row.metric, row.value, row.low, row.high, row.n, row.at).placed(**at) for row in rows]
+    return [Row(prefixed(prefix, row.metric), row.value, row.low, row.high, row.n, row.at).placed(**at) for row in rows]
 
 
 def _sizes(request: Request, trials: Sequence[Trial]) -> dict[str, object]:
-    """Lists follow the cases, and counts that differ by seed are means."""
+    """Return the run's sizes. Lists follow the cases, and counts that differ by seed are means."""
     data, forgotten = request.data, np.array([trial.forgotten for trial in trials])
     return {
         "train_rows": len(data.train.y),

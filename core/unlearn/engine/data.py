@@ -1,6 +1,4 @@
-"""This module holds a table as the models see it: training, validation and test rows, with each person's rows on one
-side.
-"""
+"""This module splits a table into training, validation and test rows, with each person's rows on one side."""
 
 from dataclasses import dataclass, replace
 

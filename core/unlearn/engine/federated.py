@@ -13,7 +13,7 @@ from torch import Tensor
 
 from ...base.progress import Progress
 from ..parts import GRADIENT_METHODS
-from ..spec import UNTUNED
+from ..spec import TUNED
 from .federation import Clients, LocalSteps, Objective, Round, fedavg, layer_lengths
 from .methods import ERASER_INTERVAL, Training, eraser_steps
 from .networks import Linear, Network, Perceptron
@@ -66,7 +66,7 @@ class Federated:
         self.x, self.y = self._tensor(request.data.train.x), self._tensor(request.data.train.y)
         self.kept = network.reading(self._tensor(np.stack([case.features for case in request.cases])))  # (cases, p)
         self.methods = [name for name in GRADIENT_METHODS if name in self.spec.chosen_methods]
-        self.tuner = Tuner(request, device) if self.spec.has_untuned else None
+        self.tuner = Tuner(request, device) if self.spec.tunes else None
         self.tries = self.spec.step_sizes if self.tuner else 1
 
     @property
@@ -167,7 +167,7 @@ class Federated:
         return _paths(["federaser"], _history(start, rounds, len(lengths), Progress()), started)
 
     def _newton(self, unlearning: Unlearning, trials: Sequence[Trial]) -> Paths:
-        """Its step sizes are even parts of the whole step. A client gets the weights, and sends a triangle too."""
+        """Take even parts of the whole Newton step. A client gets the weights, and sends the Hessian's triangle too."""
         spec, d, started = self.spec, self.x.shape[1], time.perf_counter()
         step = newton_step(unlearning, 1 / (spec.learning_rate * spec.rounds * spec.local_steps))
         sizes = [(k + 1) / self.tries for k in range(self.tries)]
@@ -193,18 +193,17 @@ class Federated:
             if self.spec.stops and method not in FROM_THE_START:
                 end = first_round(standard.stops(self._predictor(path), original))
                 path, stopped = path[: 1 + (end or len(path))], end is not None
-            outcome = replace(self._outcome(paths, method, path, trial, q), stopped=stopped)
-            found["" if paths.tuned is None else UNTUNED, method] = outcome
+            found["", method] = replace(self._outcome(paths, method, path, trial, q), stopped=stopped)
             if paths.tuned is not None:
                 last, k = paths.tuned[w, q, m]
                 facts = {"did_nothing": float(last == 0), "step_size": paths.step_sizes[k] if last else 0.0}
-                found["", method] = replace(
+                found[TUNED, method] = replace(
                     self._outcome(paths, method, weights[: last + 1, k, m], trial, q), facts=facts
                 )
         return found
 
     def _outcome(self, paths: Paths, method: str, path: Tensor, trial: Trial, q: int) -> Outcome:
-        """A path that ends early stays at its end."""
+        """Return the outcome of a path of weights. One that ends early stays at its end."""
         rows = trial.retained[q] if method in WITH_THE_RETAINED else trial.present
         sent = FLOAT * paths.numbers * int(np.count_nonzero(np.bincount(trial.owners[rows])))
         replay, rounds = self._predictor(path), np.arange(len(paths.weights)).clip(max=len(path) - 1)

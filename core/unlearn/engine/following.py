@@ -47,7 +47,7 @@ def follow(request: Request, trial: Trial, cases: Sequence[Outcomes]) -> dict[st
 
 
 def _record(request: Request, row: int) -> dict[str, Any]:
-    """Only a table that is bundled with Leaklab gives up a person's cells."""
+    """Return a person's cells and label, but only if the table is bundled with Leaklab."""
     data, spec = request.data, request.spec
     if spec.is_own or not DATASETS[spec.dataset].bundled:
         return {}

@@ -58,7 +58,7 @@ class Forest:
         return [self._unlearn(trial, part) for trial, part in progress.each(trials)]
 
     def audit(self, trials: Sequence[Trial], progress: Progress) -> list[list[Outcomes]]:
-        """A tree with the same rows and features is the same tree, so each is grown once in a trial."""
+        """Unlearn for an attack, which asks for no cost. So a tree with the same rows and features is grown once."""
         return [Forest(self.request, grown={})._unlearn(trial, part) for trial, part in progress.each(trials)]
 
     def _unlearn(self, trial: Trial, progress: Progress) -> list[Outcomes]:

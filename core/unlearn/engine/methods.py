@@ -115,7 +115,7 @@ def mean_over(rows: Tensor) -> Tensor:
 
 
 def cross_entropy(coefficients: Tensor, targets: Tensor) -> RowLosses:
-    """A negative coefficient makes a row's loss rise, and a soft target turns the term into a KL divergence."""
+    """Return weighted cross-entropy. A negative weight makes a loss rise, and a soft target gives a KL divergence."""
 
     def losses(logits: Tensor, rows: Tensor) -> Tensor:
         return coefficients[rows] * binary_cross_entropy_with_logits(logits, targets[rows], reduction="none")

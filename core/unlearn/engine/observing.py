@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .outcomes import Outcome, Outcomes, Predict, is_shown
+from .outcomes import Outcome, Outcomes, Predict
 from .requests import Request
 
 Key = tuple[int, str, str]  # a case, a prefix of the metrics and a method
@@ -23,7 +23,7 @@ class Observer:
         """Yield each model's logits, the original's first, with a mask of the rounds that left it untouched."""
         original = self.standardised(outcomes["", "original"].predict, x)
         for (prefix, method), outcome in outcomes.items():
-            logits = self._logits((q, prefix, method), outcome, x, self.curves and is_shown(outcomes, prefix, method))
+            logits = self._logits((q, prefix, method), outcome, x, self.curves and not prefix)
             yield (q, prefix, method), logits, np.abs(logits - original).max(axis=1) < UNMOVED
 
     def standardised(self, predict: Predict, x: np.ndarray) -> np.ndarray:

@@ -7,7 +7,6 @@ from typing import Protocol
 import numpy as np
 
 from ...base.progress import Progress
-from ..spec import UNTUNED
 from .requests import Trial
 
 Predict = Callable[[np.ndarray], np.ndarray]  # from encoded rows to logits
@@ -27,12 +26,7 @@ class Outcome:
     facts: dict[str, float] = field(default_factory=dict)  # metrics that only this method has
 
 
-Outcomes = dict[tuple[str, str], Outcome]  # by the metrics' prefix (empty, or UNTUNED) and the method
-
-
-def is_shown(outcomes: Outcomes, prefix: str, method: str) -> bool:
-    """Tell whether pages show the method this way. Of a logistic regression they show the untuned run."""
-    return bool(prefix) or (UNTUNED, method) not in outcomes
+Outcomes = dict[tuple[str, str], Outcome]  # by the metrics' prefix (empty, or TUNED) and the method
 
 
 class Engine(Protocol):

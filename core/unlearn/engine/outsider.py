@@ -77,7 +77,7 @@ class Fit:
 
 
 def fit_roles(moments: np.ndarray) -> list[Fit]:
-    """The leavers' fit starts from the stayers', so that few shadow runs never hide a method that forgets nobody."""
+    """Fit each role from the one before, so that few shadow runs never hide a method that forgets nobody."""
     fits = [Fit(np.zeros((len(moments), 2, 2)), np.ones((len(moments), 2)))]
     for role in ROLES:
         fits.append(fits[-1].updated(moments[:, role]))

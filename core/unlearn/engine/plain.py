@@ -24,7 +24,7 @@ def unlearn_plainly(
     trial: Trial,
     q: int,
 ) -> Outcome:
-    """Only the rounds that a method takes through `data.fedavg` are counted, and any other work counts as one round."""
+    """Run a method's function. Its rounds in `data.fedavg` are counted, and any other work counts as one round."""
     device, train, features = next(model.parameters()).device, request.data.train, request.cases[q].features
     arrays = train.x * features, train.y.astype(np.float32), trial.owners, trial.forgotten[q]
     x, y, owners, forgotten = (torch.tensor(array[trial.present], device=device) for array in arrays)

@@ -9,13 +9,15 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from ...base import stats
 from ...results import Row
 from .data import Data
+from .requests import find_column
 
 # Small, slow-growing trees, since the smallest tables have a few hundred rows.
 BOOSTING = {"max_depth": 4, "learning_rate": 0.05, "early_stopping": False, "random_state": 0}
 
 
-def recover(data: Data, index: int) -> list[Row]:
+def recover(data: Data, name: str) -> list[Row]:
     """Read the column from the others on test rows by boosted trees, beside its commonest or its median value."""
+    index = find_column(data.encoder.columns, name)
     column, kept = data.encoder.columns[index], data.sources != index
     taught, truth = data.train.values[:, index], data.test.values[:, index]
     if column.categories:

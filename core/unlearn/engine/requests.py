@@ -108,7 +108,7 @@ class Request:
         outside: np.ndarray | None = None,
         partition: int | None = None,
     ) -> Trial:
-        """In an audit, the people `inside` are among those who withdraw, and those `outside` never took part.
+        """Draw the clients and who withdraws. The people `inside` withdraw, and those `outside` never took part.
 
         `partition` is the seed of the clients and of a forest's trees, where that is not the request's.
         """

@@ -1,6 +1,4 @@
-"""This module scores one case of one trial: how good each model still is, how far it is from retraining, and what it
-cost.
-"""
+"""This module scores one case of one trial: each model's quality, its gap to retraining, and its cost."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -91,7 +89,7 @@ class Judge:
         return float((logits[self.test.y] > 0).mean() - (logits[~self.test.y] > 0).mean())
 
     def _residuals(self, *logits: np.ndarray) -> list[Row]:
-        """The logits are those on the forgotten and on the test rows."""
+        """Return the gaps to retraining, from the logits on the forgotten and on the test rows."""
         return [
             stats.root_mean_square(metric, expit(ours) - theirs)
             for metric, ours, theirs in zip(("residual", "test_residual"), logits, self.retrained, strict=True)

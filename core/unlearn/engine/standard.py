@@ -80,7 +80,7 @@ class Standard:
         return usefulness(predict(rows.x), rows.y) >= usefulness(original(rows.x), rows.y) - USEFUL_MARGIN
 
     def is_met(self, predict: Predict, retrained: Predict) -> np.ndarray:
-        """An edge that the retrained model gives too is the luck of the draw, and is allowed.
+        """Tell whether a model meets the standard. An edge that the retrained model gives too is luck, and is allowed.
 
         A model that has hardly been trained gives nobody an edge, so it must be as sure of test rows too.
         """

@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from ..results import Row
-from ..views.html import Html, join, tag
-from . import text, verdicts
-from .parts import ORDINARY, label_of
+from ...results import Row
+from ...views.html import Html, join, tag
+from ..parts import ORDINARY, label_of
+from . import sentences, verdicts
+from .case import View
 from .verdicts import Verdict
-from .view import View
 
 
 def people(view: View, method: str) -> Html:
@@ -17,10 +17,10 @@ def people(view: View, method: str) -> Html:
     is_column, last = view.spec.forget == "columns", view.confidences(view.yardstick)
     stages = {
         "original": ("Before", "it learned from them" if not is_column else "with the column"),
-        method: ("After", text.method_name(method)),
+        method: ("After", sentences.method_name(method)),
         "retrain": ("Retrained", "never knew them" if not is_column else "without it"),
     }
-    if not last:
+    if not view.details.person:
         return Html()
     order = sorted(range(len(last)), key=last.__getitem__)
     goal = _right(last) if view.yardstick == "retrain" else None
@@ -31,12 +31,14 @@ def people(view: View, method: str) -> Html:
     columns = [
         "One person",
         f"A bar each for {crowd}; full is sure and right" if len(last) > 1 else "",
-        "People it gets right" if view.result.details.get("classes", 2) == 2 else "Over 50%",
+        "People it gets right" if view.details.classes == 2 else "Over 50%",
     ]
     heading = tag(
         "div", "ll-strip", tag("b", "", "How sure is the model?"), *(tag("small", "", each) for each in columns)
     )
-    return tag("div", "ll-people", heading, *strips, tag("p", "ll-followed", text.followed(view)))
+    return tag(
+        "div", "ll-people", heading, *strips, tag("p", "ll-followed", sentences.followed(view, view.details.person))
+    )
 
 
 def _right(scores: list[float]) -> int:
@@ -44,14 +46,14 @@ def _right(scores: list[float]) -> int:
 
 
 def _beside_goal(right: int, goal: int, name: str) -> str:
-    """Fewer right answers are no better forgetting: a model that never knew these people gets many of them right."""
+    """Compare with retraining. Fewer is no better, since a model that never knew these people gets many right."""
     if right == goal:
         return "the goal" if name == "retrain" else "as the goal"
     return f"{right - goal} from memory" if right > goal else f"{goal - right} too few"
 
 
 def _strip(title: str, note: str, scores: list[float], order: list[int], name: str, goal: int | None) -> Html:
-    """A person has the same place in every strip. The followed one has the first score."""
+    """Draw one model's bars. A person has the same place in every strip, and the followed one has the first score."""
     bars = (tag("i", "" if index else "ll-one", style=f"--sure:{scores[index]:.0%}") for index in order)
     right = _right(scores)
     compared = "" if goal is None else tag("small", "", _beside_goal(right, goal, name))
@@ -77,7 +79,7 @@ class Column:
 
     @classmethod
     def of(cls, view: View, metric: str, question: str, unit: str, least: float) -> Self:
-        rows = (row for name in view.models for row in view.result.select(view.prefix(name) + metric, method=name))
+        rows = (row for name in view.models for row in view.result.select(view.named(metric, name), method=name))
         return cls(metric, question, unit, least, max(least + 0.1, math.ceil(10 * max(row.value for row in rows)) / 10))
 
     def heading(self) -> Html:
@@ -89,7 +91,7 @@ class Column:
         return join(
             [
                 bar,
-                tag("b", "ll-figure", text.figure(row)),
+                tag("b", "ll-figure", sentences.figure(row)),
                 tag("span", f"ll-word ll-{verdict.tone or 'plain'}", verdict.word),
             ]
         )
@@ -104,7 +106,7 @@ def _columns(view: View) -> tuple[Column, Column]:
         first = Column.of(view, "test_residual", "How far from retraining?", "gap in its answers, in points", 0)
     if view.usefulness == "f1":
         return first, Column.of(view, "f1", "Is the model still useful?", "F1, out of 100", 0)
-    chance = 1 / view.result.details.get("classes", 2)
+    chance = 1 / view.details.classes
     return first, Column.of(
         view,
         view.usefulness,
@@ -141,7 +143,7 @@ def trades(view: View) -> Html:
             "ll-method",
             tag("b", "", label_of(method).title),
             " ",
-            tag("small", "", text.does(view, method)),
+            tag("small", "", sentences.does(view, method)),
         )
         cells = (
             leak.cells(view.score(leak.metric, method), verdicts.forgetting(view, method), "leak"),
@@ -153,7 +155,7 @@ def trades(view: View) -> Html:
 
     invitation = "Ways to forget: choose a shortcut" if len(options) > 1 else "Ways to forget"
     first = tag(
-        "span", "ll-column", tag("b", "", invitation), tag("small", "", text.knows(view) if view.audits else "")
+        "span", "ll-column", tag("b", "", invitation), tag("small", "", sentences.knows(view) if view.audits else "")
     )
     heading = tag("div", "ll-trade ll-trade-heading", first, leak.heading(), use.heading())
     return tag("div", "ll-trades", heading, *map(line, view.models), role="group", aria_label="Ways to forget")

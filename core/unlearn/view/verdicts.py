@@ -1,15 +1,13 @@
 """This module judges each method: whether it forgot, whether the model is still useful, and what it cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal
 
-from ..results import Row
-from ..views.words import counted, scored, value
-from .check.conditions import missing
-from .parts import Audit
-from .spec import USEFUL_MARGIN, found
-from .view import View
+from ...views.words import counted, scored, value
+from ..parts import Audit
+from ..spec import USEFUL_MARGIN
+from .case import View
 
 CHEAPER = 0.95  # of retraining's bytes
 FOUND, NOT_FOUND, CANNOT_TELL, EXACT = "Still found", "Not found", "Cannot tell", "Exact"
@@ -25,43 +23,16 @@ class Verdict:
     figure: str = ""
 
 
-def attack_outcome(attack: Row, control: Row | None) -> str:
-    """A method may blind the attack without forgetting anyone, as noise does.
-
-    So an attack that fails counts only where its control finds the same people, and does clearly better.
-    """
-    if found(attack):
-        return FOUND
-    return NOT_FOUND if control and found(control) and control.exceeds(attack) else CANNOT_TELL
-
-
-def is_exact(view: View, method: str) -> bool:
-    """Tell whether Leaklab retrained the model, or got the retrained model's very answers."""
-    if view.is_check or method not in ("retrain", "exact"):
-        return False
-    return view.score("residual", method).value == view.score("test_residual", method).value == 0
+BY_FINDING = {True: Verdict(FOUND, "bad"), False: Verdict(NOT_FOUND, "good"), None: Verdict(CANNOT_TELL, "")}
 
 
 def by_audit(view: View, method: str, audit: Audit) -> Verdict:
     """Judge by one attack alone."""
     attack, control = view.score(audit.name, method), view.find(audit.control, method)
     figure = f"AUC {scored(attack)}" + (f", control {value(control)}" if control and method != "original" else "")
-    if is_exact(view, method):
+    if view.is_exact(method):
         return Verdict(EXACT, "good", figure)
-    word = _checked(view, method, audit) if view.is_check else attack_outcome(attack, control)
-    return Verdict(word, "bad" if word == FOUND else "good" if word == NOT_FOUND else "", figure)
-
-
-def _checked(view: View, method: str, audit: Audit) -> str:
-    """Judge a user's model, where an attack that fails counts only if every condition of the check is shown.
-
-    Where even the retrained model tells the groups apart, an attack that does no better has found their difference.
-    """
-    attack, retrained = view.score(audit.name, method), view.find(audit.name, "retrain")
-    if found(attack):
-        explained = retrained and found(retrained) and not (attack.exceeds(retrained) or retrained.exceeds(attack))
-        return CANNOT_TELL if explained else FOUND
-    return CANNOT_TELL if method == "original" or missing(view.result, method) else NOT_FOUND
+    return replace(BY_FINDING[view.finds(method, audit)], figure=figure)
 
 
 def forgetting(view: View, method: str) -> Verdict:
@@ -77,7 +48,7 @@ def forgetting(view: View, method: str) -> Verdict:
 def _by_gap(view: View, method: str) -> Verdict:
     gap, variance = view.score("residual", method), view.find("band", "retrain")
     figure = f"gap {value(gap)}"
-    if is_exact(view, method):
+    if view.is_exact(method):
         return Verdict(EXACT, "good", figure)
     if view.spec.forget == "columns" and method == "original":
         return Verdict("Still reads it", "bad", figure)
@@ -90,7 +61,7 @@ def fidelity(view: View, method: str) -> Verdict:
     figure = ", ".join([*figures, f"F1 {value(f1)}"] if f1 else figures)
     if method == "constant":
         return Verdict("Baseline", "", figure)
-    collapses, runs = view.collapses(method), view.spec.repeats
+    collapses, runs = view.runs("collapsed", method), view.spec.repeats
     if 0 < collapses < runs:
         figure += f", collapsed in {collapses} of {runs} runs"
     if 2 * collapses > runs:
@@ -111,7 +82,7 @@ def cost_of_standard(view: View, method: str, metric: str = "rounds") -> float |
 
 
 def efficiency(view: View, method: str) -> Verdict | None:
-    """Cheaper means that the standard is met with fewer bytes than retraining needs to meet it."""
+    """Judge a method's cost. It is cheaper if it meets the standard with fewer bytes than retraining needs."""
     if method == "original" or not view.find("reached", method):
         return None
     if view.idle(method):

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from ..results import Result
-from ..results.collection import ResultCollection
-from ..views.claims import published
-from ..views.html import Cell, Html, icon, measured, table, tag
-from ..views.words import percent, value
-from . import text, verdicts
+from ...results import Result
+from ...results.collection import ResultCollection
+from ...views.claims import published
+from ...views.html import Cell, Html, icon, measured, table, tag
+from ...views.words import byte_count, percent, value
+from ..parts import TITLES, label_of
+from . import sentences, verdicts
+from .case import View, positions
 from .claims import STAND_IN, title, view_of
-from .parts import TITLES, label_of
 from .verdicts import Verdict
-from .view import View, positions
 
 FIDELITY = {
     "balanced_accuracy": "Right answers",
@@ -110,8 +110,8 @@ def cost_table(view: View) -> Html:
             "Rounds run": partial(view.find, "total_rounds"),
         }
     columns |= {
-        "Sent": lambda method: text.cost(view, method)[0],
-        "Computing": lambda method: text.cost(view, method)[1],
+        "Sent": lambda method: byte_count(view.score("bytes", method).value),
+        "Computing": lambda method: f"{view.seconds(method) * 1000:,.2f}\u00a0ms",
     }
     if view.spec.model == "forest":
         columns["Trees refitted"] = partial(view.find, "refitted")
@@ -123,7 +123,7 @@ def cost_table(view: View) -> Html:
 
 def proxy_table(result: Result) -> Html:
     def line(column: str) -> tuple[Cell, ...]:
-        read, guess, advantage = text.proxy(result, column)
+        read, guess, advantage = sentences.proxy(result, column)
         return (
             column,
             "Share right" if read.metric == "accuracy" else "Error, as a share of the range",
@@ -143,7 +143,7 @@ def _beside(view: View | None, metric: str, method: str, theirs: Sequence[float]
 
 
 def paper_table(results: ResultCollection, number: int, metric: str) -> Html:
-    """Draw one of the paper's four tables, with our untuned figure above each published one."""
+    """Draw one of the paper's four tables, with our figure above each published one."""
     theirs = published("unlearn")[f"table{number}"]
     if number == 2:
         views = {name: view_of(results, name, "columns") for name in theirs}

@@ -4,13 +4,13 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from ..base.parts import GREY
-from ..results import Row
-from ..views.chart import HEIGHT, SYMBOLS, Chart, LineChart, axis, faint
-from ..views.words import percent, scored, value
-from .parts import TITLES, label_of
-from .spec import ATTACKS
-from .view import View, positions
+from ...base.parts import GREY
+from ...results import Row
+from ...views.chart import HEIGHT, SYMBOLS, Chart, LineChart, axis, faint
+from ...views.words import percent, scored, value
+from ..parts import TITLES, label_of
+from ..spec import ATTACKS
+from .case import View, positions
 
 # Addresses hold these names, so those that a release offered stay as they are.
 MEASURES = {"membership_auc": "Ordinary people", "canary_auc": "Attack", "residual": "Gap", "f1": "Quality"}
@@ -63,7 +63,7 @@ def _lines(view: View, metric: str) -> dict[str, tuple[str, str]]:
 
 
 def _dash(view: View, method: str) -> str:
-    """There are more methods than colours, so a line is dotted if an earlier one has its colour."""
+    """Choose a line's dashes. There are more methods than colours, so one whose colour is taken is dotted."""
     earlier = view.models[: view.models.index(method)]
     if any(label_of(each).colour == label_of(method).colour for each in earlier):
         return "dot"
@@ -75,7 +75,7 @@ def main_chart(view: View, metric: str) -> Chart:
 
 
 def rate_chart(view: View, metric: str) -> Chart:
-    """A method that tuning leaves idle at every rate has doing nothing's line, and none of its own."""
+    """Draw a line for each method along the rates. One that tuning always leaves idle has doing nothing's line."""
     views = [replace(view, position=rate) for rate in positions(view.result)]
     lines = {
         name: view.along_rates(*line)
@@ -140,7 +140,7 @@ def round_chart(view: View, metric: str, single: str | None = None) -> Chart:
     highest = factor * max(row.bounds[1] for rows in lines.values() for row in rows)
     y = axis(AXES[metric].format("higher"), range=[0.4, highest + 0.02] if metric in ATTACKS else [0, 1.08 * highest])
     chart = LineChart("round", {round_: str(round_) for round_ in range(last + 1)}, "Round", y, factor, height=400)
-    for run in (single and metric == "f1" and view.detail("f1_curves", single)) or []:
+    for run in view.f1_curves(single) if single and metric == "f1" else []:
         thin = {"color": faint(label_of(str(single)).colour, 0.55), "width": 1}
         chart.add(x=list(range(len(run))), y=run, mode="lines", line=thin, showlegend=False, hoverinfo="skip")
     for method, rows in lines.items():

@@ -1,24 +1,21 @@
-"""This module reads one case of an `unlearn` result.
-
-A result of revision 1 holds only the models' quality and their gaps. One of revision 2 has attacks without controls,
-and counts rounds until a model settles.
-"""
+"""This module reads one case of an `unlearn` result."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ..results import Result, Row
-from ..views.claims import published
-from .parts import AUDITS, BASELINES, METHODS, OWN_MODEL, Audit
-from .spec import OF_A_METHOD, UNTUNED, UnlearnSpec, spec_of
+from ...results import Result, Row
+from ...views.claims import published
+from ..details import Details, federation_of
+from ..parts import AUDITS, BASELINES, METHODS, Audit
+from ..spec import TUNED, TUNING, UnlearnSpec, found, prefixed, spec_of
 
 Position = float | str | None  # a rate, a column, or nothing where a request has one case
 
 
 def positions(result: Result) -> list[Any]:
     spec = spec_of(result)
-    return list(spec.rates) if spec.forget == "rows" else result.details.get("columns") or [None]
+    return list(spec.rates) if spec.forget == "rows" else result.details_as(Details).columns or [None]
 
 
 def usual_position(result: Result) -> Any:
@@ -28,16 +25,9 @@ def usual_position(result: Result) -> Any:
     return min(positions(result), key=lambda rate: abs(rate - published("unlearn")["rate"]))
 
 
-def has_untuned(result: Result) -> bool:
-    return bool(result.select(f"{UNTUNED}f1"))
-
-
 @dataclass(frozen=True)
 class View:
-    """This class holds one case of a result.
-
-    Where a result has both, it shows the untuned methods and not the tuned.
-    """
+    """This class holds one case of a result. With `tuned`, it shows the tuned run of each method that has one."""
 
     result: Result
     position: Position
@@ -49,12 +39,11 @@ class View:
 
     @property
     def at(self) -> dict[str, Any]:
-        return {"column" if self.spec.forget == "columns" else "rate": self.position}
+        return {self.spec.along: self.position}
 
     @property
-    def is_check(self) -> bool:
-        """Tell whether the models are a user's own, of which Leaklab saw only the answers."""
-        return self.spec.model == OWN_MODEL
+    def details(self) -> Details:
+        return self.result.details_as(Details)
 
     @cached_property
     def measured(self) -> list[str]:
@@ -73,7 +62,7 @@ class View:
     @property
     def usefulness(self) -> str:
         """Name the metric by which the first screen shows usefulness."""
-        return "balanced_accuracy" if self.result.provenance.revision > 2 else "f1"
+        return self.details.usefulness
 
     @property
     def yardstick(self) -> str:
@@ -85,12 +74,16 @@ class View:
         return [audit for audit in AUDITS if self.find(audit.name, "original")]
 
     def prefix(self, method: str) -> str:
-        return UNTUNED if not self.tuned and self.result.select(f"{UNTUNED}f1", method=method) else ""
+        return TUNED if self.tuned and self.result.select(f"{TUNED}f1", method=method) else ""
+
+    def named(self, metric: str, method: str) -> str:
+        """Return the name that a metric has in the run on show."""
+        return prefixed(self.prefix(method), metric)
 
     def rows(self, metric: str, method: str, **more: Any) -> list[Row]:
-        if self.prefix(method) and metric not in OF_A_METHOD:
-            return []  # It describes the tuning, or only a forest has it.
-        return self.result.select(self.prefix(method) + metric, method=method, **self.at, **more)
+        if metric in TUNING and not self.tuned:
+            return []
+        return self.result.select(self.named(metric, method), method=method, **self.at, **more)
 
     def find(self, metric: str, method: str) -> Row | None:
         return next(iter(self.rows(metric, method)), None)
@@ -102,29 +95,24 @@ class View:
         return sorted(self.rows(metric, method, by_round=True), key=lambda row: row["round"])
 
     def along_rates(self, metric: str, method: str) -> list[Row]:
-        return self.result.series("rate", self.prefix(method) + metric, method=method)
+        return self.result.series("rate", self.named(metric, method), method=method)
 
-    def detail(self, name: str, method: str) -> Any:
-        cases = self.result.details.get(name)
-        return cases and cases[self._index].get(self.prefix(method) + method)
+    def f1_curves(self, method: str) -> list[list[float]]:
+        return self._of(federation_of(self.result).f1_curves, method) or []
+
+    def seconds(self, method: str) -> float:
+        return self._of(federation_of(self.result).seconds, method)
 
     def confidences(self, method: str) -> list[float]:
-        """Return how sure a model is of some who withdrew, the followed person first. An old result has none."""
-        cases = (self.result.details.get("person") or {}).get("scores")
-        return cases[self._index].get(self.prefix(method) + method, []) if cases else []
+        """Return how sure a model is of some who withdrew, the followed person first, if the result holds that."""
+        return self._of(self.details.person.scores, method) if self.details.person else []
 
-    @property
-    def _index(self) -> int:
-        return positions(self.result).index(self.position)
+    def _of(self, cases: list[dict[str, Any]], method: str) -> Any:
+        return cases and cases[positions(self.result).index(self.position)].get(self.prefix(method) + method)
 
     @property
     def people(self) -> int:
-        details = self.result.details
-        return details.get("forgotten_people", details["forgotten_rows"])[self._index]
-
-    @property
-    def everyone(self) -> int:
-        return self.result.details.get("train_people", self.result.details["train_rows"])
+        return self.details.forgotten_people[positions(self.result).index(self.position)]
 
     def runs(self, metric: str, method: str) -> int:
         """Say in how many seeds a method collapsed, did nothing or reached the standard."""
@@ -134,8 +122,18 @@ class View:
     def idle(self, method: str) -> bool:
         return self.runs("did_nothing", method) == self.spec.repeats
 
-    def collapses(self, method: str) -> int:
-        """Say in how many runs a model collapsed. Revision 1 did not count them, so its mean stands for them all."""
-        if self.result.provenance.revision > 1:
-            return self.runs("collapsed", method)
-        return self.spec.repeats if self.score("f1", method).value <= self.score("f1", "constant").value else 0
+    def is_exact(self, method: str) -> bool:
+        """Tell whether Leaklab retrained the model, or got the retrained model's very answers."""
+        gaps = ("residual", "test_residual")
+        return method in ("retrain", "exact") and not any(self.score(gap, method).value for gap in gaps)
+
+    def finds(self, method: str, audit: Audit) -> bool | None:
+        """Tell whether an attack finds those who withdrew, or return None if that cannot be told.
+
+        Noise blinds an attack without forgetting anyone. So one that fails counts only where its control finds the
+        same people, and does clearly better.
+        """
+        attack, control = self.score(audit.name, method), self.find(audit.control, method)
+        if found(attack):
+            return True
+        return False if control and found(control) and control.exceeds(attack) else None

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from ..data.catalogue import DATASETS
-from ..results import Row
-from ..results.collection import ResultCollection
-from ..views.claims import Claim, judge, present, published, shown_in, untested
-from ..views.words import percent
-from .parts import TITLES
-from .spec import USEFUL_MARGIN, spec_of
-from .text import method_name
+from ...data.catalogue import DATASETS
+from ...results import Row
+from ...results.collection import ResultCollection
+from ...views.claims import Claim, judge, present, published, shown_in, untested
+from ...views.words import percent
+from ..details import federation_of
+from ..parts import TITLES
+from ..spec import USEFUL_MARGIN, spec_of
+from .case import View, positions, usual_position
+from .sentences import method_name
 from .verdicts import cost_of_standard
-from .view import View, positions, usual_position
 
 GRADIENT = ("gradient_difference", "kl", "gradient_ascent")
 STAND_IN = "credit"  # for the paper's private table
@@ -30,8 +31,8 @@ def view_of(
     """Return the paper's case: its rate unless another is given, or the table's first column."""
     rate = (rate or published("unlearn")["rate"]) if forget == "rows" else None
     for result in results.each(dataset=dataset, model=model, forget=forget):
-        current = result.provenance.revision > 2  # Before revision 3, gradient methods ran otherwise.
-        if current and not spec_of(result).methods and (rate is None or rate in positions(result)):
+        comparable = federation_of(result).comparable and not spec_of(result).methods
+        if comparable and (rate is None or rate in positions(result)):
             return View(result, rate or usual_position(result))
     return None
 
@@ -93,14 +94,14 @@ def _scores(view: View, metric: str, *methods: str) -> dict[str, Row | str]:
 def _level(text: str, views: Sequence[View], method: str) -> Claim:
     def test(view: View) -> Outcome:
         level = view.score("f1", method).value >= view.score("f1", "retrain").value - USEFUL_MARGIN
-        return level and not view.collapses(method), _scores(view, "f1", method, "retrain")
+        return level and not view.runs("collapsed", method), _scores(view, "f1", method, "retrain")
 
     measure = f"{TITLES[method]} must come within {USEFUL_MARGIN} of retraining's F1, and never collapse."
     return _mostly(text, measure, views, test, method)
 
 
 def _quicker(text: str, views: Sequence[View], method: str) -> Claim:
-    """Both are counted until they meet the one standard, so the cap on rounds has no part in the verdict."""
+    """Judge whether a method meets the standard in fewer rounds than retraining. The cap has no part in that."""
 
     def test(view: View) -> Outcome:
         rounds = {TITLES[each]: cost_of_standard(view, each) for each in (method, "retrain", "original")}
@@ -117,7 +118,7 @@ def _quicker(text: str, views: Sequence[View], method: str) -> Claim:
 def _ascent_wrecks(text: str, views: Sequence[View]) -> Claim:
     def test(view: View) -> Outcome:
         worst = min(GRADIENT, key=lambda method: view.score("f1", method).value) == GRADIENT[-1]
-        collapses = view.collapses(GRADIENT[-1])
+        collapses = view.runs("collapsed", GRADIENT[-1])
         cells = _scores(view, "f1", *GRADIENT[::-1]) | {"Collapses": f"{collapses} of {view.spec.repeats}"}
         return worst and collapses > 0, cells
 
@@ -128,7 +129,7 @@ def _ascent_wrecks(text: str, views: Sequence[View]) -> Claim:
 def _difference_leads(text: str, views: Sequence[View]) -> Claim:
     def test(view: View) -> Outcome:
         leads = all(view.score("f1", GRADIENT[0]).value > view.score("f1", rival).value for rival in GRADIENT[1:])
-        return leads and not view.collapses(GRADIENT[0]), _scores(view, "f1", *GRADIENT)
+        return leads and not view.runs("collapsed", GRADIENT[0]), _scores(view, "f1", *GRADIENT)
 
     measure = "Gradient difference must have the highest F1, and never collapse."
     return _mostly(text, measure, views, test, GRADIENT[0])
@@ -164,7 +165,7 @@ def _faster_than_trees(results: ResultCollection, views: Sequence[View]) -> Clai
     def test(view: View) -> Outcome:
         forest = forests[view.spec.dataset]
         assert forest
-        ours, trees = view.detail("seconds", GRADIENT[0]), forest.detail("seconds", "exact")
+        ours, trees = view.seconds(GRADIENT[0]), forest.seconds("exact")
         return ours < trees, {TITLES[GRADIENT[0]]: f"{1000 * ours:,.1f} ms", "Trees": f"{1000 * trees:,.1f} ms"}
 
     measured = [view for view in views if forests[view.spec.dataset]]

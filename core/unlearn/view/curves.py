@@ -3,12 +3,12 @@
 import math
 from typing import Any
 
-from ..base.parts import GREEN, GREY, PINK, Label
-from ..results import Row
-from ..views.chart import LineChart, axis
-from .parts import ORDINARY, TITLES
-from .text import figure
-from .view import View
+from ...base.parts import GREEN, GREY, PINK, Label
+from ...results import Row
+from ...views.chart import LineChart, axis
+from ..parts import ORDINARY, TITLES
+from .case import View
+from .sentences import figure
 
 PANELS = {"y": (0.56, 0.93), "y2": (0, 0.35)}  # These are shares of the height.
 HEADINGS = {
@@ -24,12 +24,9 @@ def has_curves(view: View, method: str) -> bool:
     return bool(view.curve("f1", method))
 
 
-def leak_metric(view: View, method: str) -> str:
-    return ORDINARY.name if view.curve(ORDINARY.name, method) else "test_residual"
-
-
 def curves_chart(view: View, method: str) -> LineChart:
-    leak, use = leak_metric(view, method), view.usefulness if view.curve(view.usefulness, method) else "f1"
+    leak = ORDINARY.name if view.curve(ORDINARY.name, method) else "test_residual"
+    use = view.usefulness if view.curve(view.usefulness, method) else "f1"
     last = len(view.curve(use, method)) - 1
     ticks = {round_: str(round_) for round_ in range(last + 1)}
     chart = LineChart(
@@ -55,12 +52,12 @@ def curves_chart(view: View, method: str) -> LineChart:
 
 
 def _panel(view: View, method: str, metric: str, name: str) -> dict[str, Any]:
-    """The range holds every position of the slider, so that the lines move and the axes do not."""
+    """Return a panel's axis. It spans every position of the slider, so that the lines move and the axes do not."""
     controls = [ORDINARY.control] if metric == ORDINARY.name else []
     rows = [
         row
         for each in (metric, *controls)
-        for row in view.result.select(view.prefix(method) + each, by_round=True, method=method)
+        for row in view.result.select(view.named(each, method), by_round=True, method=method)
     ]
     rows += view.result.select(metric, method="retrain") + view.result.select(metric, method="constant")
     least, most = (100 * extreme(row.value for row in rows) for extreme in (min, max))

@@ -1,12 +1,13 @@
 """This module words what an `unlearn` result says."""
 
-from ..results import Result, Row
-from ..views.words import byte_count, headline, in_sentence, listed, literal, number, percent, scored, value
+from ...results import Result, Row
+from ...views.words import headline, in_hundred, in_sentence, listed, literal, number, percent, scored, value
+from ..details import Person, federation_of
+from ..parts import CANARIES, INFORMED, LISTED, METHODS, ORDINARY, label_of
+from ..spec import found
 from . import verdicts
-from .parts import CANARIES, INFORMED, LISTED, METHODS, ORDINARY, label_of
-from .spec import found
+from .case import Position, View
 from .verdicts import CANNOT_TELL, EXACT, FOUND, FOUND_OTHERWISE, NOT_FOUND
-from .view import Position, View
 
 LITTLE = 3  # in 100. A figure that moves no further along the slider changes little.
 WHY_THIS_TABLE = "We open on this small table because its network really memorises people."
@@ -42,13 +43,13 @@ STATES = {
 }
 
 
-def of_100(row: Row) -> int:
-    return round(100 * row.value)
-
-
 def figure(row: Row) -> str:
     """Write a share as the first screen does: out of 100, and a small gap with a decimal."""
-    return f"{100 * row.value:.1f}" if row.metric.endswith("residual") and 0 < row.value < 0.0995 else str(of_100(row))
+    return (
+        f"{100 * row.value:.1f}"
+        if row.metric.endswith("residual") and 0 < row.value < 0.0995
+        else str(in_hundred(row.value))
+    )
 
 
 def method_name(name: str) -> str:
@@ -63,16 +64,20 @@ def does(view: View, method: str) -> str:
     return METHODS[method].does if method in METHODS else BASELINES_DO.get(method, "")
 
 
-def followed(view: View) -> str:
+def followed(view: View, person: Person) -> str:
     """Say who the followed person is, and how they were chosen."""
-    person, who = view.result.details["person"], "This person"
-    if "cells" in person and view.spec.dataset in PEOPLE:
+    who = "This person"
+    if person.cells and view.spec.dataset in PEOPLE:
         cells, *labels = PEOPLE[view.spec.dataset]
-        who = f"This person {cells.format_map(person['cells'])}, {labels[person['label']]}, and"
-    if person["among"] == 1:
+        who = f"This person {cells.format_map(person.cells)}, {labels[person.label]}, and"
+    if person.among == 1:
         return f"{who} is the one who withdrew."
     why = "to whom these columns mattered most" if view.spec.forget == "columns" else "whom the model remembered best"
     return f"{who} is the one {why}, of those we looked at."
+
+
+def group(view: View) -> str:
+    return federation_of(view.result).group or ""
 
 
 def request(view: View) -> str:
@@ -85,7 +90,7 @@ def request(view: View) -> str:
         case "client":
             return f"**one of {view.spec.clients} organisations** withdraws its {view.people:,} people"
         case "group":
-            return f"the {people} whose {literal(view.result.details['group'])} {withdraw}"
+            return f"the {people} whose {literal(group(view))} {withdraw}"
         case "columns":
             return f"the column **{literal(str(view.position))}** must go"
     return f"{people} {'on your list ' if view.spec.forget == LISTED else ''}{withdraw}"
@@ -114,10 +119,10 @@ def plain_answer(view: View, method: str) -> str:
 def harm(view: View, method: str) -> str:
     """Say what a method does to the model's usefulness, in the figures that the picture shows."""
     word = verdicts.fidelity(view, method).word
-    lost = of_100(view.score(view.usefulness, view.yardstick)) - of_100(view.score(view.usefulness, method))
+    goal, own = (in_hundred(view.score(view.usefulness, each).value) for each in (view.yardstick, method))
     if word == verdicts.KEPT:
         return "keeps the model useful"
-    if lost > LITTLE:
+    if (lost := goal - own) > LITTLE:
         return f"costs **{lost} points** of {'its score' if view.usefulness == 'f1' else 'accuracy'}"
     phrases = {verdicts.USELESS: "leaves a poor model", verdicts.WORSE: "makes the model worse"}
     return phrases.get(word, "sometimes wrecks the model")
@@ -150,7 +155,7 @@ def knows(view: View) -> str:
 
 def holds(view: View) -> str:
     if view.spec.model == "mlp":
-        others = view.result.details["held_out_people"]
+        others = federation_of(view.result).held_out_people
         return f"The attacker holds {others:,} other people and knows the method, but has no other training row."
     forest = ", the forest's seeds and its shards" if view.spec.model == "forest" else ""
     return f"The attacker is unusually strong: it knows everyone else's rows{forest}."
@@ -162,7 +167,8 @@ def rate_note(view: View, method: str) -> str:
         return ""
     span = f"{percent(view.spec.rates[0])} to {percent(view.spec.rates[-1])}"
     picks, useful = (
-        [of_100(row) for row in view.along_rates(metric, method)] for metric in (ORDINARY.name, view.usefulness)
+        [in_hundred(row.value) for row in view.along_rates(metric, method)]
+        for metric in (ORDINARY.name, view.usefulness)
     )
     if max(max(each) - min(each) for each in (picks, useful)) <= LITTLE:
         return f"**The rate changes little** for this method: from {span}, neither figure moves by more than {LITTLE}."
@@ -233,8 +239,3 @@ def attack_note(view: View) -> str:
     )
     first = holds(view).replace("The attacker", "The first attacker") if others else holds(view)
     return f"{first}{others} Each learns from {view.spec.shadows} shadow models. {control}"
-
-
-def cost(view: View, method: str) -> tuple[str, str]:
-    """Return the bytes and the seconds that go with the method's rounds."""
-    return byte_count(view.score("bytes", method).value), f"{view.detail('seconds', method) * 1000:,.2f}\u00a0ms"
