@@ -11,6 +11,7 @@ from core.cliff.spec import spec_of
 from core.cliff.text import model_name
 from core.cliff.view import View, has_risks
 from core.results.collection import ResultCollection
+from core.runs.live import WORKER
 from core.views import provenance
 from core.views.words import counted, listed
 from pages.widgets import controls, evidence
@@ -70,6 +71,7 @@ def try_a_person(stage: Stage) -> None:
     result, person, k = stage.result, stage.at.get("person", 0), stage.at["k"]
     record, asking, answering = result.details["records"][person], *st.columns(2, gap="large")
     start, columns = record["known"] | record["hidden"], made_up.columns(result)
+    WORKER.prepare(result)
     with asking.form(f"made-up-{result.key}-{person}", border=False):
         st.caption(f"Change person {person + 1}, or make up somebody new. The row's other cells stay as they are.")
         sides, known = st.columns(2), len(record["known"])
@@ -87,7 +89,7 @@ def try_a_person(stage: Stage) -> None:
         if sent:
             try:
                 with st.spinner("Opening the model"):
-                    st.html(made_up.attacked(result, person, cells, k))
+                    st.html(made_up.attacked(result, person, cells, k, WORKER.answer))
             except LeaklabError as error:
                 failure("The model cannot answer.", error)
 

@@ -10,6 +10,7 @@ from hypothesis import settings
 
 from core import cli, run
 from core.data.images import load_images
+from core.runs.live import WORKER
 from core.split.engine.batches import DeviceImages
 from core.studies import make_spec, open_store
 
@@ -25,6 +26,13 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("LEAKLAB_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("LEAKLAB_DATA", str(tmp_path / "data"))
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def warmed(monkeypatch):
+    """The results that pages asked the worker to open ahead of time. Here it starts only for a question."""
+    monkeypatch.setattr(WORKER, "prepare", (results := []).append)
+    return results
 
 
 @pytest.fixture

@@ -1,23 +1,19 @@
-"""This module has a made-up person embedded and attacked, in a short-lived process. Nothing of them is stored."""
+"""This module asks what our attack reads of a made-up person, and draws the answer. Nothing of them is stored."""
 
-import io
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
-from ..base.processes import answer, ask
 from ..data.catalogue import DATASETS
-from ..results import Findings, Result, archive
+from ..results import Result
 from ..views.html import Html, tag
 from . import record
-from .parts import engine
-from .spec import CliffSpec, spec_of
 
 if TYPE_CHECKING:
     from ..data.tables import Column
 
 
 def can_try(result: Result) -> bool:
-    """That takes our attack's weights, and a table that comes with Leaklab."""
+    """Return whether a made-up person can be attacked, which needs stored weights and a bundled table."""
     return "matrix" in result.weights and not result.spec.is_own and DATASETS[result.spec.dataset].bundled
 
 
@@ -29,20 +25,11 @@ def columns(result: Result) -> list["Column"]:
     return [table.columns[column] for column in (*table.known, *table.sensitive)]
 
 
-def attacked(result: Result, person: int, cells: Mapping[str, float], k: int) -> Html:
-    """Change those cells of a target's row, and draw its embedding and what our attack reads from it."""
-    asked = {"person": person, "cells": dict(cells), "k": k, "order": result.details["strong"]["orders"][k]}
-    request = archive.pack(spec_of(result).model_dump(mode="json"), Findings(details=asked, weights=result.weights))
-    found = archive.read(io.BytesIO(ask("cliff.made_up", request, "That person could not be embedded")))
-    table = record.readings(result, asked["order"], found.details["truth"], found.details["read"])
-    return tag("div", "ll-card", record.embedding(result, found.weights["embedding"]), table)
+def attacked(result: Result, person: int, cells: Mapping[str, float], k: int, answer: Callable[..., Any]) -> Html:
+    """Change those cells of a target's row, and draw its embedding and what our attack reads from it.
 
-
-def _reply(content: bytes) -> bytes:
-    packed = io.BytesIO(content)
-    spec, request = CliffSpec.model_validate(archive.read_header(packed)), archive.read(packed)
-    return archive.pack({}, engine("made_up:attack")(spec, request.weights, **request.details))
-
-
-if __name__ == "__main__":
-    answer(_reply)
+    `answer` is that of the worker for live answers, which holds the model.
+    """
+    order = result.details["strong"]["orders"][k]
+    embedding, truth, read = answer(result, person, cells, k, order)
+    return tag("div", "ll-card", record.embedding(result, embedding), record.readings(result, order, truth, read))

@@ -55,6 +55,7 @@ STUDY = Study(
     schema=SCHEMA,
     scene=CliffScene,
     compute=engine("compute:compute"),
+    live=engine("made_up:open_attack"),
     seconds=cost.seconds,
     inputs=Inputs(
         lambda spec: catalogue.load_dataset(spec.dataset, spec.acs_year),

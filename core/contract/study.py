@@ -44,6 +44,9 @@ class Variant:
     scene: Callable[[Result], Scene]
     compute: Callable[..., Findings]  # It gets the spec, the data, the device, the checkpoints and the progress.
     seconds: Callable[[Any], float]  # It estimates one repeat of a spec on two CPU cores that have bfloat16.
+    # It opens the model of a result's spec and weights in the worker of `runs/live.py`, and returns the function that
+    # answers a visitor's own input.
+    live: Callable[..., Callable[..., Any]] | None = None
 
     def as_usual(self) -> dict[str, Any]:
         """Return the fields that make this variant a `Study`'s usual one. A subclass's own fields are left out."""

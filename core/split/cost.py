@@ -1,7 +1,4 @@
-"""This module estimates the seconds that the pieces of a split-learning run take.
-
-The constants are fitted to timed runs.
-"""
+"""This module estimates the seconds that the pieces of a run take, with constants that are fitted to timed runs."""
 
 from ..data.catalogue import describe
 from ..data.images import PHOTO_SIZE

@@ -43,9 +43,8 @@ class OwnNetwork:
                 f"Give a torch module, a timm or torchvision name with its weights, or one of {', '.join(PRETRAINED)}."
             )
         settings["network"] = OWN_NETWORK.name
-        return cls(
-            given, weights and Path(weights), [str(cut) for cut in (cuts if isinstance(cuts, list | tuple) else [cuts])]
-        )
+        listed = cuts if isinstance(cuts, list | tuple) else [cuts]
+        return cls(given, weights and Path(weights), [str(cut) for cut in listed])
 
     @property
     def arguments(self) -> dict[str, str | list[str]]:
@@ -53,27 +52,27 @@ class OwnNetwork:
         return named | {"cuts": self.cuts}
 
     def settings(self, folder: ImageFolder, kind: type[SplitSpec]) -> dict[str, Any]:
-        """A module gets the images at their own size, up to that of ImageNet's networks."""
+        """Return the settings that follow from the network. A module gets images at their own size, up to 224 px."""
         side = PHOTO_SIZE if self.weights else max(shorter_side(folder, PHOTO_SIZE), SMALLEST_IMAGE)
         return {"image_size": side, "layers": self.cuts} | ({"cut": 1} if "cut" in kind.model_fields else {})
 
     def attached(self, spec: SplitSpec, images: ImageSet) -> tuple[SplitSpec, ImageSet]:
         module = engine("pretrained:load_named")(self.given, self.weights) if self.weights else self.given
-        network = engine("pretrained:cut_own")(module, self.cuts, spec, images.x_test[:EXAMPLES])
+        network = OWN_NETWORK.function(module, self.cuts, spec, images.x_test[:EXAMPLES])
         return spec.model_copy(update={"layers": network.cuts}), replace(images, encoder=lambda: network)
 
 
 def prepare(
     kind: type[SplitSpec], defences: Mapping[str, Any], folder: ImageFolder, question: Question, progress: Progress
 ) -> AuditJob:
-    """`defences` are the settings that are added if the user asks to try defences."""
+    """Read the images, and make the spec of their audit. `defences` are added to it if the user asks to try them."""
     settings = dict(question.settings)
     shown, network = settings.pop("records", 0), OwnNetwork.taken_from(settings)
     if not isinstance(shown, int) or not 0 <= shown <= 100:
         raise LeaklabError("The setting 'records' must be a whole number from 0 to 100.")
     usual = (network.settings(folder, kind) if network else {}) | dict(defences if question.defences else {})
     spec = replace(question, settings=settings).spec(kind, usual, ["layers"])
-    if folder.classes < 2 and not spec.frozen:
+    if folder.classes < spec.variant.fewest_classes:
         raise LeaklabError(f"{folder.name} needs two or more subfolders, one for each class, to train a network on.")
     reading = progress.named("Reading the images")
     images, notes = draw_images(folder, spec.train_images, spec.test_images, spec.seed, shown, reading, spec.image_size)
@@ -93,13 +92,11 @@ def prepare(
         weights_sha256=file_sha256(network.weights) if network and network.weights else "",
         **folder.hashes(),
     )
-    return AuditJob.of(
-        spec if spec.frozen else _with_passes(spec, len(images.y_train), settings), OwnData(images, origin)
-    )
+    return AuditJob.of(_with_passes(spec, len(images.y_train), settings), OwnData(images, origin))
 
 
 def _with_passes(spec: SplitSpec, images: int, given: Mapping[str, Any]) -> SplitSpec:
     """Pass over few images more often, since the networks would otherwise get too few steps to learn anything."""
-    planned = {"rounds": spec.train_images, "decoder_epochs": spec.decoder_images}
+    planned = {name: getattr(spec, count) for name, count in spec.variant.passes.items()}
     more = {name: getattr(spec, name) * min(max(count // images, 1), MOST_PASSES) for name, count in planned.items()}
     return spec.model_copy(update={name: passes for name, passes in more.items() if name not in given})

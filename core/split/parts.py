@@ -1,9 +1,7 @@
-"""This module defines the networks, training methods, attacks and defences of split learning.
+"""This module defines the networks, training methods, attacks and defences of split learning, each as one record."""
 
-Each is one record in one table.
-"""
-
-from dataclasses import dataclass
+from collections import ChainMap
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Literal
 
@@ -12,12 +10,7 @@ from ..base.parts import BLUE, GOLD, GREEN, GREY, PINK, VIOLET, Deferred, Label,
 engine = partial(Deferred, f"{__package__}.engine")
 PREPARE_AUDIT = Deferred(__package__, "own:prepare")
 FROZEN_CHECK = engine("check:frozen_audit")
-
-
-def study_engine(function: str, spec: Any, *arguments: Any) -> Any:
-    """Call a function of the module that computes a spec. A frozen network has a module of its own."""
-    module = f"frozen_{spec.study}" if spec.frozen else f"{spec.study}_study"
-    return engine(f"{module}:{function}")(spec, *arguments)
+FROZEN = "variants:FROZEN"
 
 
 @dataclass(frozen=True)
@@ -25,9 +18,12 @@ class Network(Part):
     """Its function gets the width and the number of classes, and returns a list of torch modules."""
 
     stages: tuple[str, ...]  # These are the modules' titles. Cut c lies after the first c of them.
+    _: KW_ONLY
+    variant: str = "variants:TRAINED"  # This record, in `cut/` and in `noise/`, says how each study treats it.
+    datasets: tuple[str, ...] = ("cifar10", "digits")  # It takes these, and a user's own images.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Pretrained(Network):
     """Leaklab runs this network and never trains it. Its function gets the file of weights, and returns one module."""
 
@@ -37,6 +33,8 @@ class Pretrained(Network):
     megabytes: int
     credit: str
     searches: bool = False  # Its answer is an embedding, which finds similar photos. Otherwise it names a class.
+    variant: str = FROZEN
+    datasets: tuple[str, ...] = ("bsds500",)
 
 
 @dataclass(frozen=True)
@@ -96,7 +94,9 @@ PRETRAINED = by_name(
         searches=True,
     ),
 )
-OWN_NETWORK = Label("own", "Your network", GREY)
+OWN_NETWORK = Network("own", "Your network", GREY, engine("pretrained:cut_own"), (), variant=FROZEN, datasets=())
+EVERY_NETWORK = ChainMap[str, Any](by_name(OWN_NETWORK), PRETRAINED, NETWORKS)
+SHOWN = 4  # An audit keeps this many of a user's images, if it is asked to keep any.
 NEIGHBOURS = 10  # A search returns this many photos.
 METHODS = by_name(
     Method("centralized", "Centralized", GREEN, "All images go to one machine", "nothing", split=False),
@@ -139,6 +139,4 @@ NO_GRADIENT = Label("no_gradient", "Without the gradients", GREY)
 OTHER_IMAGES = Label("other_images", "Ours, from other photos", VIOLET)
 STAGES = {"finished": "From the finished model", "training": "During training"}  # Gradients are collected at these.
 BASELINES = by_name(MEAN_IMAGE, UNTRAINED, NO_GRADIENT, CONTROL)
-TITLES = titles(
-    NETWORKS, PRETRAINED, by_name(OWN_NETWORK), METHODS, PROBES, DECODERS, GROUP_ATTACKS, DEFENCES, BASELINES
-)
+TITLES = titles(EVERY_NETWORK, METHODS, PROBES, DECODERS, GROUP_ATTACKS, DEFENCES, BASELINES)

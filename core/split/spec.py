@@ -2,14 +2,18 @@
 
 from collections import ChainMap
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from ..base.parts import Deferred
 from ..base.spec import OneOf, Ordered, OwnName, Several, Spec, setting
 from ..data.images import PHOTO_SIZE, SIZE
 from ..results import Result
-from .parts import DECODERS, NETWORKS, OWN_NETWORK, PRETRAINED, PROBES
+from .parts import DECODERS, EVERY_NETWORK, NETWORKS, OWN_NETWORK, PRETRAINED, PROBES
+
+if TYPE_CHECKING:
+    from .variant import SplitVariant
 
 Cut = Annotated[int, Field(ge=1)]
 SMALLEST_IMAGE = 16  # SSIM needs more than its window.
@@ -21,11 +25,6 @@ class SplitSpec(Spec):
 
     revision: ClassVar[int] = 2
     case: ClassVar[tuple[str, ...]] = ("dataset", "network")
-    frozen_presets: ClassVar[dict[str, dict[str, Any]]]  # These are for a network that is not trained,
-    for_training: ClassVar[frozenset[str]] = frozenset(  # which has no use for these settings.
-        {"width", "clients", "skew", "rounds", "batch_size", "learning_rate", "schedule", "shift"}
-        | {"attackers", "decoders"}
-    )
     probes_use_activations: ClassVar[bool] = False  # Otherwise a probe reads the gradients alone.
     always_hashed: ClassVar[frozenset[str]] = Spec.always_hashed | {
         *("width", "train_images", "test_images", "clients", "skew", "rounds", "batch_size", "learning_rate"),
@@ -83,19 +82,22 @@ class SplitSpec(Spec):
     )
 
     @classmethod
+    def variant_for(cls, network: str) -> "SplitVariant":
+        """Return the record that says how this study treats a network. No other line tells the variants apart."""
+        return Deferred(__package__, f"{cls.study}.{EVERY_NETWORK[network].variant}").load()
+
+    @classmethod
     def preset_for(cls, given: Mapping[str, Any]) -> dict[str, Any]:
-        """A pretrained network and BSDS500 each bring the other with them."""
-        network = given.get("network", next(iter(PRETRAINED)) if given.get("dataset") == "bsds500" else None)
-        if network not in (*PRETRAINED, OWN_NETWORK.name):
-            return super().preset_for(given)
-        return {"network": network} | cls.frozen_presets.get(str(given.get("preset", "quick")), {})
+        """Return the preset of the network's variant. If no network is given, the dataset brings its first one."""
+        suited = [name for name, network in EVERY_NETWORK.items() if given.get("dataset") in network.datasets]
+        network = next(name for name in (str(given.get("network")), *suited, *NETWORKS) if name in EVERY_NETWORK)
+        return {"network": network} | cls.variant_for(network).presets.get(str(given.get("preset", "quick")), {})
 
     @model_validator(mode="after")
     def _suits_its_network(self) -> Self:
-        if not self.is_own and (self.dataset == "bsds500") != (self.network in PRETRAINED):
-            raise ValueError("'network' does not suit the dataset: bsds500 and the pretrained networks go together")
-        if self.network == OWN_NETWORK.name and not self.is_own:
-            raise ValueError("'network' can be own only in an audit, which gives the module")
+        if not self.is_own and self.dataset not in (datasets := EVERY_NETWORK[self.network].datasets):
+            suited = " or ".join(datasets) or "an audit, which gives the module"
+            raise ValueError(f"'network' does not suit the dataset: {self.network} goes with {suited}")
         usual = self.filled_in(dict(self))
         for name in sorted(self.unused):
             if getattr(self, name) != usual[name]:
@@ -103,21 +105,24 @@ class SplitSpec(Spec):
         return self
 
     @property
-    def frozen(self) -> bool:
-        """Tell whether the network is attacked as it is, with no training."""
-        return self.network not in NETWORKS
+    def variant(self) -> "SplitVariant":
+        return self.variant_for(self.network)
 
     @property
     def unused(self) -> frozenset[str]:
-        for_own = frozenset() if self.network == OWN_NETWORK.name else frozenset({"image_size", "pixels", "layers"})
-        return for_own | self.for_training if self.frozen else for_own
+        for_own = () if self.network == OWN_NETWORK.name else ("image_size", "pixels", "layers")
+        return frozenset((*for_own, *self.variant.unused))
+
+    @property
+    def searches(self) -> bool:
+        return self.network in PRETRAINED and PRETRAINED[self.network].searches
 
     @property
     def stages(self) -> tuple[str, ...]:
         """Name the parts of the network. Cut c lies after the first c of them."""
         if self.network == OWN_NETWORK.name:
             return (*(f"Up to {layer}" for layer in self.layers), "The rest")
-        return (NETWORKS | PRETRAINED)[self.network].stages
+        return EVERY_NETWORK[self.network].stages
 
     @property
     def cuts(self) -> range:
@@ -139,6 +144,11 @@ class SplitSpec(Spec):
     @property
     def best_probe(self) -> str:
         return _ours_or_first(self.chosen_probes)
+
+    @property
+    def papers_decoder(self) -> str:
+        """Name the decoder by which the paper's claims are judged, which is the paper's own if the run has it."""
+        return "published" if "published" in self.chosen_decoders else self.best_decoder
 
     def check_cuts(self, name: str, *cuts: int) -> None:
         if self.cuts and max(cuts) > self.cuts[-1]:
@@ -184,7 +194,7 @@ CHECK: dict[str, Any] = {
     **{"gradients": 100, "labelled": (40,), "precision": "float32"},
     "learning_rate": 1e-4,  # Larger steps would let a difference in rounding grow.
 }
-FROZEN: dict[str, Any] = {
+FROZEN_FULL: dict[str, Any] = {
     "dataset": "bsds500",
     "image_size": PHOTO_SIZE,
     "repeats": 1,
@@ -196,19 +206,10 @@ FROZEN: dict[str, Any] = {
     "gradients": 1000,
     "labelled": (20, 700),
 }
-FROZEN_QUICK = FROZEN | {
+FROZEN_QUICK = FROZEN_FULL | {
     "train_images": 300,
     "test_images": 100,
     "decoder_images": 300,
     "decoder_epochs": 3,
     "decoder_batch_size": 2,
 }
-
-
-def given_by_audit(spec: SplitSpec) -> dict[str, Any]:
-    """Return the settings that follow from a user's own network, and that their command therefore does not set."""
-    return (
-        {"network": spec.network, "layers": spec.layers} | ({"cut": 1} if hasattr(spec, "cut") else {})
-        if spec.layers
-        else {}
-    )

@@ -1,11 +1,12 @@
 """This module fetches a pretrained network's files from the Hugging Face Hub, the first time that they are needed."""
 
-import hashlib
 from pathlib import Path
 
 from ..base.errors import LeaklabError, cause
-from ..data.catalogue import downloads as data_downloads
+from ..contract.study import Inputs
+from ..data.catalogue import downloads
 from ..data.downloads import Announce, silent
+from ..data.own.limits import file_sha256
 from .parts import PRETRAINED, Pretrained
 from .spec import SplitSpec
 
@@ -23,10 +24,6 @@ def missing(spec: SplitSpec) -> list[str]:
     return [] if whole else [f"the weights of {network.title} ({network.megabytes} MB)"]
 
 
-def downloads(spec: SplitSpec) -> list[str]:
-    return [*data_downloads(spec.dataset), *missing(spec)]
-
-
 def fetch(network: Pretrained) -> Path:
     """Return the file of weights. Its configuration lies beside it."""
     from huggingface_hub import hf_hub_download
@@ -40,17 +37,11 @@ def fetch(network: Pretrained) -> Path:
         ) from error
 
 
-def weights_file(spec: SplitSpec, announce: Announce = silent) -> Path | None:
-    """Return the weights of a spec's pretrained network, if it has one, and download them first if necessary."""
-    if spec.network not in PRETRAINED:
-        return None
+def hash_weights(spec: SplitSpec, announce: Announce = silent) -> str | None:
+    """Return the SHA-256 of a spec's pretrained weights, if it has any, and download them first if necessary."""
     for name in missing(spec):
         announce(f"Downloading {name}")
-    return fetch(PRETRAINED[spec.network])
+    return file_sha256(fetch(PRETRAINED[spec.network])) if spec.network in PRETRAINED else None
 
 
-def hash_weights(spec: SplitSpec, announce: Announce = silent) -> str | None:
-    if not (path := weights_file(spec, announce)):
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+INPUTS = Inputs(hash_model=hash_weights, downloads=lambda spec: [*downloads(spec.dataset), *missing(spec)])

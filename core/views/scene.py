@@ -156,10 +156,6 @@ class Scene(ABC):
     def can_show_photo(self) -> bool:
         return False
 
-    def with_photo(self, content: bytes) -> Result:
-        """Return a copy of the result whose pictures include a visitor's photo."""
-        return self.result
-
     def every_position(self, at: Choices) -> Html:
         """Draw the photo on show as it comes back at every position of the slider."""
         return Html()

@@ -8,6 +8,7 @@ import streamlit as st
 
 from core import LeaklabError, Result
 from core.data.photos import MOST_MEGABYTES
+from core.runs.live import WORKER
 from core.views.scene import Scene
 
 from .access import read_only
@@ -50,7 +51,8 @@ def _shown(scene: Scene, photo: Photo) -> Result | None:
     if scene.result.key not in photo.results:
         st.toast("Sending your photo through the network.", icon=":material/hourglass:")
         try:
-            photo.results[scene.result.key] = scene.with_photo(photo.content)
+            pictures = WORKER.answer(scene.result, photo.content)
+            photo.results[scene.result.key] = replace(scene.result, images=pictures | scene.result.images)
         except LeaklabError as error:
             _refuse(str(error))
     return photo.results.get(scene.result.key)

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from core import Result
+from core.runs.live import WORKER
 from core.views.explorer import explorer_data, indices
 from core.views.scene import Choices, Scene
 
@@ -39,6 +40,8 @@ def explore(scene: Scene, start: Choices | None = None) -> Stage:
         mount("frames", "explorer-frames", frames)
         on_file = lambda: own_photo.receive(st.session_state[POSITION].file)  # noqa: E731
         mount("position", POSITION, position, on_chosen_change=partial(_chosen, scene, start), on_file_change=on_file)
+    if scene.takes_photo:
+        WORKER.prepare(scene.result)
     return Stage(scene, at)
 
 

@@ -9,6 +9,7 @@ from core.cliff import crowd, made_up
 from core.cliff.verdict import leak, verdict
 from core.cliff.view import View
 from core.data.tables import load_table
+from core.runs.live import WORKER
 
 ROWS, BRIEF = 2000, {"strong_epochs": 15, "released": 400}
 
@@ -60,6 +61,6 @@ def test_a_made_up_persons_secret_is_read_as_it_was_made_up(home):
     column = table.columns[table.sensitive[0]]
     before = sorted(home.rglob("*"))
     for name in column.categories[:3:2]:
-        card = made_up.attacked(result, 0, {column.name: column.categories.index(name)}, 5)
+        card = made_up.attacked(result, 0, {column.name: column.categories.index(name)}, 5, WORKER.answer)
         assert card.count(name) == 2  # the truth, and the reading
     assert sorted(home.rglob("*")) == before

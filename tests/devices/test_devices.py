@@ -92,7 +92,7 @@ def test_the_self_check_fails_on_a_device_that_multiplies_wrongly(leaklab, monke
 @pytest.mark.parametrize("study", ["cut", "noise"])
 def test_the_self_check_reaches_the_engine_of_the_pretrained_networks(study, monkeypatch):
     (prepare,) = STUDIES[study].audit_checks
-    assert prepare().spec.frozen
+    assert prepare().spec.network == "own"
     monkeypatch.setattr("core.runs.selfcheck.STUDIES", {study: replace(STUDIES[study], checks=())})
     (comparison,) = self_check("cpu")
     assert comparison.numbers > 0

@@ -1,5 +1,6 @@
 """Audits of networks that Leaklab has never seen, and of real models that it downloads."""
 
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -20,8 +21,10 @@ from core.data.tables import load_table
 from core.engine.tensors import CpuDraws, seeded
 from core.reports.commands import repeat
 from core.reports.report import report
+from core.runs.live import WORKER
 from core.runs.selfcheck import mismatches
-from core.split.photos import OWN_PHOTO, journey
+from core.split.schema import OWN_PHOTO
+from core.split.view.journeys import journey
 from core.studies import open_store, scene_of
 
 from ..devices.simulated import simulated
@@ -159,7 +162,8 @@ def test_a_sentence_encoder_by_hub_name_reads_a_secret():
 @pytest.mark.parametrize("network", ["resnet18-imagenet", "dinov2-small"])
 def test_an_own_photo_comes_back_at_224_pixels_as_a_bundled_one_does(study, label, position, network):
     result = load(open_store().find(study, {"network": network})[0].key)
-    shown = scene_of(result).with_photo(to_png(np.array(bundled_photo("chelsea", large=True))))
+    pictures = WORKER.answer(result, to_png(np.array(bundled_photo("chelsea", large=True))))
+    shown = replace(result, images=result.images | pictures)
     own, bundled = (journey(shown, name, 224, label, position).likeness for name in (OWN_PHOTO, "chelsea"))
     assert own.psnr == pytest.approx(bundled.psnr, abs=0.3)
     assert own.psnr > 18

@@ -8,9 +8,8 @@ from torch import nn
 from core import CutSpec, LeaklabError, NoiseSpec, run
 from core.base.privacy import gaussian_epsilon
 from core.reports.report import report
-from core.split.engine import cut_study, noise_study
-from core.split.noise import text
 from core.split.parts import IMAGE_DEFENCES, LABEL_DEFENCES, NETWORKS, Network
+from core.split.view.scores import accuracy_at, at_sigma
 
 from ..sizes import IMAGES
 
@@ -37,18 +36,18 @@ def test_the_stored_answers_are_those_that_were_scored(tiny):
     result = tiny("noise")
     assert result.details["answers"].keys() == {"0", "1"}
     for sigma, answers in result.details["answers"].items():
-        assert np.mean(np.equal(answers, result.details["labels"])) == text.accuracy(result, float(sigma)).value
+        assert np.mean(np.equal(answers, result.details["labels"])) == accuracy_at(result, float(sigma)).value
 
 
-@pytest.mark.parametrize(("study", "engine"), [("cut", cut_study), ("noise", noise_study)])
-def test_the_stored_networks_give_the_stored_pictures(tiny, study, engine):
+@pytest.mark.parametrize("study", ["cut", "noise"])
+def test_the_stored_networks_give_the_stored_pictures(tiny, study, monkeypatch):
     def opened(png):
         return np.array(Image.open(io.BytesIO(png)))
 
     result = tiny(study)
-    again = engine.show_pictures(
-        result.spec, result.weights, {"digit_0-32": opened(result.images["original/digit_0-32"])}
-    )
+    monkeypatch.setattr("core.split.engine.gallery.OWN_PHOTO", "digit_0")  # A picture's name seeds its noise.
+    shown = result.spec.variant.live(result.spec, result.weights)(result.images["original/digit_0-32"])
+    again = {name: png for name, png in shown.items() if name.endswith("-32")}
     assert len(again) == {"cut": 9, "noise": 5}[study]
     for name, png in again.items():
         assert np.abs(opened(png).astype(int) - opened(result.images[name])).mean() < 0.1
@@ -69,8 +68,8 @@ def test_the_quick_network_learns_the_digits():
 
 def test_the_quick_noise_run_lowers_psnr_beyond_its_interval():
     result = run(NoiseSpec(sigmas=[0, 8]))
-    assert text.accuracy(result, 0).value > 0.85
-    assert text.inversion(result, 0).exceeds(text.inversion(result, 8))
+    assert accuracy_at(result, 0).value > 0.85
+    assert at_sigma(result, 0).exceeds(at_sigma(result, 8))
 
 
 def with_network(monkeypatch, *stages):

@@ -8,8 +8,8 @@ from PIL import Image, ImageFilter
 
 from core import Row, load
 from core.data.photos import bundled_photo, to_png
-from core.split.noise import frontier
-from core.split.photos import compare, journey
+from core.split.noise.view import frontier
+from core.split.view.journeys import compare, journey
 from core.studies import scene_of
 
 from ..planting import planted

@@ -5,9 +5,8 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, model_validator
 
 from ...base.spec import OneOf, Several, setting
-from ...results import Result
 from ..parts import METHODS
-from ..spec import FROZEN, FROZEN_QUICK, QUICK, STANDARD, Cut, SplitSpec
+from ..spec import QUICK, STANDARD, Cut, SplitSpec
 
 
 class CutSpec(SplitSpec):
@@ -33,12 +32,6 @@ class CutSpec(SplitSpec):
         },
         "paper": {},
     }
-    frozen_presets: ClassVar[dict[str, dict[str, Any]]] = {
-        "quick": FROZEN_QUICK | {"methods": ()},
-        "standard": FROZEN | {"methods": (), "decoder_epochs": 4},
-        "paper": FROZEN | {"methods": ()},
-    }
-    for_training: ClassVar[frozenset[str]] = SplitSpec.for_training | {"methods", "sflv2_cuts"}
 
     repeats: int = setting(3, "Independent trainings.", "paper", ge=1, le=100)
     methods: Several[Annotated[str, OneOf(METHODS)]] = setting(
@@ -53,7 +46,7 @@ class CutSpec(SplitSpec):
 
     @model_validator(mode="after")
     def _can_be_trained(self) -> Self:
-        if not self.frozen and "sflv1" not in self.methods:
+        if "methods" not in self.unused and "sflv1" not in self.methods:
             raise ValueError("'methods' must include sflv1, whose network is the one attacked")
         if any(METHODS[method].depends_on_cut for method in self.methods):
             self.check_cuts("sflv2_cuts", *self.sflv2_cuts)
@@ -64,8 +57,3 @@ class CutSpec(SplitSpec):
         if METHODS[method].depends_on_cut:
             return [(cut,) for cut in self.sflv2_cuts]
         return [tuple(self.cuts) if METHODS[method].split else (None,)]
-
-
-def spec_of(result: Result) -> CutSpec:
-    assert isinstance(result.spec, CutSpec)
-    return result.spec

@@ -32,8 +32,7 @@ def cost_rows(spec: SplitSpec, images: int, classes: int, method: str, cut: int)
     elif not METHODS[method].split:
         sent, share = exchanges * _weight_bytes(network), 1.0
     else:
-        sent = spec.rounds * images * (2 * FLOAT * activations.numel() + LABEL) + exchanges * _weight_bytes(
-            network[:cut]
-        )
+        each_image = 2 * FLOAT * activations.numel() + LABEL
+        sent = spec.rounds * images * each_image + exchanges * _weight_bytes(network[:cut])
         share = on_client / counter.get_total_flops()
     return [stats.exact("bytes", sent, images), stats.exact("client_share", share, images)]

@@ -28,17 +28,15 @@ class Defence:
         """Return the activations as they leave the client, before any noise."""
         return (self._function("activations") or unchanged)(activations)
 
-    def blur(self, signal: Tensor, random: torch.Generator) -> Tensor:
+    def send(self, activations: Tensor, random: torch.Generator) -> Tensor:
+        """Return what the server receives."""
+        signal = self.signal(activations)
         if not self.sigma:
             return signal
         count, channels, height, width = signal.shape
         # Drawn in channels-last order, as the signal lies: torch fills contiguous memory several times faster.
         noise = torch.randn(count, height, width, channels, generator=random, device=signal.device)
         return torch.add(signal, noise.permute(0, 3, 1, 2), alpha=self.sigma)
-
-    def send(self, activations: Tensor, random: torch.Generator) -> Tensor:
-        """Return what the server receives."""
-        return self.blur(self.signal(activations), random)
 
     def penalty(self, images: Tensor, activations: Tensor) -> Tensor | float:
         """Return what the client adds to the task's loss."""

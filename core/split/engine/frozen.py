@@ -18,9 +18,10 @@ from ...results import Findings, Row
 from ...results.checkpoints import Checkpoints
 from ..spec import SplitSpec
 from .batches import DeviceImages, pixels
-from .network import in_bfloat16
+from .network import Shape
 from .pretrained import load_pretrained
 from .quality import psnr, ssim
+from .seeds import pool_seeds
 
 BATCH = 8
 MOST_VALUES = 400_000_000  # The attacker keeps at most this many activations, at two bytes each.
@@ -58,10 +59,6 @@ class Frozen:
     def send(self, images: Tensor, cut: int) -> Tensor:
         return self.network.send(pixels(images).contiguous(), [self.layer(cut)])[0]
 
-    def grids(self, images: Tensor, cut: int) -> Tensor:
-        """Return many images' activations, in bfloat16 so that they fit in memory."""
-        return torch.cat([as_grid(self.send(batch, cut)).bfloat16() for batch in images.split(BATCH)])
-
     @cached_property
     def views(self) -> Tensor:
         """Return what the attacker learns from: its images, their mirror images, and then parts of the larger ones."""
@@ -76,23 +73,21 @@ class Frozen:
         return torch.cat(views)[: self.spec.decoder_images]
 
     def examples(self, cut: int) -> tuple[Tensor, Tensor]:
-        """Return as many of the attacker's views as fit in memory, as activations and as images."""
+        """Return as many of the attacker's views as fit in memory, as activations in bfloat16 and as images."""
         views = self.views[: max(MOST_VALUES // self.send(self.views[:1], cut).numel(), 1)]
-        return self.grids(views, cut), views
+        return torch.cat([as_grid(self.send(batch, cut)).bfloat16() for batch in views.split(BATCH)]), views
 
     @torch.no_grad()
     def score(self, rebuild: Callable[[Tensor], Tensor]) -> list[Row]:
         """Score a function from test images, as bytes, to what the attacker makes of them."""
         pairs = [(pixels(batch), rebuild(batch).clamp(0, 1)) for batch in self.data.x_test.split(BATCH)]
-        return [
-            stats.mean(metric.__name__, torch.cat([metric(*pair) for pair in pairs]).cpu()) for metric in (psnr, ssim)
-        ]
+        scores = {metric.__name__: torch.cat([metric(*pair) for pair in pairs]) for metric in (psnr, ssim)}
+        return [stats.mean(metric, each.cpu()) for metric, each in scores.items()]
 
     def score_mean_image(self) -> list[Row]:
         mean = sum(pixels(batch).sum(dim=0) for batch in self.views.split(BATCH)) / torch.tensor(len(self.views))
-        return [
-            row.placed(attack="mean_image") for row in self.score(lambda batch: mean.expand(len(batch), -1, -1, -1))
-        ]
+        rows = self.score(lambda batch: mean.expand(len(batch), -1, -1, -1))
+        return [row.placed(attack="mean_image") for row in rows]
 
 
 def over_seeds(
@@ -105,18 +100,12 @@ def over_seeds(
 ) -> Findings:
     network = images.encoder() if images.encoder else load_pretrained(spec.network)
     network.module.to(device)
-    arithmetic = "bfloat16" if in_bfloat16(spec, device) else "float32"  # The network itself runs in float32.
-    checkpoints.insist(arithmetic=arithmetic)
-    data, found = DeviceImages.of(images.first(spec.train_images, spec.test_images), device), {}
-    for seed, part in progress.each(spec.seeds):
-        with seeded(device, seed, "layers"):  # A user's layer may draw random numbers.
-            found[seed] = one_seed(Frozen(spec, network, data, seed), checkpoints, part)
+    data = DeviceImages.of(images.first(spec.train_images, spec.test_images), device)
     example = pixels(data.x_test[:1]).contiguous()
-    details = {
-        "train_images": len(data.x_train),
-        "test_images": len(data.x_test),
-        "arithmetic": arithmetic,
-        "shapes": [list(as_grid(sent).shape[1:]) for sent in network.send(example, network.cuts)],
-    }
-    rows, first = [row.placed(seed=seed) for seed, each in found.items() for row in each.rows], found[spec.seed]
-    return Findings(stats.pool(rows) + rows, details, first.images, first.weights)
+    shapes = [Shape(*as_grid(sent).shape[1:]) for sent in network.send(example, network.cuts)]
+
+    def seeded_run(seed: int, part: Progress) -> Findings:
+        with seeded(device, seed, "layers"):  # A user's layer may draw random numbers.
+            return one_seed(Frozen(spec, network, data, seed), checkpoints, part)
+
+    return pool_seeds(seeded_run, spec, data, shapes, checkpoints, progress)

@@ -14,13 +14,13 @@ from ...data.photos import PHOTOS, bundled_photo, square, to_webp
 from ...engine.layers import CutNetwork
 from ...engine.tensors import generator
 from ...results import Findings, Row
-from ...results.schema import OWN_PICTURE
 from ..parts import CONTROL, PRETRAINED
 from ..spec import SplitSpec
 from .batches import pixels
 from .frozen import BATCH, Frozen, as_grid
-from .gallery import Pictures, draw_activations, to_bytes
+from .gallery import Pipeline, Show, asked_for, for_visitors
 from .photo_decoder import PhotoDecoder, fit_decoder, new_decoder, pack, unpack
+from .pretrained import load_pretrained
 
 MOSAIC = 168  # This side holds nine channels of 56 places, and keeps the stored pictures small.
 
@@ -41,14 +41,16 @@ class Link:
 
 
 def attack(frozen: Frozen, link: Link, examples: tuple[Tensor, Tensor], progress: Progress) -> Findings:
-    """If the decoder does no better than the mean image, a control shows whether it could have."""
+    """Train and score a decoder. If it does no better than the mean image, a control shows whether it could have."""
     spec, noisy = frozen.spec, partial(link.noisy, generator(frozen.seed, "noise", device=frozen.data.device))
     decoder = fit_decoder(*examples, noisy, spec, frozen.seed, progress)
     scores = frozen.score(lambda images: decoder(noisy(as_grid(frozen.send(images, link.cut)))))
     rows = [row.placed(attack="inversion", attacker=spec.best_decoder) for row in scores]
     if not scores[0].exceeds(frozen.score_mean_image()[0]):
         rows += _control(frozen, examples, progress.split(1, 0)[1])
-    images = _show(frozen.network, link, decoder, pictures_for(frozen), frozen.seed)
+    photos = {f"{name}-{spec.image_size}": square(bundled_photo(name, large=True), spec.image_size) for name in PHOTOS}
+    pipeline = _pipeline(frozen.network, link, decoder, frozen.seed)
+    images = pipeline.show(asked_for(frozen.data) | photos, frozen.data.device)
     return Findings(rows, {}, images, pack(decoder, f"{link.position}.") if spec.network in PRETRAINED else {})
 
 
@@ -65,28 +67,19 @@ def _control(frozen: Frozen, examples: tuple[Tensor, Tensor], progress: Progress
     return [row.placed(attack=CONTROL.name) for row in frozen.score(lambda images: decoder(planted(images)))]
 
 
-def pictures_for(frozen: Frozen) -> Pictures:
-    size, own = frozen.spec.image_size, enumerate(frozen.data.x_test[: frozen.data.shown].cpu().numpy())
-    asked = {f"{OWN_PICTURE}{index}-{size}": image for index, image in own}
-    return asked | {f"{name}-{size}": square(bundled_photo(name, large=True), size) for name in PHOTOS}
+def _pipeline(network: CutNetwork, link: Link, decoder: PhotoDecoder, seed: int) -> Pipeline:
+    def send(picture: Tensor, _name: str) -> Tensor:
+        (sent,) = network.send(picture, [network.cuts[link.cut - 1]])
+        return link.noisy(generator(seed, "gallery", device=picture.device), as_grid(sent))
+
+    return Pipeline(send, decoder, link.label, link.position, to_webp, MOSAIC)
 
 
-@torch.no_grad()
-def _show(network: CutNetwork, link: Link, decoder: PhotoDecoder, pictures: Pictures, seed: int) -> dict[str, bytes]:
-    device, images = decoder.centre.device, {}
-    for name, picture in pictures.items():
-        (sent,) = network.send(pixels(torch.tensor(picture[None], device=device)), [network.cuts[link.cut - 1]])
-        sent = link.noisy(generator(seed, "gallery", device=device), as_grid(sent))
-        images[f"original/{name}"] = to_webp(picture)
-        images[f"sent-{link.position}/{name}"] = draw_activations(sent, MOSAIC)
-        images[f"{link.label}-{link.position}/{name}"] = to_webp(to_bytes(decoder(sent).clamp(0, 1)))
-    return images
-
-
-def show_stored(
-    spec: SplitSpec, network: CutNetwork, link: Link, weights: dict[str, np.ndarray], pictures: Pictures
-) -> dict[str, bytes]:
-    """Send any pictures through the network and a result's stored decoder."""
-    (example,) = network.send(torch.zeros(1, 3, spec.image_size, spec.image_size), [network.cuts[link.cut - 1]])
-    decoder = unpack(new_decoder(as_grid(example), spec.image_size, spec.seed), weights, f"{link.position}.")
-    return _show(network, link, decoder, pictures, spec.seed)
+def open_links(spec: SplitSpec, weights: dict[str, np.ndarray], links: list[Link]) -> Show:
+    """Load the pretrained network and each link's stored decoder, for a visitor's photo."""
+    network, size, pipelines = load_pretrained(spec.network), spec.image_size, []
+    examples = network.send(torch.zeros(1, 3, size, size), network.cuts)
+    for link in links:
+        decoder = unpack(new_decoder(as_grid(examples[link.cut - 1]), size, spec.seed), weights, f"{link.position}.")
+        pipelines.append(_pipeline(network, link, decoder, spec.seed))
+    return for_visitors(pipelines, [size])

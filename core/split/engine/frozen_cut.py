@@ -17,10 +17,9 @@ from ..spec import SplitSpec
 from .batches import pixels
 from .costs import FLOAT
 from .frozen import BATCH, Frozen, as_grid, over_seeds
-from .frozen_attack import Link, attack, show_stored
-from .gallery import Pictures
-from .label_attacks import PLACES, guess_rows, read_labels, read_without_gradients
-from .pretrained import load_pretrained
+from .frozen_attack import Link, attack, open_links
+from .gallery import Show
+from .label_attacks import PLACES, every_attack
 from .probes import Evidence
 
 MOST_GRADIENTS = 100_000_000  # The label attacks keep at most this many numbers,
@@ -57,7 +56,7 @@ def _costs(frozen: Frozen, cut: int) -> list[Row]:
 
 
 def _label_leak(frozen: Frozen, cut: int) -> list[Row]:
-    """There are gradients to read only if the network has one output for each class of the images."""
+    """Attack the labels, if the network has one output for each class of the images and so sends gradients back."""
     data, spec = frozen.data, frozen.spec
     answer = frozen.network.answer(pixels(data.x_test[:1]).contiguous(), frozen.layer(cut), lambda sent: sent)
     if data.classes < 2 or answer.shape != (1, data.classes):
@@ -67,11 +66,7 @@ def _label_leak(frozen: Frozen, cut: int) -> list[Row]:
     chosen = torch.randperm(len(labels), generator=generator(frozen.seed, "probe split"))[:most].to(data.device)
     pairs = [_there_and_back(frozen, cut, images[batch], labels[batch]) for batch in chosen.split(BATCH)]
     activations, gradients = map(torch.cat, zip(*pairs, strict=True))
-    rows = [
-        *guess_rows(data),
-        *read_without_gradients(activations, labels[chosen], data.in_group, spec.labelled),
-        *read_labels(Evidence(gradients, None), labels[chosen], data.in_group, spec.chosen_probes, spec.labelled),
-    ]
+    rows = every_attack(spec, data, Evidence(gradients, None), activations, labels[chosen])
     return [row.placed(stage="finished") for row in rows]
 
 
@@ -85,10 +80,8 @@ def _there_and_back(frozen: Frozen, cut: int, images: Tensor, labels: Tensor) ->
     return adaptive_avg_pool2d(as_grid(sent.detach()), PLACES), as_grid(gradients)
 
 
-def show_pictures(spec: SplitSpec, weights: dict[str, np.ndarray], pictures: Pictures) -> dict[str, bytes]:
-    network = load_pretrained(spec.network)
-    each = (show_stored(spec, network, _link(spec, cut), weights, pictures) for cut in spec.cuts)
-    return {name: picture for shown in each for name, picture in shown.items()}
+def open_stored(spec: SplitSpec, weights: dict[str, np.ndarray]) -> Show:
+    return open_links(spec, weights, [_link(spec, cut) for cut in spec.cuts])
 
 
 compute = partial(over_seeds, _one_seed)

@@ -1,7 +1,4 @@
-"""This module computes the study `noise` on a frozen network.
-
-Sigma is in units of the activations' root mean square.
-"""
+"""This module computes the study `noise` on a frozen network. Sigma's unit is the activations' root mean square."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -17,12 +14,11 @@ from ...engine.tensors import generator
 from ...results import Findings, Row
 from ...results.checkpoints import Checkpoints
 from ..noise.spec import NoiseSpec
-from ..parts import NEIGHBOURS, PRETRAINED
+from ..parts import NEIGHBOURS
 from .batches import pixels
 from .frozen import BATCH, Frozen, over_seeds
-from .frozen_attack import Link, attack, show_stored
-from .gallery import Pictures
-from .pretrained import load_pretrained
+from .frozen_attack import Link, attack, open_links
+from .gallery import Show
 
 SAMPLE = 64  # The activations' size is measured on this many of the attacker's images.
 
@@ -45,7 +41,7 @@ def _one_seed(frozen: Frozen, checkpoints: Checkpoints, progress: Progress) -> F
         return Findings(rows, {}, found.images, found.weights)
 
     found = Findings([size, *frozen.score_mean_image()])
-    for sigma, part in progress.each(sorted({0.0, *spec.sigmas})):
+    for sigma, part in progress.each(spec.slider_sigmas):
         found += checkpoints.keep(f"{frozen.seed}-sigma{sigma:g}", one_sigma, sigma, part)
     weights = found.weights and found.weights | {"rms": np.array([size.value])}
     return Findings([row.placed(cut=spec.cut) for row in found.rows], {}, found.images, weights)
@@ -60,30 +56,26 @@ def _outputs(frozen: Frozen, images: Tensor, link: Link) -> Tensor:
 
 def _agreement(frozen: Frozen, cut: int) -> Callable[[Link], Row]:
     """Return the measure of usefulness: the share of top answers, or of nearest neighbours, that noise leaves alone."""
-    clean, network = Link(cut, 0, "", ""), PRETRAINED.get(frozen.spec.network)
-    if network and network.searches:
-        library = normalize(_outputs(frozen, frozen.data.x_train, clean)[:, 0])  # The class token is the embedding.
+    clean, searches = Link(cut, 0, "", ""), frozen.spec.searches
+    library = normalize(_outputs(frozen, frozen.data.x_train, clean)[:, 0]) if searches else None
 
-        def answers(link: Link) -> Tensor:
-            return (_outputs(frozen, frozen.data.x_test, link)[:, 0] @ library.T).topk(NEIGHBOURS).indices
-    else:
-
-        def answers(link: Link) -> Tensor:
-            return _outputs(frozen, frozen.data.x_test, link).flatten(1).topk(1).indices
+    def answers(link: Link) -> Tensor:
+        outputs = _outputs(frozen, frozen.data.x_test, link)
+        if library is None:
+            return outputs.flatten(1).topk(1).indices
+        return (outputs[:, 0] @ library.T).topk(NEIGHBOURS).indices  # The class token is the embedding.
 
     before = answers(clean)
 
     def measure(link: Link) -> Row:
         kept = (before[:, :, None] == answers(link)[:, None]).any(dim=2).float().mean(dim=1).cpu()
-        return stats.mean_share("agreement", kept) if before.shape[1] > 1 else stats.share("agreement", kept)
+        return stats.mean_share("agreement", kept) if searches else stats.share("agreement", kept)
 
     return measure
 
 
-def show_pictures(spec: NoiseSpec, weights: dict[str, np.ndarray], pictures: Pictures) -> dict[str, bytes]:
-    network, size = load_pretrained(spec.network), weights["rms"].item()
-    each = (show_stored(spec, network, _link(spec, sigma, size), weights, pictures) for sigma in {0, *spec.sigmas})
-    return {name: picture for shown in each for name, picture in shown.items()}
+def open_stored(spec: NoiseSpec, weights: dict[str, np.ndarray]) -> Show:
+    return open_links(spec, weights, [_link(spec, sigma, weights["rms"].item()) for sigma in spec.slider_sigmas])
 
 
 compute = partial(over_seeds, _one_seed)

@@ -1,7 +1,7 @@
 """This module makes the pictures that are shown beside the scores. A result's image is named `label/picture-size`."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,39 +9,36 @@ import torch
 from torch import Tensor, nn
 
 from ...data.images import CLASSES, SIZE
-from ...data.photos import PHOTOS, SIZES, bundled_photo, square, to_png
-from ...engine.tensors import generator
+from ...data.photos import PHOTOS, SIZES, bundled_photo, read_photo, square, to_png
 from ...results.schema import OWN_PICTURE
 from ..parts import DECODERS
+from ..schema import OWN_PHOTO
 from ..spec import SplitSpec
-from .batches import pixels
-from .defences import Defence
+from .batches import DeviceImages, pixels
 from .network import build_network, export_weights, import_weights, measure_shapes
 from .training import Training
 
 DIGITS_SHOWN = 7
-MOSAIC, TILE, GREYS = 256, 64, 16  # The activations' picture and each channel in it have at most these sides.
 LARGE_LAYER = 200_000  # No layer of width 16 has as many weights.
+MOSAIC, TILE, GREYS = 256, 64, 16  # The activations' picture and each channel in it have at most these sides.
 Pictures = dict[str, np.ndarray]  # Each is named `picture-size`.
+Show = Callable[[bytes], dict[str, bytes]]
+
+
+def asked_for(data: DeviceImages) -> Pictures:
+    """Return those of a user's test images that they asked to see."""
+    images = data.x_test[: data.shown].cpu().numpy()
+    return {f"{OWN_PICTURE}{index}-{len(image)}": image for index, image in enumerate(images)}
 
 
 def pictures_for(training: Training) -> Pictures:
-    """CIFAR-10's pictures may not be passed on, so a network trained on them is shown the bundled photos.
-
-    So is one trained on a user's images, with some of those if they asked for that.
-    """
+    """Return some digits, or else the bundled photos, since CIFAR-10's pictures and a user's may not be passed on."""
     if training.spec.dataset == "digits":
         digits, first = np.unique(training.data.y_test.cpu().numpy(), return_index=True)
         images = training.data.x_test.cpu().numpy()[first]
         return {f"digit_{digit}-{SIZE}": image for digit, image in zip(digits[:DIGITS_SHOWN], images, strict=False)}
-    own = enumerate(training.data.x_test[: training.data.shown].cpu().numpy())
-    asked = {f"{OWN_PICTURE}{index}-{SIZE}": image for index, image in own}
-    return asked | {f"{name}-{size}": square(bundled_photo(name), size) for name in PHOTOS for size in SIZES}
-
-
-def to_bytes(image: Tensor) -> np.ndarray:
-    """Convert one image (1, 3, height, width) whose pixels lie in [0, 1]."""
-    return (image[0].permute(1, 2, 0) * 255).round().byte().cpu().numpy()
+    photos = {f"{name}-{size}": square(bundled_photo(name), size) for name in PHOTOS for size in SIZES}
+    return asked_for(training.data) | photos
 
 
 def draw_activations(sent: Tensor, most: int = MOSAIC) -> bytes:
@@ -59,29 +56,39 @@ def draw_activations(sent: Tensor, most: int = MOSAIC) -> bytes:
     return to_png(levels * (255 // (GREYS - 1)))
 
 
-def originals(pictures: Pictures) -> dict[str, bytes]:
-    return {f"original/{name}": to_png(picture) for name, picture in pictures.items()}
-
-
 @dataclass(frozen=True)
 class Pipeline:
     """A picture goes through the client's half and its defence, and then through a decoder."""
 
-    client: nn.Module
-    defence: Defence
+    send: Callable[[Tensor, str], Tensor]  # It gets a picture and its name.
     decoder: nn.Module
-    seed: int
+    label: str
+    position: str
+    encode: Callable[[np.ndarray], bytes] = to_png
+    mosaic: int = MOSAIC
 
     @torch.no_grad()
-    def show(self, pictures: Pictures, label: str, position: str) -> dict[str, bytes]:
-        """Return each picture as it is sent, under `sent-POSITION`, and as it is rebuilt, under `LABEL-POSITION`."""
-        device, images = next(self.client.parameters()).device, {}
+    def show(self, pictures: Pictures, device: torch.device | None = None) -> dict[str, bytes]:
+        """Return each picture as it is, as it is sent, and as it is rebuilt."""
+        images = {}
         for name, picture in pictures.items():
-            activations = self.client(pixels(torch.tensor(picture[None], device=device)))
-            sent = self.defence.send(activations, generator(self.seed, "gallery", name, device=device))
-            images[f"sent-{position}/{name}"] = draw_activations(sent)
-            images[f"{label}-{position}/{name}"] = to_png(to_bytes(self.decoder(sent).clamp(0, 1)))
+            sent = self.send(pixels(torch.tensor(picture[None], device=device)), name)
+            rebuilt = (self.decoder(sent)[0].clamp(0, 1).permute(1, 2, 0) * 255).round().byte()
+            images[f"original/{name}"] = self.encode(picture)
+            images[f"sent-{self.position}/{name}"] = draw_activations(sent, self.mosaic)
+            images[f"{self.label}-{self.position}/{name}"] = self.encode(rebuilt.cpu().numpy())
         return images
+
+
+def for_visitors(pipelines: Sequence[Pipeline], sizes: Sequence[int] = SIZES) -> Show:
+    """Return the function that sends the photo in a visitor's file through every pipeline, at each size."""
+
+    def show(content: bytes) -> dict[str, bytes]:
+        photo = read_photo(content)
+        pictures = {f"{OWN_PHOTO}-{size}": square(photo, size) for size in sizes}
+        return {name: image for pipeline in pipelines for name, image in pipeline.show(pictures).items()}
+
+    return show
 
 
 def compact_weights(modules: Mapping[str, nn.Module]) -> dict[str, np.ndarray]:
@@ -90,14 +97,12 @@ def compact_weights(modules: Mapping[str, nn.Module]) -> dict[str, np.ndarray]:
     return {name: array.astype(np.float16) if array.size > LARGE_LAYER else array for name, array in weights.items()}
 
 
-def stored_pipeline(
-    spec: SplitSpec, weights: dict[str, np.ndarray], cut: int, defence: Defence, prefixes: tuple[str, str]
-) -> Pipeline:
-    """Rebuild a pipeline from a result's weights, under the prefixes of its encoder and its decoder."""
+def stored_halves(
+    spec: SplitSpec, weights: dict[str, np.ndarray], cut: int, prefixes: tuple[str, str]
+) -> tuple[nn.Module, nn.Module]:
+    """Rebuild the client's half and the decoder from a result's weights, under those prefixes."""
     network = build_network(spec, CLASSES)
     shape = measure_shapes(network)[cut]
-    modules = network[:cut], DECODERS[spec.best_decoder].function(shape.channels, shape.scale)
-    client, decoder = (
-        import_weights(each, weights, prefix).eval() for each, prefix in zip(modules, prefixes, strict=True)
-    )
-    return Pipeline(client, defence, decoder, spec.seed)
+    decoder = DECODERS[spec.best_decoder].function(shape.channels, shape.scale)
+    client = import_weights(network[:cut], weights, prefixes[0])
+    return client.eval(), import_weights(decoder, weights, prefixes[1]).eval()

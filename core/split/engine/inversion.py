@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -20,12 +21,13 @@ from .quality import psnr, ssim
 from .training import Training, step_size
 
 SOLVE_IMAGES = 25  # for each unit of the network's width, to fit a strong decoder's linear filter
+MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 Decoders = dict[int, Decoder]  # by cut
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """This class is a client's half, frozen, behind its defence."""
+    """An encoder is a client's half as the attacker holds it, behind its defence."""
 
     training: Training
     network: nn.Sequential
@@ -57,13 +59,11 @@ class Encoder:
 def fit_decoders(
     encoder: Encoder, attacker: str, cuts: tuple[int, ...], checkpoints: Checkpoints, progress: Progress
 ) -> Decoders:
-    """Train one decoder a cut, side by side and on fresh draws of the defence's noise, from the last epoch that was
-    kept.
-    """
+    """Train one decoder a cut, side by side and on fresh draws of the noise, from the last epoch that was kept."""
     training, spec = encoder.training, encoder.training.spec
     name = f"decoders-{training.name}-{encoder.name}-{attacker}"
     images, _ = encoder.images()
-    decoders = new_decoders(encoder, attacker, cuts)
+    decoders = _new_decoders(encoder, attacker, cuts)
     together = nn.ModuleList(decoders.values())
     kept = checkpoints.load(name)
     if kept is None:
@@ -78,18 +78,17 @@ def fit_decoders(
         for epoch in range(kept.details["epochs"], spec.decoder_epochs):
             for done in _train_epoch(encoder, decoders, optimiser, images, epoch):
                 progress.reach(done)
-            weights = export_weights(together) | _export_moments(optimiser).weights
+            weights = export_weights(together) | _export_moments(optimiser)
             checkpoints.save(name, Findings(details={"epochs": epoch + 1}, weights=weights))
     together.eval()
     return decoders
 
 
-def new_decoders(encoder: Encoder, attacker: str, cuts: tuple[int, ...]) -> Decoders:
+def _new_decoders(encoder: Encoder, attacker: str, cuts: tuple[int, ...]) -> Decoders:
     shapes, training = measure_shapes(encoder.network), encoder.training
+    device, seed = training.data.device, training.seed
     builders = {cut: partial(DECODERS[attacker].function, shapes[cut].channels, shapes[cut].scale) for cut in cuts}
-    return {
-        cut: initialise(build, training.data.device, training.seed, "decoder", cut) for cut, build in builders.items()
-    }
+    return {cut: initialise(build, device, seed, "decoder", cut) for cut, build in builders.items()}
 
 
 def _solve(encoder: Encoder, decoders: Decoders, images: Tensor, progress: Progress) -> None:
@@ -118,20 +117,16 @@ def _train_epoch(
         yield done
 
 
-def _export_moments(optimiser: torch.optim.Adam) -> Findings:
+def _export_moments(optimiser: torch.optim.Adam) -> dict[str, np.ndarray]:
     state = optimiser.state_dict()["state"]
-    return Findings(
-        weights={f"adam.{index}.{name}": value.cpu().numpy() for index in state for name, value in state[index].items()}
-    )
+    return {f"adam.{index}.{name}": value.cpu().numpy() for index in state for name, value in state[index].items()}
 
 
 def _import_moments(optimiser: torch.optim.Adam, kept: Findings) -> None:
     # Fused Adam walks memory in order, so a moment must be laid out as its parameter is.
     parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
     for index, parameter in enumerate(parameters):
-        step, *moments = (
-            torch.tensor(kept.weights[f"adam.{index}.{name}"]) for name in ("step", "exp_avg", "exp_avg_sq")
-        )
+        step, *moments = (torch.tensor(kept.weights[f"adam.{index}.{name}"]) for name in MOMENTS)
         first, second = (torch.empty_like(parameter).copy_(moment) for moment in moments)
         optimiser.state[parameter] = {"step": step.to(parameter.device), "exp_avg": first, "exp_avg_sq": second}
 
@@ -153,7 +148,5 @@ def score_mean_image(data: DeviceImages) -> list[Row]:
     """Measure the attacker who sees nothing, and answers every image with the mean training image."""
     mean = torch.stack([pixels(batch).sum(dim=0) for batch in data.x_train.split(1000)]).sum(dim=0) / len(data.x_train)
     images = pixels(data.x_test)
-    return [
-        stats.mean(metric.__name__, metric(images, mean.expand_as(images)).cpu()).placed(attack="mean_image")
-        for metric in (psnr, ssim)
-    ]
+    scores = {metric.__name__: metric(images, mean.expand_as(images)) for metric in (psnr, ssim)}
+    return [stats.mean(metric, each.cpu()).placed(attack="mean_image") for metric, each in scores.items()]

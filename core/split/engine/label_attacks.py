@@ -14,14 +14,25 @@ from ...base import stats
 from ...base.progress import Progress
 from ...engine.tensors import image_layout
 from ...results import Findings, Row
-from ..parts import GROUP_ATTACKS, NO_GRADIENT, PROBES
-from ..spec import PROBE_SHARE
+from ...results.checkpoints import Checkpoints
+from ..parts import GROUP_ATTACKS, NO_GRADIENT, PROBES, STAGES
+from ..spec import PROBE_SHARE, SplitSpec
 from .batches import DeviceImages, inference_batch
 from .gradients import collect
 from .probes import TINY, Evidence, Scores, without_gradients
 from .training import Trained, Training
 
 PLACES = 4  # The activations are pooled to this side. In a trial, 2 and 8 read fewer labels.
+
+
+def label_rows(
+    training: Training, trained: Trained, cuts: tuple[int, ...], checkpoints: Checkpoints, progress: Progress
+) -> list[Row]:
+    rows = []
+    for stage, part in progress.each(list(STAGES)):
+        name = f"labels-{training.name}-{stage}"
+        rows += checkpoints.keep(name, attack_labels, training, trained, stage, cuts, part).rows
+    return rows
 
 
 def attack_labels(
@@ -31,17 +42,20 @@ def attack_labels(
     gradients = collect(training, trained, stage, cuts, collecting)
     order = torch.randperm(len(gradients.labels), generator=training.random("probe split"), device=training.data.device)
     spec, labels, rows = training.spec, gradients.labels[order], []
-    in_group = training.data.in_group
     for cut, _ in attacking.each(cuts):
         activations = own_activations(trained.network[:cut], gradients.images)[order]
         evidence = Evidence(gradients.at.pop(cut)[order], activations if spec.probes_use_activations else None)
-        found = [
-            *guess_rows(training.data),
-            *read_without_gradients(activations, labels, in_group, spec.labelled),
-            *read_labels(evidence, labels, in_group, spec.chosen_probes, spec.labelled),
-        ]
+        found = every_attack(spec, training.data, evidence, activations, labels)
         rows += [row.placed(cut=cut, stage=stage) for row in found]
     return Findings(rows)
+
+
+def every_attack(spec: SplitSpec, data: DeviceImages, evidence: Evidence, own: Tensor, labels: Tensor) -> list[Row]:
+    return [
+        *guess_rows(data),
+        *read_without_gradients(own, labels, data.in_group, spec.labelled),
+        *read_labels(evidence, labels, data.in_group, spec.chosen_probes, spec.labelled),
+    ]
 
 
 @torch.no_grad()

@@ -1,5 +1,4 @@
-"""This module holds Marvell (Li et al., ICLR 2022): the noise of a given power that makes two groups' gradients most
-alike.
+"""This module holds Marvell (Li et al., ICLR 2022), the noise of a given power that best hides a gradient's group.
 
 It runs in every training step, so all of it stays on the device, and nothing waits for a number to come back.
 """
@@ -67,10 +66,7 @@ def solve(shares: Tensor, variances: Tensor, dimensions: int, power: float) -> T
 
 
 def marvell_noise(gradients: Tensor, in_group: Tensor, strength: float, random: torch.Generator) -> Tensor:
-    """Return noise for a batch of flat gradients.
-
-    A batch that holds one group only has no gap to hide, and gets none.
-    """
+    """Return noise for a batch of flat gradients. A batch of one group has no gap to hide, and gets none."""
     (count, dimensions), groups = gradients.shape, in_group.long()
     members = torch.stack([~in_group, in_group]).to(gradients)  # (2, count)
     sizes = members.sum(dim=1)

@@ -74,9 +74,8 @@ class PhotoDecoder(nn.Module):
         standard = (self._tamed(activations) - self.centre) * self.gain
         standard = standard.contiguous(memory_format=image_layout(standard.device))
         images = 0.5 + 0.25 * self.layers(standard).float()
-        return (
-            images if images.shape[-2:] == (self.size, self.size) else interpolate(images, self.size, mode="bilinear")
-        )
+        fits = images.shape[-2:] == (self.size, self.size)
+        return images if fits else interpolate(images, self.size, mode="bilinear")
 
     def _tamed(self, activations: Tensor) -> Tensor:
         """After a ReLU, a few activations are far larger than the rest. The square root evens them out."""

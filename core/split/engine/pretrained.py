@@ -25,7 +25,7 @@ WRONG_SIZE = "set 'image_size' to the side that it takes, and 'pixels' to grey i
 
 
 def resnet18(weights: Path) -> nn.Module:
-    """timm's ResNet-18 is torchvision's, layer for layer."""
+    """Load timm's weights into torchvision's ResNet-18, which is the same layer for layer."""
     from torchvision.models import resnet18
 
     return _with_weights(resnet18(), weights)
@@ -39,11 +39,16 @@ def dinov2(weights: Path) -> nn.Module:
     return Dinov2Model.from_pretrained(weights.parent)
 
 
-def _with_weights(module: nn.Module, weights: Path) -> nn.Module:
+def _read(weights: Path) -> dict[str, Tensor]:
     try:
-        module.load_state_dict(plain_weights(safetensors.torch.load_file(weights), module))
+        return safetensors.torch.load_file(weights)
     except (OSError, safetensors.SafetensorError) as error:
         raise LeaklabError(f"{weights.name} cannot be read as safetensors ({cause(error)}).") from error
+
+
+def _with_weights(module: nn.Module, weights: Path) -> nn.Module:
+    try:
+        module.load_state_dict(plain_weights(_read(weights), module))
     except RuntimeError as error:
         difference = cause(RuntimeError(str(error).partition("\n")[2]))[:120]
         raise LeaklabError(f"{weights.name} holds the weights of another network ({difference}).") from error
@@ -94,13 +99,9 @@ def load_named(name: str, weights: Path) -> nn.Module:
 
 def _outputs(weights: Path) -> int:
     """Return the number of classes of the saved classifier, since a network that was fine-tuned has its own."""
-    try:
-        with safetensors.safe_open(weights, "pt") as file:
-            shapes = {plain_name(name): file.get_slice(name).get_shape() for name in file.keys()}  # noqa: SIM118
-    except (OSError, safetensors.SafetensorError) as error:
-        raise LeaklabError(f"{weights.name} cannot be read as safetensors ({cause(error)}).") from error
-    head = [name for name in shapes if name.startswith(("fc.", "head", "classifier"))]
-    return int(shapes[max(head)][0]) if head else 0
+    saved = {plain_name(name): tensor for name, tensor in _read(weights).items()}
+    head = [name for name in saved if name.startswith(("fc.", "head", "classifier"))]
+    return len(saved[max(head)]) if head else 0
 
 
 def cut_own(module: object, cuts: Sequence[str], spec: SplitSpec, examples: np.ndarray) -> CutNetwork:

@@ -1,58 +1,52 @@
-"""This module holds what the two split-learning studies have in common."""
+"""This module runs a study once for each seed, and pools what the runs found."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import torch
 
 from ...base import stats
 from ...base.progress import Progress
 from ...data.images import ImageSet
-from ...results import Findings, Row
+from ...results import Findings
 from ...results.checkpoints import Checkpoints
-from ..parts import STAGES
+from ..schema import Details
 from ..spec import SplitSpec
 from .batches import DeviceImages
-from .label_attacks import attack_labels
-from .network import measure_shapes
-from .training import Trained, Training
+from .network import Shape, in_bfloat16, measure_shapes
+from .training import Training
 
-S = TypeVar("S", bound=SplitSpec)
+
+def pool_seeds(
+    one_seed: Callable[[int, Progress], Findings],
+    spec: SplitSpec,
+    data: DeviceImages,
+    shapes: Sequence[Shape],
+    checkpoints: Checkpoints,
+    progress: Progress,
+) -> Findings:
+    """Return every seed's rows and the pooled ones, with the first seed's details, pictures and weights."""
+    arithmetic = "bfloat16" if in_bfloat16(spec, data.device) else "float32"  # A frozen network runs in float32.
+    checkpoints.insist(arithmetic=arithmetic)
+    details = Details(
+        train_images=len(data.y_train), test_images=len(data.y_test), arithmetic=arithmetic, shapes=list(shapes)
+    )
+    found = {seed: one_seed(seed, part) for seed, part in progress.each(spec.seeds)}
+    rows, first = [row.placed(seed=seed) for seed, each in found.items() for row in each.rows], found[spec.seed]
+    return replace(first, rows=stats.pool(rows) + rows, details=details.model_dump(mode="json") | first.details)
 
 
 def over_seeds(
-    one_seed: Callable[[S, DeviceImages, int, Checkpoints, Progress], Findings],
-    spec: S,
+    one_seed: Callable[..., Findings],
+    spec: SplitSpec,
     images: ImageSet,
     device: torch.device,
     checkpoints: Checkpoints,
     progress: Progress,
 ) -> Findings:
-    """Return every seed's rows and the pooled ones, with the first seed's pictures and weights."""
+    """Run a study on a network that it trains."""
     spare = images.beyond(spec.train_images, spec.test_images, spec.decoder_images)
     data = DeviceImages.of(images.first(spec.train_images, spec.test_images), device, spare)
-    training = Training(spec, data, spec.seed, "sl")
-    arithmetic = "bfloat16" if training.in_bfloat16 else "float32"
-    checkpoints.insist(arithmetic=arithmetic)
-    details = {
-        "train_images": len(data.y_train),
-        "test_images": len(data.y_test),
-        "arithmetic": arithmetic,
-        "shapes": [list(shape) for shape in measure_shapes(training.new_network()).values()],
-    }
-    found = {seed: one_seed(spec, data, seed, checkpoints, part) for seed, part in progress.each(spec.seeds)}
-    rows = [row.placed(seed=seed) for seed, findings in found.items() for row in findings.rows]
-    first = found[spec.seed]
-    return Findings(stats.pool(rows) + rows, details | first.details, first.images, first.weights)
-
-
-def label_rows(
-    training: Training, trained: Trained, cuts: tuple[int, ...], checkpoints: Checkpoints, progress: Progress
-) -> list[Row]:
-    return [
-        row
-        for stage, part in progress.each(list(STAGES))
-        for row in checkpoints.keep(
-            f"labels-{training.name}-{stage}", attack_labels, training, trained, stage, cuts, part
-        ).rows
-    ]
+    shapes = list(measure_shapes(Training(spec, data, spec.seed, "sl").new_network()).values())
+    return pool_seeds(partial(one_seed, spec, data, checkpoints), spec, data, shapes, checkpoints, progress)

@@ -8,7 +8,7 @@ equal to FedAvg, and one undefended training good for all four cuts. Only the me
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -44,12 +44,8 @@ class Training:
     def name(self) -> str:
         return f"{self.seed}-{self.method}-cut{self.cut}-{self.defence.name}-{self.defence.strength}"
 
-    @cached_property
-    def in_bfloat16(self) -> bool:
-        return in_bfloat16(self.spec, self.data.device)
-
     def mixed_precision(self) -> torch.autocast:
-        return torch.autocast(self.data.device.type, torch.bfloat16, enabled=self.in_bfloat16)
+        return torch.autocast(self.data.device.type, torch.bfloat16, enabled=in_bfloat16(self.spec, self.data.device))
 
     def random(self, *labels: object) -> torch.Generator:
         return generator(self.seed, *labels, device=self.data.device)
@@ -145,10 +141,6 @@ def _assign(targets: list[Tensor], sources: list[Tensor]) -> None:
         target.copy_(source)
 
 
-def measure_accuracy(training: Training, network: nn.Sequential) -> Row:
-    return stats.share("accuracy", (classify(training, network) == training.data.y_test).cpu())
-
-
 @torch.no_grad()
 def classify(training: Training, network: nn.Sequential) -> Tensor:
     """Return the network's answer for each test image, with the defence still on."""
@@ -177,7 +169,8 @@ def train(training: Training, checkpoints: Checkpoints, progress: Progress) -> T
             seen += len(labels)
             part.reach(seen / len(training.data.y_train))
         weights = export_weights(network) | (export_weights(network, "midway.") if round_ + 1 == rounds // 2 else {})
-        kept += Findings([measure_accuracy(training, network).placed(round=round_ + 1)], weights=weights)
+        accuracy = stats.share("accuracy", (classify(training, network) == training.data.y_test).cpu())
+        kept += Findings([accuracy.placed(round=round_ + 1)], weights=weights)
         checkpoints.save(name, kept)
     midway = import_weights(training.new_network(), kept.weights, "midway.")
     return Trained(network.eval(), midway, [*kept.rows, kept.rows[-1].placed(round=None)])

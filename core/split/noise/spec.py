@@ -7,12 +7,11 @@ from pydantic import Field, model_validator
 from ...base.spec import Several, setting
 from ...results import Result
 from ..parts import DEFENCES
-from ..spec import FROZEN, FROZEN_QUICK, QUICK, STANDARD, Cut, SplitSpec
+from ..spec import QUICK, STANDARD, Cut, SplitSpec
 
 SIGMAS = (0, 0.1, 0.25, 0.5, 1, 2, 4, 8)
 OTHER_DEFENCES = ("clipped_noise", "nopeek", "gradient_noise", "max_norm", "marvell")
 ONLY_NOISE = dict.fromkeys(OTHER_DEFENCES, ())
-FROZEN_SIGMAS = (0, 0.25, 0.5, 1, 2, 4)
 Strength = Annotated[float, Field(ge=0, le=1e6)]
 
 
@@ -36,17 +35,6 @@ class NoiseSpec(SplitSpec):
         "quick": QUICK | {"rounds": 2, "attackers": ("strong",), "labelled": (280,)} | ONLY_NOISE,
         "standard": STANDARD | {"rounds": 3, "decoder_epochs": 2},
         "paper": {},
-    }
-    frozen_presets: ClassVar[dict[str, dict[str, Any]]] = {
-        "quick": FROZEN_QUICK | ONLY_NOISE | {"sigmas": (0, 0.25, 1, 4)},
-        "standard": FROZEN | ONLY_NOISE | {"sigmas": FROZEN_SIGMAS, "decoder_epochs": 2},
-        "paper": FROZEN | ONLY_NOISE | {"sigmas": FROZEN_SIGMAS},
-    }
-    for_training: ClassVar[frozenset[str]] = SplitSpec.for_training | {
-        *OTHER_DEFENCES,
-        "probes",
-        "gradients",
-        "labelled",
     }
 
     cut: Cut = setting(2, "Where the network is cut.", "paper")
@@ -80,6 +68,10 @@ class NoiseSpec(SplitSpec):
         if len(self.layers) > 1:
             raise ValueError("'layers' must name one cut, since the study noise adds its noise at one")
         return self
+
+    @property
+    def slider_sigmas(self) -> list[float]:
+        return sorted({0.0, *self.sigmas})
 
     def defences(self) -> list[tuple[str, float]]:
         """List every defence and strength that needs a training of its own. Strength 0 is the undefended run."""

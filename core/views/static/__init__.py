@@ -16,7 +16,7 @@ def scripts() -> str:
 
 def styles() -> str:
     """Return every shared style sheet, with those that the studies keep beside their pictures."""
-    of_studies = sorted(Path(__file__).parents[2].glob("*/picture.css"))
+    of_studies = sorted(Path(__file__).parents[2].glob("**/picture.css"))
     return "\n".join(
         [_joined("style.css", "explorer.css", "story.css"), *(file.read_text(encoding="utf-8") for file in of_studies)]
     )

@@ -1,7 +1,4 @@
-"""This module computes the study `noise`.
-
-It trains behind each defence, and lets an attacker who knows it start afresh.
-"""
+"""This module computes the study `noise`. It trains behind each defence, which an attacker then knows."""
 
 import math
 from dataclasses import replace
@@ -9,36 +6,35 @@ from functools import partial
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from ...base import stats
 from ...base.privacy import gaussian_epsilon
 from ...base.progress import Progress
+from ...engine.tensors import generator
 from ...results import Findings, Row
 from ...results.checkpoints import Checkpoints
 from ..noise.spec import NoiseSpec
 from ..parts import DEFENCES, IMAGE_DEFENCES, OTHER_IMAGES
-from . import gallery
 from .batches import DeviceImages, inference_batch, pixels
 from .defences import Defence
+from .gallery import Pipeline, Show, compact_weights, for_visitors, pictures_for, stored_halves
 from .inversion import Encoder, fit_decoders, score_decoders, score_mean_image
-from .seeds import label_rows, over_seeds
+from .label_attacks import label_rows
+from .seeds import over_seeds
 from .training import Trained, Training, classify, train
 
 
-def _one_seed(spec: NoiseSpec, data: DeviceImages, seed: int, checkpoints: Checkpoints, progress: Progress) -> Findings:
-    pictures = gallery.pictures_for(Training(spec, data, seed, "sl"))
-    answers: dict[str, list[int]] = {}
-    findings = Findings(score_mean_image(data), images=gallery.originals(pictures))
+def _one_seed(spec: NoiseSpec, data: DeviceImages, checkpoints: Checkpoints, seed: int, progress: Progress) -> Findings:
+    found = Findings(score_mean_image(data))
     for defence, part in progress.each([Defence(), *(Defence(*setting) for setting in spec.defences())]):
-        found = _one_defence(Training(spec, data, seed, "sl", spec.cut, defence), checkpoints, part)
-        findings, answers = findings + found, answers | found.details
-    rows, details = [row.placed(cut=spec.cut) for row in findings.rows], {"labels": data.y_test.tolist()}
-    return Findings(rows, details | {"answers": answers}, findings.images, findings.weights)
+        found += _one_defence(Training(spec, data, seed, "sl", spec.cut, defence), checkpoints, part)
+    details = {"labels": data.y_test.tolist(), "answers": found.details}
+    return replace(found, rows=[row.placed(cut=spec.cut) for row in found.rows], details=details)
 
 
 def _one_defence(training: Training, checkpoints: Checkpoints, progress: Progress) -> Findings:
-    """An image defence meets the image attack, a label defence the label attacks, and no defence both."""
+    """Train behind a defence, and attack what it guards: the images or the labels, and with no defence both."""
     name, strength = training.defence.name, training.defence.strength
     title = f"{name} at {strength:g}" if name else "no defence"
     learning, inverting, reading = progress.split(4, 2, 1)
@@ -56,7 +52,7 @@ def _one_defence(training: Training, checkpoints: Checkpoints, progress: Progres
 
 
 def _invert(training: Training, trained: Trained, checkpoints: Checkpoints, progress: Progress) -> Findings:
-    """The slider's positions also get pictures, weights, sample answers, and the attacker who has other images."""
+    """Attack the images. The slider's positions also get the attacker who has only other images."""
     spec, encoder = training.spec, Encoder(training, trained.network)
     on_slider, attacks = training.defence.name in (None, "noise"), [(encoder, name) for name in spec.chosen_decoders]
     if on_slider:
@@ -73,25 +69,28 @@ def _invert(training: Training, trained: Trained, checkpoints: Checkpoints, prog
 
 def _to_show(training: Training, trained: Trained, decoder: nn.Module, on_slider: bool) -> Findings:
     defence, client = training.defence, trained.network[: training.cut]
-    pipeline, strength = gallery.Pipeline(client, defence, decoder, training.seed), f"{defence.strength:g}"
-    images = pipeline.show(gallery.pictures_for(training), defence.name or "noise", strength)
+    images = _pipeline(client, decoder, defence, training.seed).show(pictures_for(training), training.data.device)
     if not on_slider:
         return Findings(images={name: png for name, png in images.items() if not name.startswith("sent-")})
-    weights = gallery.compact_weights(dict(zip(_prefixes(defence.strength), (client, decoder), strict=True)))
-    return Findings([], {strength: classify(training, trained.network).tolist()}, images, weights)
+    weights = compact_weights(dict(zip(_prefixes(defence.strength), (client, decoder), strict=True)))
+    return Findings([], {f"{defence.strength:g}": classify(training, trained.network).tolist()}, images, weights)
 
 
 def _prefixes(sigma: float) -> tuple[str, str]:
     return f"noise-{sigma:g}.encoder.", f"noise-{sigma:g}.decoder."
 
 
-def show_pictures(spec: NoiseSpec, weights: dict[str, np.ndarray], pictures: gallery.Pictures) -> dict[str, bytes]:
-    """Send any pictures through a result's stored networks, at every sigma."""
-    images = gallery.originals(pictures)
-    for sigma in {0, *spec.sigmas}:
-        pipeline = gallery.stored_pipeline(spec, weights, spec.cut, Defence("noise", sigma), _prefixes(sigma))
-        images |= pipeline.show(pictures, "noise", f"{sigma:g}")
-    return images
+def _pipeline(client: nn.Module, decoder: nn.Module, defence: Defence, seed: int) -> Pipeline:
+    def send(picture: Tensor, name: str) -> Tensor:
+        return defence.send(client(picture), generator(seed, "gallery", name, device=picture.device))
+
+    return Pipeline(send, decoder, defence.name or "noise", f"{defence.strength:g}")
+
+
+def open_stored(spec: NoiseSpec, weights: dict[str, np.ndarray]) -> Show:
+    """Rebuild a result's stored networks, for a visitor's photo at every sigma."""
+    halves = {sigma: stored_halves(spec, weights, spec.cut, _prefixes(sigma)) for sigma in spec.slider_sigmas}
+    return for_visitors([_pipeline(*halves[each], Defence("noise", each), spec.seed) for each in halves])
 
 
 @torch.no_grad()

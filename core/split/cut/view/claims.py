@@ -1,15 +1,14 @@
-"""This module judges the paper's claims about the cut, judged by one result."""
+"""This module judges the paper's claims about the cut by one result."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from ...results import Result, Row
-from ...results.collection import ResultCollection
-from ...views.claims import Claim, Figures, by_line, compare, figures, judge, published, shown_in
-from ...views.words import value
-from ..text import label_baseline, labelled_counts
-from .spec import CutSpec, spec_of
-from .text import inversion, probe
+from ....results import Result, Row
+from ....results.collection import ResultCollection
+from ....views.claims import Claim, Figures, by_line, compare, figures, judge, published, shown_in
+from ....views.words import value
+from ...spec import spec_of
+from ...view.scores import by_cut, label_baseline, labelled_counts, probe_by_cut
 
 SAME_IMAGE = 0.98  # From this SSIM up, we take a reconstruction for its original.
 
@@ -20,10 +19,9 @@ def claims(results: ResultCollection) -> list[Claim]:
 
 
 def claims_of(result: Result, results: ResultCollection) -> list[Claim]:
-    """Judge them by the paper's own attacks, if the run has them. The other results may hold the authors' optimiser."""
-    spec, most = spec_of(result), labelled_counts(result)[-1]
-    attacker = "published" if "published" in spec.chosen_decoders else spec.best_decoder
-    images, labels = inversion(result, attacker), probe(result, attacker, most)
+    """Judge the claims by one result. Another result at hand may hold the authors' optimiser."""
+    attacker, most = spec_of(result).papers_decoder, labelled_counts(result)[-1]
+    images, labels = by_cut(result, attacker), probe_by_cut(result, attacker, most)
     opposite = judge(
         "A deeper cut hides photos and gives away labels, so no cut is simply more private.",
         _falls(images) and _rises(labels),
@@ -32,7 +30,7 @@ def claims_of(result: Result, results: ResultCollection) -> list[Claim]:
         "",
     ).showing(_by_cut({"PSNR": images, "Labels read": labels}))
     return [
-        *shown_in("Image leak", _image_claims(result, spec, attacker), result, attacker=attacker),
+        *shown_in("Image leak", _image_claims(result, attacker), result, attacker=attacker),
         *shown_in("Label leak", [*_label_claims(result, attacker), opposite], result, attacker=attacker, labelled=most),
         *shown_in("Training methods", _training(result, results), result),
     ]
@@ -51,9 +49,10 @@ def _rises(rows: list[Row]) -> bool:
     return rows[-1].exceeds(rows[0])
 
 
-def _image_claims(result: Result, spec: CutSpec, attacker: str) -> list[Claim]:
-    psnr, ssim, theirs = inversion(result, attacker), inversion(result, attacker, "ssim"), published("split")["cut"]
-    best = inversion(result, spec.best_decoder, "ssim")[0]
+def _image_claims(result: Result, attacker: str) -> list[Claim]:
+    psnr, ssim, theirs = by_cut(result, attacker), by_cut(result, attacker, "ssim"), published("split")["cut"]
+    spec = spec_of(result)
+    best = by_cut(result, spec.best_decoder, "ssim")[0]
     judged = [
         judge("Rebuilt photos get steadily worse as the cut deepens.", _falls(psnr), f"PSNR by cut: {figures(psnr)}."),
         compare("Their score for exact pixels falls from 41.8 to 24.3.", spec, psnr, theirs["psnr"]),
@@ -72,7 +71,7 @@ def _image_claims(result: Result, spec: CutSpec, attacker: str) -> list[Claim]:
 
 def _label_claims(result: Result, attacker: str) -> list[Claim]:
     theirs, most = published("split")["cut"], labelled_counts(result)[-1]
-    labels = probe(result, attacker, most)
+    labels = probe_by_cut(result, attacker, most)
     baselines = [label_baseline(result, most, cut=row["cut"]) for row in labels]
     norm = result.series("cut", "label_auc", attack="norm", stage="finished")
     other_model = "The paper attacks a separately trained and more accurate network here."
@@ -116,7 +115,7 @@ def _training(result: Result, results: ResultCollection) -> list[Claim]:
 
 
 def _varies(result: Result) -> Claim:
-    """The authors make the server's optimiser anew for each batch. A result may hold that beside SFLV1 proper."""
+    """Judge whether accuracy depends on the cut, beside the authors' reset of the optimiser if the result has it."""
     proper, reset = (result.series("cut", "accuracy", method=method) for method in ("sflv1", "sflv1_reset"))
     shown = _by_cut({"With the authors' reset": reset, "SFLV1": proper[: len(reset) or None]})
     evidence = f"SFLV1 gets {value(proper[0])} at every cut, because it is FedAvg wherever the network is cut."

@@ -2,25 +2,21 @@
 
 from collections.abc import Iterable
 
-from ..data.photos import MOST_MEGABYTES
-from ..results import Result
-from ..views.html import Html, picture, tag
-from .parts import PRETRAINED
-from .photos import OWN_PHOTO, Journey, sizes_by_photo, title_of
-from .spec import spec_of
-from .text import shapes
+from ...data.photos import MOST_MEGABYTES
+from ...results import Result
+from ...views.html import Html, picture, tag
+from ..parts import PRETRAINED
+from ..schema import OWN_PHOTO, details_of
+from ..spec import spec_of
+from .journeys import Journey, sizes_by_photo, title_of
 
 
 def network(result: Result, cut: int, at_the_cut: str) -> Html:
     """Draw one block for each stage, as tall as its output is wide, on the side of the party that runs it."""
-    sides = [side for _, side, _ in shapes(result)]
+    sides = [side for _, side, _ in details_of(result).shapes]
     heights = [*(0.35 + 0.65 * side / max(sides) for side in sides), 0.35]
-    blocks = (
-        tag(
-            "span", "ll-on-device" if stage <= cut else "", tag("i", "", f"stage {stage}", style=f"height:{height:.0%}")
-        )
-        for stage, height in enumerate(heights, 1)
-    )
+    marks = (tag("i", "", f"stage {stage}", style=f"height:{height:.0%}") for stage, height in enumerate(heights, 1))
+    blocks = (tag("span", "ll-on-device" if stage <= cut else "", mark) for stage, mark in enumerate(marks, 1))
     return tag(
         "div",
         "ll-network",
@@ -41,30 +37,21 @@ def strip(journey: Journey, sent: str = "The numbers that cross the cut") -> Htm
     activations = tag("div", "ll-picture ll-lacking", "This older result holds no picture of them.")
     if journey.sent:
         activations = picture(journey.sent, f"{journey.title}: the numbers that are sent, drawn as grey tiles")
-    return tag(
-        "div",
-        "ll-journey",
-        step(
-            "ll-private", picture(journey.original, f"{journey.title}, original"), "Private", "The photo is never sent"
-        ),
+    original = picture(journey.original, f"{journey.title}, original")
+    rebuilt = picture(journey.rebuilt, f"{journey.title}, as rebuilt")
+    steps = (
+        step("ll-private", original, "Private", "The photo is never sent"),
         step("ll-sent", activations, "Sent", sent),
-        step("ll-rebuilt", picture(journey.rebuilt, f"{journey.title}, as rebuilt"), "Rebuilt", "From those alone"),
+        step("ll-rebuilt", rebuilt, "Rebuilt", "From those alone"),
     )
+    return tag("div", "ll-journey", *steps)
 
 
 def chooser(result: Result, takes_photo: bool) -> Html:
     """Draw a button for each picture, and the field that takes a visitor's own."""
     sizes = sizes_by_photo(result)
-    buttons = [
-        tag(
-            "button",
-            "",
-            picture(result.images[f"original/{name}-{held[-1]}"], title_of(name)),
-            data_key="photo",
-            data_option=str(index),
-        )
-        for index, (name, held) in enumerate(sizes.items())
-    ]
+    small = (picture(result.images[f"original/{name}-{held[-1]}"], title_of(name)) for name, held in sizes.items())
+    buttons = [tag("button", "", each, data_key="photo", data_option=str(index)) for index, each in enumerate(small)]
     if takes_photo:
         field = tag("input", "", type="file", id="ll-file", accept="image/*", data_limit=str(MOST_MEGABYTES * 10**6))
         about = "It stays on this machine, and is not kept."

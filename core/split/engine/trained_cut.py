@@ -4,18 +4,19 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from torch import nn
 
 from ...base.progress import Progress
 from ...results import Findings, Row
 from ...results.checkpoints import Checkpoints
 from ..cut.spec import CutSpec
 from ..parts import METHODS, OTHER_IMAGES
-from . import gallery
 from .batches import DeviceImages
 from .costs import cost_rows
-from .defences import Defence
+from .gallery import Pipeline, Show, compact_weights, for_visitors, pictures_for, stored_halves
 from .inversion import Encoder, fit_decoders, score_decoders, score_mean_image
-from .seeds import label_rows, over_seeds
+from .label_attacks import label_rows
+from .seeds import over_seeds
 from .training import Trained, Training, train
 
 SOURCES = {
@@ -25,7 +26,7 @@ SOURCES = {
 }
 
 
-def _one_seed(spec: CutSpec, data: DeviceImages, seed: int, checkpoints: Checkpoints, progress: Progress) -> Findings:
+def _one_seed(spec: CutSpec, data: DeviceImages, checkpoints: Checkpoints, seed: int, progress: Progress) -> Findings:
     own, images, labels, others = progress.split(3, 1 + 2 * len(spec.chosen_decoders), 1, 3 * (len(spec.methods) - 1))
     training = Training(spec, data, seed, "sflv1")
     trained = train(training, checkpoints, own.named("Training by SFLV1"))
@@ -56,7 +57,7 @@ def _image_leak(training: Training, trained: Trained, checkpoints: Checkpoints, 
     spec, encoder = training.spec, Encoder(training, trained.network)
     untrained = Encoder(training, training.new_network().eval(), "untrained")
     references = [row.placed(cut=cut) for row in score_mean_image(training.data) for cut in spec.cuts]
-    findings = Findings(references, images=gallery.originals(gallery.pictures_for(training)))
+    findings = Findings(references)
     attacks = [(encoder, attacker) for attacker in spec.chosen_decoders]
     attacks += [(replace(encoder, name=OTHER_IMAGES.name), spec.best_decoder), (untrained, spec.best_decoder)]
     for (source, attacker), part in progress.each(attacks):
@@ -74,21 +75,22 @@ def _invert(encoder: Encoder, attacker: str, checkpoints: Checkpoints, progress:
     training, label = encoder.training, encoder.name if encoder.name == OTHER_IMAGES.name else attacker
     findings = Findings([row.placed(attack="inversion") for row in rows])
     for cut, decoder in decoders.items():
-        pipeline = gallery.Pipeline(encoder.network[:cut], training.defence, decoder, training.seed)
-        findings += Findings(images=pipeline.show(gallery.pictures_for(training), label, str(cut)))
+        pipeline = _pipeline(encoder.network[:cut], decoder, label, cut)
+        findings += Findings(images=pipeline.show(pictures_for(training), training.data.device))
     if label == training.spec.best_decoder:  # A user's own photo needs only these.
         kept = {"encoder.": encoder.network[:-1]} | {f"decoder{cut}.": decoder for cut, decoder in decoders.items()}
-        findings += Findings(weights=gallery.compact_weights(kept))
+        findings += Findings(weights=compact_weights(kept))
     return findings
 
 
-def show_pictures(spec: CutSpec, weights: dict[str, np.ndarray], pictures: gallery.Pictures) -> dict[str, bytes]:
-    """Send any pictures through a result's stored networks, at every cut."""
-    images = gallery.originals(pictures)
-    for cut in spec.cuts:
-        pipeline = gallery.stored_pipeline(spec, weights, cut, Defence(), ("encoder.", f"decoder{cut}."))
-        images |= pipeline.show(pictures, spec.best_decoder, str(cut))
-    return images
+def _pipeline(client: nn.Module, decoder: nn.Module, label: str, cut: int) -> Pipeline:
+    return Pipeline(lambda picture, _: client(picture), decoder, label, str(cut))
+
+
+def open_stored(spec: CutSpec, weights: dict[str, np.ndarray]) -> Show:
+    """Rebuild a result's stored networks, for a visitor's photo at every cut."""
+    halves = {cut: stored_halves(spec, weights, cut, ("encoder.", f"decoder{cut}.")) for cut in spec.cuts}
+    return for_visitors([_pipeline(*halves[cut], spec.best_decoder, cut) for cut in spec.cuts])
 
 
 compute = partial(over_seeds, _one_seed)

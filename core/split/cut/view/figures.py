@@ -1,17 +1,25 @@
-"""This module draws figures of a `cut` result."""
+"""This module draws the charts and tables of a `cut` result."""
 
 from typing import Any
 
-from ...base.parts import GREEN, GREY, PINK, VIOLET, Label
-from ...results import Result
-from ...views.chart import SHARES, Chart, LineChart, axis
-from ...views.claims import published
-from ...views.html import Cell, Html, table
-from ...views.words import byte_count
-from ..parts import GROUP_ATTACKS, MEAN_IMAGE, METHODS, NO_GRADIENT, PROBES, UNTRAINED
-from ..text import PUBLISHED, attackers, label_baseline, label_guess, labelled_counts, mean_image
-from .spec import spec_of
-from .text import inversion, probe
+from ....base.parts import GREEN, GREY, PINK, VIOLET, Label
+from ....results import Result
+from ....views.chart import SHARES, Chart, LineChart, axis
+from ....views.claims import published
+from ....views.html import Cell, Html, table
+from ....views.words import byte_count
+from ...parts import GROUP_ATTACKS, MEAN_IMAGE, METHODS, NO_GRADIENT, PROBES, UNTRAINED
+from ...spec import spec_of
+from ...view.scores import (
+    PUBLISHED,
+    attackers,
+    by_cut,
+    label_baseline,
+    label_guess,
+    labelled_counts,
+    mean_image,
+    probe_by_cut,
+)
 
 CUT_AXIS = "Cut layer (deeper leaves more on the client)"
 
@@ -23,7 +31,7 @@ def _ticks(result: Result) -> dict[int, str]:
 def both_leaks_chart(result: Result, cut: int, attacker: str, labelled: int) -> Chart:
     """Draw both leaks on one scale, each above its own baseline."""
     chart = LineChart("cut", _ticks(result), "Cut layer", axis("", tickformat=".0%", range=[0, 1.1]))
-    images, labels = inversion(result, attacker, "ssim"), probe(result, attacker, labelled)
+    images, labels = by_cut(result, attacker, "ssim"), probe_by_cut(result, attacker, labelled)
     chart.line(images, Label("ssim", "Likeness of rebuilt photos", PINK))
     chart.line(labels, Label("labels", "Secret labels read", VIOLET))
     baselines = [label_baseline(result, labelled, cut=each).placed(cut=each) for each in spec_of(result).cuts]
@@ -35,7 +43,7 @@ def both_leaks_chart(result: Result, cut: int, attacker: str, labelled: int) -> 
 
 def leak_and_work_chart(result: Result, cut: int) -> Chart:
     chart = LineChart("cut", _ticks(result), "Cut layer", axis("", tickformat=".0%", range=[0, 1.1]))
-    images, work = inversion(result, spec_of(result).best_decoder, "ssim"), result.series("cut", "client_share")
+    images, work = by_cut(result, spec_of(result).best_decoder, "ssim"), result.series("cut", "client_share")
     chart.line(images, Label("ssim", "Likeness of rebuilt photos", PINK))
     chart.line(work, Label("work", "Work done on your device", GREEN))
     chart.level(mean_image(result, "ssim"), "Likeness of a blind guess", side="right", anchor="top")
@@ -47,7 +55,7 @@ def cost_table(result: Result) -> Html:
     """Draw what each cut of a frozen network gives away, and what it costs the client."""
     spec = spec_of(result)
     sent = (byte_count(row.value) for row in result.series("cut", "bytes"))
-    images, work = inversion(result, spec.best_decoder), result.series("cut", "client_share")
+    images, work = by_cut(result, spec.best_decoder), result.series("cut", "client_share")
     lines = zip(_ticks(result).values(), spec.stages, images, work, sent, strict=False)
     baseline = (MEAN_IMAGE.title, None, mean_image(result), None, None)
     headings = ("Cut", "Last stage on the client", "PSNR", "Work on the client", "Sent for an image")
@@ -58,7 +66,7 @@ def image_chart(result: Result, metric: str) -> Chart:
     title = {"psnr": "PSNR, dB (higher is worse)", "ssim": "SSIM (higher is worse)"}[metric]
     chart = LineChart("cut", _ticks(result), CUT_AXIS, axis(title, rangemode="tozero"), height=360)
     for attacker, label in attackers(result).items():
-        chart.line(inversion(result, attacker, metric), label)
+        chart.line(by_cut(result, attacker, metric), label)
     if untrained := result.series("cut", metric, attack="untrained"):
         chart.line(untrained, UNTRAINED, dash="dash")
     chart.level(mean_image(result, metric), MEAN_IMAGE.title)
@@ -99,21 +107,15 @@ def group_table(result: Result, stage: str) -> Html:
 
 def cut_table(result: Result) -> Html:
     labels, most = attackers(result), labelled_counts(result)[-1]
-    images = (inversion(result, name) for name in labels)
-    read = probe(result, spec_of(result).best_probe, most)
+    images = (by_cut(result, name) for name in labels)
+    read = probe_by_cut(result, spec_of(result).best_probe, most)
     without = [label_baseline(result, most, cut=cut) for cut in _ticks(result)]
     costs = (result.series("cut", metric, method="sflv1") for metric in ("accuracy", "client_share"))
     lines = zip(_ticks(result).values(), *images, read, without, *costs, strict=True)
     baselines = ("Baseline", *(mean_image(result) for _ in labels), label_guess(result), None, None, None)
     rebuilt = (f"Images: {label.title}" for label in labels.values())
-    headings = (
-        "Cut",
-        *rebuilt,
-        f"Labels read, with {most:,} known",
-        NO_GRADIENT.title,
-        "Accuracy",
-        "Work on the clients",
-    )
+    reading = f"Labels read, with {most:,} known", NO_GRADIENT.title
+    headings = ("Cut", *rebuilt, *reading, "Accuracy", "Work on the clients")
     return table(headings, [*lines, baselines], "ll-stacked")
 
 
@@ -128,9 +130,8 @@ def _methods(result: Result) -> list[str]:
 
 def training_chart(result: Result, cut: int) -> Chart:
     ticks = {round_: str(round_) for round_ in result.positions("round", "accuracy", by_round=True)}
-    chart = LineChart(
-        "round", ticks, "Round", axis("Test accuracy (higher is better)", tickformat=".0%", rangemode="tozero")
-    )
+    y = axis("Test accuracy (higher is better)", tickformat=".0%", rangemode="tozero")
+    chart = LineChart("round", ticks, "Round", y)
     for method in (method for method in _methods(result) if method != "fl"):
         rows = result.series("round", "accuracy", method=method, cut=_cut_of(result, method, cut))
         chart.line(rows, METHODS[method], "SFLV1 and FL (identical)" if method == "sflv1" else "")

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from ..data.photos import PHOTOS
-from ..results import Result
-from ..results.schema import OWN_PICTURE
+from ...data.photos import PHOTOS
+from ...results import Result
+from ...results.schema import OWN_PICTURE
+from ..schema import OWN_PHOTO
 
-OWN_PHOTO = f"{OWN_PICTURE}photo"  # A visitor's photo has this name among a result's pictures.
-SHOWN = 4  # An audit keeps this many of a user's images, if it is asked to keep any.
 # A word holds from that correlation of edges up, with both pictures scaled down to at most that side. PSNR would call a
 # blur of a smooth photo recognisable. A large photo is recognised long before its finest edges come back.
 SMALL = 128  # pixels
@@ -36,7 +35,7 @@ class Journey:
 
     title: str
     original: bytes
-    sent: bytes | None  # A result of revision 1 has no picture of this.
+    sent: bytes | None  # Release 0.1.0 stored no picture of this.
     rebuilt: bytes
 
     @property
@@ -83,7 +82,7 @@ def title_of(name: str) -> str:
 
 
 def journey(result: Result, name: str, size: int, label: str, position: object) -> Journey:
-    """A picture that the result does not hold at that size is shown at its largest."""
+    """Return a picture's journey at one position, at its largest size if the result lacks the one asked for."""
     held = sizes_by_photo(result)[name]
     picture = f"{name}-{size if size in held else held[0]}"
     sent, rebuilt = result.images.get(f"sent-{position}/{picture}"), result.images[f"{label}-{position}/{picture}"]

@@ -1,20 +1,20 @@
-"""This module draws figures of a `noise` result."""
+"""This module draws the charts and tables of a `noise` result."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...base.parts import GREY, PINK, Label
-from ...results import Result, Row
-from ...views.chart import SLIDER, SYMBOLS, Chart, LineChart, axis, error_bars
-from ...views.claims import published
-from ...views.html import Cell, Html, table
-from ...views.words import scored
-from ..parts import DEFENCES, GROUP_ATTACKS, MEAN_IMAGE, OTHER_IMAGES
-from ..schema import QUALITY
-from ..text import PUBLISHED, attackers, label_baseline, mean_image
+from ....base.parts import GREY, PINK, Label
+from ....results import Result, Row
+from ....views.chart import SLIDER, SYMBOLS, Chart, LineChart, axis, error_bars
+from ....views.claims import published
+from ....views.html import Cell, Html, table
+from ....views.words import scored
+from ...parts import DEFENCES, GROUP_ATTACKS, MEAN_IMAGE, OTHER_IMAGES
+from ...schema import QUALITY
+from ...view.scores import PUBLISHED, at_sigma, attackers, label_baseline, mean_image
+from ..spec import spec_of
 from . import frontier
 from .frontier import Trade
-from .text import inversion, sigmas
 
 SIGMA_AXES = {
     "accuracy": "Accuracy (higher is better)",
@@ -28,15 +28,18 @@ LEAK_AXES = {
 }
 
 
+def _ticks(result: Result) -> dict[float, str]:
+    return {sigma: f"{sigma:g}" for sigma in spec_of(result).slider_sigmas}
+
+
 def trade_chart(result: Result, sigma: float, useful: Label) -> Chart:
     """Draw the measure of usefulness and the rebuilt images' likeness, which fall together, on one scale."""
-    y = axis("", tickformat=".0%", range=[0, 1.1])
-    chart = LineChart("sigma", {each: f"{each:g}" for each in sigmas(result)}, "Noise (sigma)", y)
-    likeness = [inversion(result, each, "ssim") for each in sigmas(result)]
+    chart = LineChart("sigma", _ticks(result), "Noise (sigma)", axis("", tickformat=".0%", range=[0, 1.1]))
+    likeness = [at_sigma(result, each, "ssim") for each in _ticks(result)]
     chart.line(likeness, Label("ssim", "Likeness of rebuilt photos (lower is more private)", PINK))
     chart.line(result.series("sigma", useful.name, defence="noise"), useful)
     chart.level(mean_image(result, "ssim"), "Likeness of a blind guess")
-    chart.mark(sigma, inversion(result, sigma, "ssim"), result.one(useful.name, defence="noise", sigma=sigma))
+    chart.mark(sigma, at_sigma(result, sigma, "ssim"), result.one(useful.name, defence="noise", sigma=sigma))
     return chart.of(result)
 
 
@@ -44,14 +47,8 @@ def frontier_chart(result: Result, leak: str, sigma: float, lowest_accuracy: flo
     measured, baseline = frontier.trades(result, leak), frontier.baseline_score(result, leak)
     chart = Chart(LEAK_AXES[leak], axis("Accuracy (higher is better)", tickformat=".0%"))
     best = _positions(frontier.best_trades(measured))
-    chart.add(
-        **best,
-        name="Best trade-offs",
-        mode="lines",
-        line={"color": GREY, "width": 1.5},
-        hoverinfo="skip",
-        legendrank=2000,
-    )
+    line = {"color": GREY, "width": 1.5}
+    chart.add(**best, name="Best trade-offs", mode="lines", line=line, hoverinfo="skip", legendrank=2000)
     for defence in dict.fromkeys(trade.defence for trade in measured):
         _add_defence(chart, defence, [trade for trade in measured if trade.defence == defence])
     chart.upright(baseline, "Baseline")
@@ -76,6 +73,7 @@ def _add_defence(chart: Chart, defence: str | None, trades: Sequence[Trade]) -> 
     colour = DEFENCES[defence].colour if defence else GREY
     for trade in trades:
         chart.record(trade.name, [trade.accuracy, trade.leak])
+    hover = [f"{trade.name}<br>Accuracy {scored(trade.accuracy)}<br>Leak {scored(trade.leak)}" for trade in trades]
     chart.add(
         **_positions(trades),
         name=DEFENCES[defence].title if defence else "No defence",
@@ -83,9 +81,7 @@ def _add_defence(chart: Chart, defence: str | None, trades: Sequence[Trade]) -> 
         marker={"color": colour, "symbol": SYMBOLS[colour] if defence else "star", "size": 10 if defence else 13},
         error_x=error_bars([trade.leak for trade in trades], colour),
         error_y=error_bars([trade.accuracy for trade in trades], colour),
-        hovertext=[
-            f"{trade.name}<br>Accuracy {scored(trade.accuracy)}<br>Leak {scored(trade.leak)}" for trade in trades
-        ],
+        hovertext=hover,
         hoverinfo="text",
     )
 
@@ -93,12 +89,12 @@ def _add_defence(chart: Chart, defence: str | None, trades: Sequence[Trade]) -> 
 def sigma_chart(result: Result, metric: str) -> Chart:
     """Draw a measure of usefulness or of the image leak, along the unclipped noise's sigmas."""
     y = axis(SIGMA_AXES[metric], rangemode="tozero", tickformat="" if metric == "psnr" else ".0%")
-    chart = LineChart("sigma", {sigma: f"{sigma:g}" for sigma in sigmas(result)}, "Noise (sigma)", y)
+    chart = LineChart("sigma", _ticks(result), "Noise (sigma)", y)
     if metric != "psnr":
         chart.line(result.series("sigma", metric, defence="noise"), DEFENCES["noise"], "This run")
     else:
         for attacker, label in attackers(result).items():
-            chart.line([inversion(result, sigma, metric, attacker) for sigma in sigmas(result)], label)
+            chart.line([at_sigma(result, sigma, metric, attacker) for sigma in _ticks(result)], label)
         chart.level(mean_image(result, metric), MEAN_IMAGE.title)
     if result.spec.dataset == "cifar10":
         theirs = published("split")["noise"]
@@ -109,8 +105,8 @@ def sigma_chart(result: Result, metric: str) -> Chart:
 def sigma_table(result: Result) -> Html:
     """Draw what each sigma hides and costs, on a network that is not trained."""
     lines: Iterator[tuple[Cell, ...]] = (
-        (f"{each:g}", result.one("agreement", sigma=each), *(inversion(result, each, metric) for metric in QUALITY))
-        for each in sigmas(result)
+        (f"{each:g}", result.one("agreement", sigma=each), *(at_sigma(result, each, metric) for metric in QUALITY))
+        for each in spec_of(result).slider_sigmas
     )
     baseline = (MEAN_IMAGE.title, None, *(mean_image(result, metric) for metric in QUALITY))
     return table(("Sigma", "Unchanged by the noise", "PSNR", "SSIM"), [*lines, baseline])
@@ -133,27 +129,10 @@ def image_defence_table(result: Result) -> Html:
         )
         for trade in frontier.trades(result, "images")
     ]
-    baseline = (
-        MEAN_IMAGE.title,
-        None,
-        mean_image(result),
-        mean_image(result),
-        mean_image(result, "ssim"),
-        None,
-        None,
-        None,
-    )
-    headings = (
-        "Defence",
-        "Accuracy",
-        "PSNR",
-        "From other images",
-        "SSIM",
-        "Size of activations",
-        "Signal to noise",
-        "Epsilon",
-    )
-    return table(headings, [*lines, baseline])
+    baseline = (MEAN_IMAGE.title, None, mean_image(result), mean_image(result), mean_image(result, "ssim"))
+    signal = ("Size of activations", "Signal to noise", "Epsilon")
+    headings = ("Defence", "Accuracy", "PSNR", "From other images", "SSIM", *signal)
+    return table(headings, [*lines, (*baseline, *(None for _ in signal))])
 
 
 def label_defence_table(result: Result, stage: str) -> Html:

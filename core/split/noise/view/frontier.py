@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...results import Result, Row
-from ...views.words import value
-from ..parts import DEFENCES, IMAGE_DEFENCES, LABEL_DEFENCES, NO_GRADIENT
-from ..text import label_baseline, labelled_counts, mean_image
-from .spec import spec_of
+from ....results import Result, Row
+from ....views.words import value
+from ...parts import DEFENCES, IMAGE_DEFENCES, LABEL_DEFENCES, NO_GRADIENT
+from ...view.scores import label_baseline, labelled_counts, mean_image
+from ..spec import spec_of
 
 LEAKS = {"images": "psnr", "labels": "label_accuracy", "groups": "label_auc"}
 STAGE = "training"  # of the two sets of gradients, those that really cross the wire
@@ -22,14 +22,10 @@ class Trade:
 
     @property
     def name(self) -> str:
-        return defence_name(self.defence, self.strength)
-
-
-def defence_name(defence: str | None, strength: float | None) -> str:
-    if defence is None:
-        return "No defence"
-    unit = "sigma" if DEFENCES[defence].acts_on == "activations" else "strength"
-    return f"{DEFENCES[defence].title}, {unit} {strength:g}"
+        if self.defence is None:
+            return "No defence"
+        unit = "sigma" if DEFENCES[self.defence].acts_on == "activations" else "strength"
+        return f"{DEFENCES[self.defence].title}, {unit} {self.strength:g}"
 
 
 def trades(result: Result, leak: str) -> list[Trade]:

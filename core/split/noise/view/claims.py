@@ -1,16 +1,15 @@
-"""This module judges the paper's claims about noise, judged by one result."""
+"""This module judges the paper's claims about noise by one result."""
 
 import math
 
-from ...results import Result, Row
-from ...results.collection import ResultCollection
-from ...views.claims import Claim, Figures, compare, judge, published, shown_in
-from ...views.words import scored
-from ..parts import MEAN_IMAGE, TITLES
-from ..schema import QUALITY
-from ..text import mean_image
-from .spec import spec_of
-from .text import accuracy, inversion, sigmas
+from ....results import Result, Row
+from ....results.collection import ResultCollection
+from ....views.claims import Claim, Figures, compare, judge, published, shown_in
+from ....views.words import scored
+from ...parts import MEAN_IMAGE, TITLES
+from ...schema import QUALITY
+from ...view.scores import accuracy_at, at_sigma, mean_image
+from ..spec import spec_of
 
 CHANCE = 0.1  # There are ten classes.
 
@@ -21,9 +20,7 @@ def claims(results: ResultCollection) -> list[Claim]:
 
 
 def claims_of(result: Result) -> list[Claim]:
-    """Judge them by the paper's own decoder, if the run has it."""
-    spec = spec_of(result)
-    attacker = "published" if "published" in spec.chosen_decoders else spec.best_decoder
+    attacker = spec_of(result).papers_decoder
     each = {4: _moderate_noise(result, attacker), 8: _heavy_noise(result, attacker)}
     return [
         claim.showing(_figures(result, attacker, sigma))
@@ -35,9 +32,9 @@ def claims_of(result: Result) -> list[Claim]:
 def _figures(result: Result, attacker: str, sigma: float) -> Figures:
     headings = {f"{metric.upper()}, {TITLES[attacker].lower()}": metric for metric in QUALITY}
     lines = {
-        f"Sigma {each:g}": {"Accuracy": accuracy(result, each)}
-        | {heading: inversion(result, each, metric, attacker) for heading, metric in headings.items()}
-        for each in sigmas(result)
+        f"Sigma {each:g}": {"Accuracy": accuracy_at(result, each)}
+        | {heading: at_sigma(result, each, metric, attacker) for heading, metric in headings.items()}
+        for each in spec_of(result).slider_sigmas
         if each in (0, sigma)
     }
     return lines | {MEAN_IMAGE.title: {heading: mean_image(result, metric) for heading, metric in headings.items()}}
@@ -59,10 +56,10 @@ def _moderate_noise(result: Result, attacker: str) -> list[Claim]:
         "That noise takes the rebuilt photos' likeness from 0.98 to 0.85.",
         "About 90% of the answers are right without noise, and 88% with it.",
     )
-    if 4 not in sigmas(result):
+    if 4 not in spec_of(result).slider_sigmas:
         return _left_out(texts, 4)
-    clean, noisy = accuracy(result, 0), accuracy(result, 4)
-    sharp, blurred = (inversion(result, sigma, "ssim", attacker) for sigma in (0, 4))
+    clean, noisy = accuracy_at(result, 0), accuracy_at(result, 4)
+    sharp, blurred = (at_sigma(result, sigma, "ssim", attacker) for sigma in (0, 4))
     margin = math.hypot(clean.value - clean.bounds[0], noisy.bounds[1] - noisy.value)
     model_loss = _share_lost(clean, noisy, CHANCE)
     attacker_loss = _share_lost(sharp, blurred, mean_image(result, "ssim").value)
@@ -95,10 +92,10 @@ def _heavy_noise(result: Result, attacker: str) -> list[Claim]:
         "Noise of 8 costs right answers.",
         "With that much noise, 84% of the answers are right.",
     )
-    if 8 not in sigmas(result):
+    if 8 not in spec_of(result).slider_sigmas:
         return _left_out(texts, 8)
-    clean, noisy, baseline = accuracy(result, 0), accuracy(result, 8), mean_image(result)
-    psnr, ssim = (inversion(result, 8, metric, attacker) for metric in ("psnr", "ssim"))
+    clean, noisy, baseline = accuracy_at(result, 0), accuracy_at(result, 8), mean_image(result)
+    psnr, ssim = (at_sigma(result, 8, metric, attacker) for metric in ("psnr", "ssim"))
     return [
         judge(
             survives,

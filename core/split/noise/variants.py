@@ -1,0 +1,83 @@
+"""This module holds the variants of the study `noise`: a network that Leaklab trains, and one that it only runs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...results import Result
+from ...results.schema import Place
+from .. import cost
+from ..parts import DEFENCES, IMAGE_DEFENCES, engine
+from ..schema import QUALITY, NoiseDetails, controlled_rows, inversion_rows, label_rows, other_images_rows, schema
+from ..spec import FROZEN_FULL, FROZEN_QUICK
+from ..variant import TRAINING_SETTINGS, SplitVariant, trained_variant
+from .spec import ONLY_NOISE, OTHER_DEFENCES, NoiseSpec, spec_of
+from .view import frozen, trained
+from .view.claims import claims_of
+
+FROZEN_SIGMAS = (0, 0.25, 0.5, 1, 2, 4)
+
+
+def _trained_rows(result: Result) -> Iterator[Place]:
+    spec = spec_of(result)
+    yield from ((metric, {"cut": spec.cut, "attack": "mean_image"}) for metric in QUALITY)
+    for name, strength in [(None, None), ("noise", 0), *spec.defences()]:
+        sigma = strength if name and DEFENCES[name].acts_on == "activations" else None
+        at: dict[str, Any] = {"cut": spec.cut, "defence": name, "strength": strength, "sigma": sigma}
+        yield "accuracy", at
+        if name in (None, *IMAGE_DEFENCES):
+            yield "activation_rms", at
+            yield from inversion_rows(result, at)
+        if name in (None, "noise"):
+            yield from other_images_rows(result, at)
+        if name not in IMAGE_DEFENCES:
+            yield from label_rows(result, at)
+
+
+def _pictures(result: Result) -> list[str]:
+    labels = ["noise", "sent"] if result.provenance.revision > 1 else ["noise"]
+    return [f"{label}-{sigma:g}" for label in labels for sigma in spec_of(result).slider_sigmas]
+
+
+def _trained_seconds(spec: NoiseSpec) -> float:
+    inverting, probing = len(spec.chosen_decoders) * cost.decoder_seconds(spec), cost.probe_seconds(spec)
+    attacks = [inverting if name in IMAGE_DEFENCES else probing for name, _ in spec.defences()]
+    other_images = len(spec.slider_sigmas) * cost.decoder_seconds(spec)
+    return other_images + (len(attacks) + 1) * 1.2 * cost.training_seconds(spec) + sum(attacks) + inverting + probing
+
+
+TRAINED = trained_variant(
+    schema=schema(NoiseSpec, _trained_rows, _pictures, NoiseDetails),
+    scene=trained.TrainedNoiseScene,
+    method=trained.METHOD,
+    compute=engine("trained_noise:compute"),
+    live=engine("trained_noise:open_stored"),
+    seconds=_trained_seconds,
+    presets=NoiseSpec.presets,
+    tabs=("accuracy", "frontier", "images", "labels", "photo"),
+    claims=claims_of,
+)
+
+
+def _frozen_rows(result: Result) -> Iterator[Place]:
+    spec = spec_of(result)
+    yield from ((metric, {"cut": spec.cut, "attack": "mean_image"}) for metric in QUALITY)
+    for sigma in spec.slider_sigmas:
+        at = {"cut": spec.cut, "defence": "noise", "strength": sigma, "sigma": sigma}
+        yield from [("agreement", at), *controlled_rows(result, at)]
+
+
+FROZEN = SplitVariant(
+    schema=schema(NoiseSpec, _frozen_rows, _pictures),
+    scene=frozen.FrozenNoiseScene,
+    method=frozen.METHOD,
+    compute=engine("frozen_noise:compute"),
+    live=engine("frozen_noise:open_stored"),
+    seconds=lambda spec: len(spec.slider_sigmas) * cost.frozen_seconds(spec),
+    presets={
+        "quick": FROZEN_QUICK | ONLY_NOISE | {"sigmas": (0, 0.25, 1, 4)},
+        "standard": FROZEN_FULL | ONLY_NOISE | {"sigmas": FROZEN_SIGMAS, "decoder_epochs": 2},
+        "paper": FROZEN_FULL | ONLY_NOISE | {"sigmas": FROZEN_SIGMAS},
+    },
+    tabs=("agreement", "photo"),
+    unused=(*TRAINING_SETTINGS, *OTHER_DEFENCES, "probes", "gradients", "labelled"),
+)

@@ -1,0 +1,1 @@
+"""This package holds what both split-learning studies show of a result."""

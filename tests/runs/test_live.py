@@ -1,0 +1,81 @@
+"""The worker for live answers, as a real process."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from core import LeaklabError
+from core.base import paths
+from core.results.store import BUNDLED
+from core.runs import live
+from core.studies import open_store
+
+from ..pages.app import opened
+
+PHOTO = (paths.ASSETS / "photos" / "coffee.png").read_bytes()
+SERVER = """
+import os, signal
+from core.runs.live import WORKER
+from core.studies import open_store
+
+WORKER.prepare(open_store().find("cut", {"dataset": "cifar10"})[0].load()).join()
+os.kill(os.getpid(), signal.SIGKILL)
+"""
+
+
+def bundled(study, network="resnet18"):
+    return open_store([BUNDLED]).find(study, {"network": network})[0].load()
+
+
+@pytest.fixture
+def worker(tmp_path, monkeypatch):
+    for name in ("TMPDIR", "HF_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+    yield (worker := live.Worker())
+    worker.stop()
+
+
+def test_one_process_answers_for_each_result_stores_nothing_and_ends_when_idle(worker, tmp_path, monkeypatch):
+    with monkeypatch.context() as without_weights:
+        without_weights.setattr("core.split.weights.missing", lambda spec: ["the weights"])
+        worker.prepare(bundled("cut", "resnet18-imagenet")).join()
+    process, first = worker.process, worker.answer(bundled("cut"), PHOTO)
+    with pytest.raises(LeaklabError, match="not a whole"):
+        worker.answer(bundled("cut"), b"minutes of the meeting")
+    assert "noise-4/own_photo-32" in worker.answer(bundled("noise"), PHOTO)
+    monkeypatch.setattr(live, "IDLE", 0.05)
+    assert (worker.answer(bundled("cut"), PHOTO), worker.process) == (first, process)
+    while worker.process:
+        time.sleep(0.05)
+    assert process.returncode == 0
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_a_worker_that_hangs_is_ended_and_the_next_question_gets_a_new_one(worker, monkeypatch):
+    first, stuck = worker.answer(bundled("cut"), PHOTO), worker.process
+    os.kill(stuck.pid, signal.SIGSTOP)
+    with monkeypatch.context() as hurried:
+        hurried.setattr(live, "PATIENCE", 0.05)
+        with pytest.raises(LeaklabError, match="too long"):
+            worker.answer(bundled("cut"), PHOTO)
+    assert (stuck.poll(), worker.answer(bundled("cut"), PHOTO)) == (-signal.SIGKILL, first)
+
+
+def test_the_worker_ends_with_a_server_that_is_killed():
+    """It shares the server's pipe for errors, which closes only when both have ended."""
+    done = subprocess.run([sys.executable, "-c", SERVER], cwd=paths.ROOT, stderr=subprocess.PIPE, timeout=100)
+    assert (done.returncode, done.stderr) == (-signal.SIGKILL, b"")
+
+
+def test_only_the_owners_view_of_such_a_control_starts_the_worker(warmed, monkeypatch):
+    opened("cliff")
+    assert not warmed
+    for read_only in ("", "1"):
+        monkeypatch.setenv("LEAKLAB_READ_ONLY", read_only)
+        opened("cliff", tab="Make up a person")
+        opened("noise")
+        assert [result.study for result in warmed] == ["cliff", "noise"]
