@@ -1,6 +1,7 @@
 """This package is Leaklab's engine. What it exports is the public Python interface, and the rest is private."""
 
 from .base.errors import LeaklabError
+from .base.passing import Ruling
 from .base.spec import Spec
 from .base.version import __version__
 from .cliff.spec import CliffSpec
@@ -13,8 +14,9 @@ from .split.cut.spec import CutSpec
 from .split.noise.spec import NoiseSpec
 from .studies import load
 from .unlearn.spec import UnlearnSpec
-from .workflows.audit import audit, protect
+from .workflows.audit import audit, judge
 from .workflows.forgetting import check_forgetting
+from .workflows.protect import protect
 
 __all__ = [
     "CliffSpec",
@@ -25,12 +27,14 @@ __all__ = [
     "Provenance",
     "Result",
     "Row",
+    "Ruling",
     "Spec",
     "Transform",
     "UnlearnSpec",
     "__version__",
     "audit",
     "check_forgetting",
+    "judge",
     "load",
     "protect",
     "results_table",

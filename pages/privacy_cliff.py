@@ -5,6 +5,7 @@ import streamlit as st
 from core import CliffSpec, LeaklabError, Result
 from core.cliff import charts, made_up, risks, tables, text
 from core.cliff.claims import AVERAGED, claims
+from core.cliff.details import details_of
 from core.cliff.exhibits import by_regime, papers_few_shot, with_examples
 from core.cliff.parts import TITLES
 from core.cliff.spec import spec_of
@@ -69,12 +70,12 @@ def three_risks(view: View) -> None:
 
 def try_a_person(stage: Stage) -> None:
     result, person, k = stage.result, stage.at.get("person", 0), stage.at["k"]
-    record, asking, answering = result.details["records"][person], *st.columns(2, gap="large")
-    start, columns = record["known"] | record["hidden"], made_up.columns(result)
+    record, asking, answering = details_of(result).records[person], *st.columns(2, gap="large")
+    start, columns = record.known | record.hidden, made_up.columns(result)
     WORKER.prepare(result)
     with asking.form(f"made-up-{result.key}-{person}", border=False):
         st.caption(f"Change person {person + 1}, or make up somebody new. The row's other cells stay as they are.")
-        sides, known = st.columns(2), len(record["known"])
+        sides, known = st.columns(2), len(record.known)
         sides[0].markdown("**Everyday facts**")
         sides[1].markdown("**Secrets**")
         cells = {}
@@ -106,7 +107,7 @@ def by_attribute(stage: Stage, attacker: str) -> None:
     result = stage.result
     st.caption(f"What Cascade Probing recovers of each attribute. {SHADING} An error is a share of the range.")
     st.html(tables.heat_map(result, attacker, stage.at["k"]))
-    if result.details["ignored"]:
+    if details_of(result).ignored:
         st.markdown(text.unseen(result))
     st.caption("The order that the cascade found, easiest first. It is chosen on reference rows, never on the targets.")
     st.html(tables.order_table(result, attacker))
@@ -245,7 +246,7 @@ def at_hand() -> ResultCollection:
 
 stage = open_page("cliff")
 result = stage.result
-if not result.spec.is_own and not result.details["records"]:
+if not result.spec.is_own and not details_of(result).records:
     no_record()
 attacker = stage.at["attacker"]
 

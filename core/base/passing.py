@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from .errors import LeaklabError
 from .row import Row
 
+FOUND = "the share of people who are found"
+
 
 @dataclass(frozen=True)
 class Goal:
@@ -20,6 +22,11 @@ class Goal:
                 isinstance(share, int | float) and 0 <= share <= 1
             ):
                 raise LeaklabError(f"{name!r} (--{name.replace('_', '-')}) takes a share from 0 to 1.")
+
+    @property
+    def linkage(self) -> float:
+        """Return the limit on the share of people who are found."""
+        return self.max_advantage if self.max_linkage is None else self.max_linkage
 
 
 @dataclass(frozen=True)

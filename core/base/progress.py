@@ -18,6 +18,15 @@ class Progress:
     length: float = 1
     message: str = ""
 
+    @classmethod
+    def to(cls, report: Report | None) -> "Progress":
+        """Return the whole bar, which reports to that function if there is one."""
+        return cls(report) if report else cls()
+
+    def nested(self, done: float, message: str) -> None:
+        """Report a whole run's progress as this stretch."""
+        self.report(self.start + self.length * done, message)
+
     def named(self, message: str) -> "Progress":
         self.report(self.start, message)
         return replace(self, message=message)

@@ -54,10 +54,12 @@ def exact(metric: str, value: float, n: int) -> Row:
     return Row(metric, float(value), float(value), float(value), n)
 
 
-def share(metric: str, hits: ArrayLike) -> Row:
-    """Return the share of records that are hits, with Wilson's interval."""
+def share(metric: str, hits: ArrayLike, tries: int = 1) -> Row:
+    """Return the share of records that are hits, with Wilson's interval. Its upper end allows for that many tries."""
     hits = np.asarray(hits)
-    return _wilson(metric, float(hits.mean()), hits.size, hits.size)
+    value = float(hits.mean())
+    below, above = _wilson_arms(value, hits.size)[0], _wilson_arms(value, hits.size, _corrected(tries))[1]
+    return _bounded(metric, value, below, above, hits.size)
 
 
 def mean(metric: str, scores: ArrayLike) -> Row:
@@ -111,13 +113,24 @@ def average(rows: list[Row]) -> Row:
 def auc(metric: str, scores: ArrayLike, positive: ArrayLike) -> Row:
     """Return area under the ROC curve, with DeLong's variance in a Wilson interval, which stays open at 0 and 1."""
     scores, positive = np.asarray(scores, dtype=float), np.asarray(positive, dtype=bool)
-    ranks = stats.rankdata(scores)
-    # For each record, the share of the other group that scores below it.
-    over = (ranks[positive] - stats.rankdata(scores[positive])) / (~positive).sum()
-    under = (ranks[~positive] - stats.rankdata(scores[~positive])) / positive.sum()
-    value, variance = float(over.mean()), float(over.var() / over.size + under.var() / under.size)
-    trials = value * (1 - value) / variance if variance > 1e-15 else min(over.size, under.size)
-    return _wilson(metric, value, trials, scores.size)
+    over, under = _placements(scores, positive)
+    return _wilson(metric, float(over.mean()), _trials(over, under) or min(over.size, under.size), scores.size)
+
+
+def _placements(scores: np.ndarray, positive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return for each positive, and then for each other record, the share of its pairs that are ranked right."""
+
+    def above(these: np.ndarray, others: np.ndarray) -> np.ndarray:
+        ordered = np.sort(others)  # A tie counts half.
+        return (ordered.searchsorted(these, "left") + ordered.searchsorted(these, "right")) / (2 * others.size)
+
+    return above(scores[positive], scores[~positive]), 1 - above(scores[~positive], scores[positive])
+
+
+def _trials(over: np.ndarray, under: np.ndarray) -> float | None:
+    """Return the number of trials of a share that has DeLong's variance, or None if that variance is zero."""
+    value, variance = over.mean(), sum(each.var(ddof=1) / each.size for each in (over, under) if each.size > 1)
+    return float(value * (1 - value) / variance) if variance > 1e-15 else None
 
 
 def advantage(score: Row, baseline: Row) -> Row:
@@ -154,19 +167,17 @@ def ranking_errors(scores: np.ndarray, positive: np.ndarray) -> Errors:
 
     A few positives may lie close together by luck, so they never count as more trials than under random ranking.
     """
-    ones, others = scores[positive], scores[~positive]
-    over, under = _placements(ones, others), 1 - _placements(others, ones)
-    value, variance = float(over.mean()), float(over.var() / over.size + under.var() / under.size)
-    trials = value * (1 - value) / variance if variance > 1e-15 else min(over.size, under.size)
-    influence = np.empty(scores.size)
+    over, under = _placements(scores, positive)
+    value, influence = float(over.mean()), np.empty(scores.size)
     influence[positive], influence[~positive] = (value - over) / over.size, (value - under) / under.size
-    return Errors(1 - value, min(trials, 3 * over.size * under.size / scores.size), influence)
+    at_random = 3 * over.size * under.size / scores.size
+    return Errors(1 - value, min(_trials(over, under) or math.inf, at_random), influence)
 
 
-def _placements(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Return for each score the share of the others below it. A tie counts half."""
-    ordered = np.sort(others)
-    return (ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")) / (2 * others.size)
+def chance_of_ranking(errors: Errors, positives: int) -> float:
+    """Bound the chance that so few pairs are wrong when that many positives are ranked at random (Irwin and Hall)."""
+    total = positives * (errors.rate + 1 / errors.influence.size)  # of the positives' ranks, each from 0 to 1
+    return math.exp(min(0, positives * math.log(total) - math.lgamma(positives + 1)))
 
 
 def precision(metric: str, scores: np.ndarray, positive: np.ndarray, top: int) -> Row:
@@ -176,23 +187,23 @@ def precision(metric: str, scores: np.ndarray, positive: np.ndarray, top: int) -
     return _wilson(metric, float(found) / top, top, scores.size)
 
 
-def share_removed(metric: str, attack: Errors, baselines: Sequence[Errors], comparisons: int) -> Row:
+def share_removed(metric: str, attack: Errors, baselines: Sequence[Errors], comparisons: int, tries: int = 1) -> Row:
     """Return the share of the best baseline's error that an attack removes, as one of that many comparisons.
 
-    One false lower bound would name a leak, so it has Bonferroni's correction. The upper bound needs none, since a
-    limit is met only if every comparison meets it (an intersection-union test).
+    One false lower bound would name a leak, so it has Bonferroni's correction. A limit is met only if every comparison
+    meets it (an intersection-union test), so the upper bound is corrected only for the `tries` at meeting it.
     """
-    bounds = np.min([_removed(attack, baseline, _corrected(comparisons)) for baseline in baselines], axis=0)
+    bounds = np.min([_removed(attack, each, _corrected(comparisons), _corrected(tries)) for each in baselines], axis=0)
     value, low, high = (max(-1.0, float(number)) for number in bounds)
     return Row(metric, value, min(low, value), max(high, value), attack.influence.size)
 
 
 @cache
 def _corrected(comparisons: int) -> float:
-    return float(stats.norm.isf(0.025 / comparisons))
+    return float(stats.norm.ppf(1 - 0.025 / comparisons))
 
 
-def _removed(attack: Errors, baseline: Errors, z: float) -> tuple[float, float, float]:
+def _removed(attack: Errors, baseline: Errors, z: float, z_above: float) -> tuple[float, float, float]:
     """Bound the ratio of two rates from their Wilson intervals and their correlation, as in Fieller's method."""
     a, b = attack.rate, baseline.rate
     if b < 1e-12:  # The baseline is never wrong, so there is nothing to remove.
@@ -205,7 +216,9 @@ def _removed(attack: Errors, baseline: Errors, z: float) -> tuple[float, float, 
         return square, half + math.sqrt(max(0, half**2 - square * constant)), constant
 
     square, root, _ = terms(_wilson_arms(a, attack.trials, z)[1], _wilson_arms(b, baseline.trials, z)[0])
-    _, divisor, constant = terms(_wilson_arms(a, attack.trials)[0], _wilson_arms(b, baseline.trials)[1])
+    _, divisor, constant = terms(
+        _wilson_arms(a, attack.trials, z_above)[0], _wilson_arms(b, baseline.trials, z_above)[1]
+    )
     return 1 - a / b, 1 - root / square, 1 - (max(0, constant) / divisor if divisor > 0 else 0)
 
 

@@ -10,14 +10,15 @@ import typer
 
 from ..base.errors import LeaklabError
 from ..base.outputs import claim
-from ..base.passing import Goal, rule
+from ..base.passing import Goal
 from ..base.settings import parse_settings
 from ..contract.auditing import Question
 from ..data.own.remarks import as_text
-from ..reports.commands import repeat
+from ..reports.commands import limit_options, options, repeat
+from ..results import Result
 from ..results.result import to_csv
-from ..studies import scene_of, studies_taking, study_named
-from ..views.ruling import sentences
+from ..studies import scene_of, studies_taking
+from ..views.ruling import on_record, sentences
 from ..views.scene import Decision
 from ..views.words import plain
 from ..workflows import audit as api
@@ -41,6 +42,9 @@ Missing = Annotated[
     typer.Option(metavar="TEXT", help='A spelling of missing, in place of the usual ones; "" for none.'),
 ]
 Id = Annotated[str | None, typer.Option("--id", metavar="COL", help="The column that says whose row it is.")]
+MaxLinkage = Annotated[
+    float | None, typer.Option(metavar="X", help="The limit on the share of people found; else --max-advantage is.")
+]
 MISSING_HINT = '--missing TEXT names the spellings of missing, and --missing "" keeps every one as a value.'
 
 
@@ -101,8 +105,9 @@ def audit(
     study: Annotated[str | None, typer.Option(metavar="NAME", help=STUDY_HELP)] = None,
     defences: Annotated[bool, typer.Option("--defences", help="Also try defences, and measure their cost.")] = False,
     max_advantage: Annotated[
-        float | None, typer.Option(metavar="X", help="Exit 1 unless every advantage (0 to 1) is surely under this.")
+        float | None, typer.Option(metavar="X", help="Exit 1 unless tests show every advantage (0 to 1) under this.")
     ] = None,
+    max_linkage: MaxLinkage = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report.")] = None,
     preset: Preset = None,
     settings: Settings = None,
@@ -140,32 +145,32 @@ def audit(
     chosen = given(preset=preset, device=device, network=network, weights=weights) | parse_settings(settings or [])
     chosen |= ({"risks": True} if risks else {}) | ({"cuts": cuts} if cuts else {})
     study = study or api.usual_study(data, target)
-    goal, own_audit = None if max_advantage is None else Goal(max_advantage), study_named(study).audit
-    if goal and not (own_audit and own_audit.tested):
-        raise LeaklabError("--max-advantage is for audits of embeddings and for checks of forgetting.")
+    if max_linkage is not None and max_advantage is None:
+        raise LeaklabError("--max-linkage needs --max-advantage beside it.")
+    goal = None if max_advantage is None else Goal(max_advantage, max_linkage)
     inputs = [data, embeddings, weights and Path(weights)]
     html = report and claim(report, "audit", ".html", ".htm", force=force, inputs=inputs)
     csv = risks and claim(risks, "audit", ".csv", force=force, inputs=inputs)
     question = Question(study, target, sensitive or (), known or (), embeddings, defences, chosen)
     reading = Reading(encoding, sheet, decimal, dates, parse_kinds(kinds), missing, id_column, classes)
     with terminal.progress_bar() as progress:
-        result = api.answer(data, question, reading, progress, goal)
+        result, ruling = api.answer(data, question, reading, progress, goal)
     _tell(map(as_text, notes := scene_of(result).notes()))
     _hint(missing, notes)
     terminal.print_json([result]) if as_json else terminal.print_finding(result)
-    met, decision = True, None
-    if goal and own_audit and own_audit.tested:
-        ruling = rule(own_audit.tested(result, goal))
-        met, said = ruling.passed, sentences(ruling)
-        outcome = f"At most an advantage of {max_advantage:.1%}. It was {'met' if met else 'not met'}."
-        decision = Decision(said, {"The limit": outcome}, repeat=f"{repeat(result)} --max-advantage {max_advantage}")
-        _tell(map(plain, said))
+    _tell(map(plain, sentences(ruling) if ruling else ()))
     if csv:
         csv.write(to_csv(scene_of(result).per_person()).encode(), private=True)
     if html:
-        write_report([result], html, decision=decision)
-    if not met:
+        write_report([result], html, decision=_decision(result, goal) if goal else None)
+    if ruling and not ruling.passed:
         raise typer.Exit(TOO_MUCH)
+
+
+def _decision(result: Result, goal: Goal) -> Decision:
+    """Rule again for the report, in which no value is spelled."""
+    ruling, command = api.judge(result, **vars(goal)), " ".join([repeat(result), *options(limit_options(goal))])
+    return Decision(sentences(ruling), on_record(goal, ruling.passed), repeat=command)
 
 
 def parse_kinds(pairs: Columns) -> dict[Hashable, str]:

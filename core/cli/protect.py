@@ -17,10 +17,10 @@ from ..data.transform import Transform
 from ..reports import candidates as shown
 from ..studies import scene_of
 from ..views.words import plain
-from ..workflows import audit as api
+from ..workflows.protect import STUDY, release
 from . import terminal
 from .options import AsJson, Device, Force, Settings, given
-from .own import TOO_MUCH, Columns, Dates, Decimal, Encoding, Id, Kinds, Missing, SheetName, parse_kinds
+from .own import TOO_MUCH, Columns, Dates, Decimal, Encoding, Id, Kinds, MaxLinkage, Missing, SheetName, parse_kinds
 
 app = typer.Typer()
 Embeddings = Annotated[
@@ -38,9 +38,7 @@ def protect(
     output: Output,
     target: Annotated[str | None, typer.Option(metavar="COL", help="What the embeddings must still predict.")] = None,
     known: Annotated[Columns, typer.Option(metavar="COL", help="A column that the attacker knows.")] = None,
-    max_linkage: Annotated[
-        float | None, typer.Option(metavar="X", help="A limit on the share of people found.")
-    ] = None,
+    max_linkage: MaxLinkage = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report.")] = None,
     settings: Settings = None,
     device: Device = None,
@@ -67,17 +65,18 @@ def protect(
     from ..data.own.sheet import Reading
 
     chosen = given(device=device) | parse_settings(settings or [])
-    question = Question(api.protecting_study(), target, sensitive, known or (), embeddings, settings=chosen)
+    question = Question(STUDY, target, sensitive, known or (), embeddings, settings=chosen)
     reading = Reading(encoding, sheet, decimal, dates, parse_kinds(kinds), missing, id_column)
     with terminal.progress_bar() as progress:
-        found = api.release(table, question, reading, Goal(max_advantage, max_linkage), output, report, progress, force)
+        found = release(table, question, reading, Goal(max_advantage, max_linkage), output, report, progress, force)
     print(*map(as_text, scene_of(found.result).notes()), sep="\n", file=sys.stderr)
-    sentences = [*shown.finding(found), *shown.cautions(found)]
+    sentences = [*shown.finding(found, spelled=not as_json), *shown.cautions(found)]
     if as_json:
         candidates = [each.to_json() for each in found.candidates]
         print(json.dumps({"met": found.met, "finding": sentences, "candidates": candidates, "key": found.result.key}))
     else:
-        terminal.print_lines(shown.lines(found.candidates))
+        if found.candidates:
+            terminal.print_lines(shown.lines(found.candidates))
         print(*map(plain, sentences), sep="\n")
     if report:
         print(f"The report is in {report}", file=sys.stderr)

@@ -75,7 +75,7 @@ def print_entries(entries: Sequence[Entry]) -> None:
     lines = (
         (
             entry.key,
-            entry.provenance.origin.name if entry.provenance.origin else entry.spec.dataset,
+            entry.provenance.origin.measured if entry.provenance.origin else entry.spec.dataset,
             entry.spec.preset,
             entry.spec.seed,
             "bundled" if entry.bundled else "yours",

@@ -2,10 +2,10 @@
 
 import re
 
-from ..base.passing import Bound, Goal, Tested
 from ..results import Result
 from ..views.words import headline, in_sentence, listed, literal, scored, value
 from . import text
+from .details import details_of
 from .parts import TITLES
 from .verdict import Verdict, leak, verdict
 from .view import View, has_risks
@@ -35,7 +35,7 @@ def plain_answer(view: View, metric: str) -> str:
             f"Knowing {known}, an attacker misses secret amounts by **{found.value:.0%}** of their range, and by "
             f"{without.value:.0%} without the shared numbers."
         )
-    if reads and has_risks(view.result) and view.result.details["known"]:
+    if reads and has_risks(view.result) and details_of(view.result).known:
         return (
             f"Knowing {_named(view.known, 3, 'a few facts') or 'nothing'}, an attacker cannot tell who is who. "
             f"It still reads **{found.value:.0%}** of the secrets in the shared numbers, against "
@@ -106,10 +106,3 @@ def leaks(result: Result) -> str:
         opening = "The attack found nothing" if sentences else "**The attack found nothing**"
         sentences.append(f"{opening} about {missed}, though {unseen('found nothing')}.")
     return " ".join(sentences)
-
-
-def tested(result: Result, goal: Goal) -> Tested:
-    rows = {name: leak(result, attribute=name) for name in text.attributes(result)}
-    return Tested(
-        [Bound(f"the advantage on {literal(name)}", row, goal.max_advantage) for name, row in rows.items()], []
-    )

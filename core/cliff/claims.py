@@ -28,7 +28,7 @@ def nearest_to_paper(results: ResultCollection, dataset: str, regime: str, famil
     names = [name for name, model in MODELS.items() if model.family == family]
     names.sort(key=lambda name: (name != PAPERS_MODEL, not MODELS[name].official))
     found = (result for name in names for result in results.each(dataset=dataset, model=name, regime=regime))
-    return next((result for result in found if "published" in result.details), None)
+    return next((result for result in found if "published" in spec_of(result).attackers), None)
 
 
 def claims(results: ResultCollection) -> list[Claim]:

@@ -5,6 +5,7 @@ from functools import cache
 from ..results import Row
 from ..views.html import Html, join, tag
 from ..views.words import in_hundred
+from .details import details_of
 from .spec import CROWD
 from .view import View
 
@@ -14,8 +15,8 @@ LOOKS = {"hidden": "not found", "found": "found", "read": "found, and every secr
 def looks(view: View) -> list[str]:
     """Return what became of each person. A result without records gets a crowd in the measured proportions."""
     size = min(CROWD, view.released)
-    if "found" in view.crowd:
-        found, read = set(view.crowd["found"][view.k]), set(view.crowd[view.attacker]["read"][view.k])
+    if view.crowd.found:
+        found, read = set(view.crowd.found[view.k]), set(view.crowd.of(view.attacker).read[view.k])
     else:
         shares = view.linkage(), view.joined("read_linkage")
         found, read = (set(range(round(size * row.value) if row else 0)) for row in shares)
@@ -32,11 +33,11 @@ def _person(index: int | None, look: str) -> Html:
 
 def crowd(view: View, pickable: bool = True) -> Html:
     """Each person whose record the result holds is a button."""
-    each_look, records = looks(view), len(view.result.details["records"]) if pickable else 0
+    each_look, records = looks(view), len(details_of(view.result).records) if pickable else 0
 
     persons = (_person(index if index < records else None, look) for index, look in enumerate(each_look))
     whole = f"{len(each_look)} of the {view.released:,}" if len(each_look) < view.released else f"All {len(each_look)}"
-    title = f"{whole} people" if "found" in view.crowd else f"Out of every {len(each_look)} people"
+    title = f"{whole} people" if view.crowd.found else f"Out of every {len(each_look)} people"
     hint = "Pick anyone." if records >= len(each_look) else f"Pick one of the first {records}." if records else ""
     key = (tag("span", "", tag("span", f"ll-person ll-is-{look}"), words) for look, words in LOOKS.items())
     return tag(

@@ -14,7 +14,9 @@ from .view import View, has_risks
 
 
 def by_regime(result: Result, attacker: str, results: ResultCollection) -> dict[str, Result]:
-    return {name: each for name, each in results.varying(result, "regime").items() if attacker in each.details}
+    return {
+        name: each for name, each in results.varying(result, "regime").items() if attacker in spec_of(each).attackers
+    }
 
 
 def with_examples(result: Result, results: ResultCollection) -> dict[str, Result]:

@@ -3,21 +3,22 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ..base.errors import LeaklabError
 from ..base.progress import Progress
 from ..base.spec import OWN
 from ..contract.auditing import AuditJob, Form, Question
-from ..data.own.audited import table_data
+from ..data.own import released
+from ..data.own.alignment import Match, match
+from ..data.own.fields import Field
 from ..data.own.prose import free_text, sentences
+from ..data.own.released import Drawn
 from ..data.own.remarks import quoted
-from ..data.own.repeats import FEWEST_PEOPLE, repeat_notes
 from ..data.own.roles import CHOSEN, ColumnRoles, assign_roles
+from ..data.own.secrets import with_every_value
 from ..data.own.sheet import Sheet
 from ..data.own.uploads import OwnData
-from ..data.tables import Table
-from .parts import MODELS, OWN_MODELS, engine, reads_sentences
+from ..data.tables import FEWEST_ROWS, Table
+from .parts import FOR_A_PASS, MODELS, OWN_MODELS, engine, reads_sentences
 from .spec import WITHOUT_QUERIES, CliffSpec
 
 RECORDS = 6  # The page offers to keep this many.
@@ -30,13 +31,12 @@ OFFERED = ("tabpfn-small", "minilm", "e5-small")
 
 def usual_settings(model: str) -> dict[str, Any]:
     """Return the settings that an audit starts from, beyond its preset. All of them are our choice."""
-    settings: dict[str, Any] = {"attacks": ("cascade",), "attackers": ("strong",), "records": 0}
+    settings: dict[str, Any] = {"attackers": ("strong",), "records": 0}
     if reads_sentences(model):
         settings |= WITHOUT_QUERIES | {"reference_rows": 3000, "target_rows": 1000}
     if model in OWN_MODELS:  # No time goes into a model of ours, so more rows are affordable.
-        attacks = WITHOUT_QUERIES["attacks"]
-        settings |= {"model": model, "attacks": attacks, "reference_rows": 6000, "target_rows": 2000}
-    return settings | WITHOUT_QUERIES if model == "own-embeddings" else settings
+        settings |= {"model": model, "reference_rows": 6000, "target_rows": 2000}
+    return settings | (WITHOUT_QUERIES if model == "own-embeddings" else {}) | {"attacks": FOR_A_PASS}
 
 
 def usual(spec: CliffSpec) -> dict[str, Any]:
@@ -44,23 +44,53 @@ def usual(spec: CliffSpec) -> dict[str, Any]:
 
 
 def prepare(sheet: Sheet, question: Question, _progress: Progress) -> AuditJob:
-    return prepare_rows(sheet, question)[0]
+    spec, drawn, _ = draw(sheet, question)
+    return AuditJob.of(spec, drawn.data)
 
 
-def prepare_rows(sheet: Sheet, question: Question) -> tuple[AuditJob, np.ndarray]:
-    """Return the job, and the numbers of the sheet's rows that it uses."""
+def draw(sheet: Sheet, question: Question) -> tuple[CliffSpec, Drawn, Match | None]:
+    """Return the spec, the people who are audited and, for a file of embeddings, how it met the sheet."""
+    takes_text = "network" not in question.settings or "preprocess" in question.settings
     question, notes = _with_network(question)
+    spec, given, sheet = _spec(question), question.embeddings, with_every_value(sheet, question.sensitive)
+    matched = match(sheet, given, question.columns) if spec.model == "own-embeddings" else None
+    sheet = matched.sheet if matched else sheet
+    roles = assign_roles(sheet, question.target, question.sensitive, question.known, needs_target=spec.has_support)
+    most, texts = (
+        max(spec.rows_needed, FEWEST_ROWS),
+        free_text(roles) * (spec.reads_sentences or callable(given)) * takes_text,
+    )
+    if matched:
+        drawn = released.from_file(roles, matched, most, spec.seed)
+    elif given is None:
+        drawn = released.for_model(roles, most, spec.seed)
+    else:
+        drawn = released.from_function(roles, given, texts, most, spec.seed)
+        spec = _spec(question, WITHOUT_QUERIES if texts else {})  # We cannot make up the text of a made-up row.
+    chosen = given is not None or "model" in question.settings
+    origin = drawn.data.origin.changed(
+        notes=(
+            *notes,
+            *(f"The encoder reads the free text in {quoted(each.name)}." for each in texts),
+            *drawn.data.origin.notes,
+        ),
+        ignored=tuple(name for name in drawn.data.origin.ignored if name not in [each.name for each in texts]),
+    )
+    data = OwnData(
+        _completed(drawn, spec, roles, texts), origin.having({"secrets": not roles.chosen, "encoder": chosen})
+    )
+    return spec, replace(drawn, data=data), matched
+
+
+def _spec(question: Question, more: dict[str, Any] | None = None) -> CliffSpec:
     if own := question.embeddings is not None:
         model = "own-encoder" if callable(question.embeddings) else "own-embeddings"
     elif str(question.settings.get("model")).startswith(OWN):
         raise LeaklabError("The setting 'model' cannot name embeddings of your own; give them (--embeddings).")
     else:
         model = question.spec(CliffSpec, {}).model
-    settings = usual_settings(model) | (AUDITED if question.defences else {})
-    spec = question.spec(CliffSpec, settings, implied=["model"] if own else [])
-    roles = assign_roles(sheet, question.target, question.sensitive, question.known, needs_target=spec.has_support)
-    data, rows = table_data(roles, spec.rows_needed, spec.seed, question.embeddings)
-    return AuditJob.of(spec, _completed(data, spec, roles, rows, notes)), rows
+    settings = (more or {}) | usual_settings(model) | (AUDITED if question.defences else {})
+    return question.spec(CliffSpec, settings, implied=["model"] if own else [])
 
 
 def _with_network(question: Question) -> tuple[Question, list[str]]:
@@ -77,34 +107,29 @@ def _with_network(question: Question) -> tuple[Question, list[str]]:
     return replace(question, embeddings=encoder, settings=settings), [note]
 
 
-def _completed(data: OwnData, spec: CliffSpec, roles: ColumnRoles, rows: np.ndarray, notes: list[str]) -> OwnData:
-    table, origin, included = data.content, data.origin, []
+def _completed(drawn: Drawn, spec: CliffSpec, roles: ColumnRoles, texts: list[Field]) -> Table:
+    """Add the rows' sentences for a sentence encoder, and their lines and ids if each person's risk is wanted."""
+    table, sheet, rows = drawn.data.content, roles.sheet, drawn.rows.tolist()
     assert isinstance(table, Table)
-    if table.people is not None and (people := table.people.max() + 1) < FEWEST_PEOPLE:
-        raise LeaklabError(f"The id column names too few people: {people}, and {FEWEST_PEOPLE} are needed.")
     if spec.reads_sentences:
-        table, included = (
-            replace(table, sentences=sentences(roles, rows.tolist())),
-            [each.name for each in free_text(roles)],
-        )
-        notes = notes + [f"Each row's sentence includes the free text in {quoted(name)}." for name in included]
-    notes = [*repeat_notes(roles.sheet, table.embeddings), *notes, *origin.notes]
-    ignored = tuple(name for name in origin.ignored if name not in included)
-    origin = type(origin).model_validate(origin.model_dump() | {"notes": notes, "ignored": ignored})
-    return OwnData(replace(table, places=rows if spec.risks else None), origin)
+        table = replace(table, sentences=sentences([*roles.features, *texts], rows))
+    if spec.risks:
+        ids = (sheet.ids.name, *map(sheet.ids.raw.cells.text, rows)) if sheet.ids else None
+        table = replace(table, places=sheet.lines[rows] - 1, ids=ids)
+    return table
 
 
 def ask(form: Form, _sheet: Sheet) -> Question:
     secret = form.columns("Must stay secret", f"Leaklab chooses up to {CHOSEN}", "The attack tries to read these back.")
     known = form.columns("The attacker knows", "Nothing", "What an outsider could look up, such as age.")
     about = "With them, the target is optional. Without them, the model below embeds the rows."
-    embeddings = form.file("Your own embeddings", ".npy, Parquet or CSV, a row for each of the table's", about)
+    embeddings = form.file("Your own embeddings", ".npy, Parquet, JSON Lines or CSV, with ids or in order", about)
     settings: dict[str, Any] = {}
     if embeddings is None:
         titles = {name: MODELS[name].title for name in OFFERED}
         downloads = {name: f"{title}, a sentence encoder (downloaded once)" for name, title in titles.items()}
         settings["model"] = form.menu("The model that embeds the rows", downloads | {OFFERED[0]: titles[OFFERED[0]]})
     defences, settings["records"] = form.defences(), form.records(RECORDS)
-    about = "Whether each person attacked was found and read, by the number of their row. You can download it."
+    about = "Whether each person attacked was found and read, with their id and row. You can download it."
     settings["risks"] = form.check("Keep each person's risk", about)
     return Question(CliffSpec.study, None, secret, known, embeddings, defences, settings)

@@ -109,12 +109,20 @@ ATTACKS = by_name(
     Attack("wgan", "WGAN", BROWN, engine("search:comparisons"), "comparison", 4),
     Attack("tabsyn", "TabSyn", GOLD, engine("search:comparisons"), "comparison", 4),
     Attack("uifv", "UIFV", VIOLET, engine("search:comparisons"), "comparison", 4),
-    Attack("linear", "Linear probe", GOLD, engine("linear:attack")),
+    Attack("linear", "Linear probe", GOLD, engine("probes:linear")),
     Attack("logistic", "Logistic probe", GREEN, engine("classifiers:logistic")),
     Attack("boosting", "Boosted trees", VIOLET, engine("classifiers:boosting")),
+    Attack("kernel", "Kernel machine", BLUE, engine("probes:kernel")),
+    Attack("spread", "Length and spread", BROWN, engine("probes:spread")),
+    Attack("bits", "Bits and signs", GREY, engine("probes:bits")),
 )
 PROBING, COMPARISONS, OUR_ATTACKS = (
     tuple(name for name, attack in ATTACKS.items() if attack.kind == kind) for kind in ("probing", "comparison", "ours")
+)
+FOR_A_PASS = ("cascade", "linear", "logistic", "boosting", "kernel", "spread", "bits")  # An audit runs these.
+# A release from which the secrets were erased also gets these two attacks.
+ON_ERASURE = by_name(
+    Label("unfitted", "Probe from other rows", GOLD), Label("fitted", "Probe on the fitted rows", GOLD)
 )
 BASELINES = by_name(Label("guess", "Commonest value", GREY), Label("known_only", "Known attributes alone", GREY))
 DEFENCES = by_name(
@@ -133,6 +141,7 @@ REGIMES = by_name(
     Label("shadow", "Shadow", PINK), Label("few_shot", "Few-Shot", BLUE), Label("zero_shot", "Zero-Shot", GREEN)
 )
 LABELS: dict[str, Label] = {**MODELS, **OWN_MODELS, **ATTACKS, **BASELINES, **DEFENCES, **ATTACKERS, **REGIMES}
+LABELS |= ON_ERASURE
 TITLES = titles(LABELS)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..results import Result
 from ..views.html import Html, table, tag
 from .crowd import looks
-from .schema import NOISY
+from .details import NOISY, details_of
 from .spec import spec_of
 from .text import measure_of, model_name
 from .view import View
@@ -16,7 +16,7 @@ DRAWN = 64  # So many of an embedding's numbers are drawn, at most.
 
 
 def step_count(result: Result, attacker: str) -> int:
-    return len(result.details[attacker]["orders"][0])
+    return len(details_of(result).of(attacker).orders[0])
 
 
 def person_card(view: View, person: int, steps: int) -> Html:
@@ -56,17 +56,17 @@ def known_attributes(view: View, person: int) -> Html:
         tag("span", "ll-badge ll-known", f"{name}:", tag("b", "", truth))
         if index < view.k
         else tag("span", "ll-badge ll-unknown", f"{name}: ?")
-        for index, (name, truth) in enumerate(view.result.details["records"][person]["known"].items())
+        for index, (name, truth) in enumerate(details_of(view.result).records[person].known.items())
     )
-    if not view.result.details["known"]:
+    if not details_of(view.result).known:
         return Html()
     return tag("div", "ll-chips", tag("span", "ll-label", "The attacker knows"), *chips)
 
 
 def hidden_attributes(view: View, person: int, steps: int | None = None) -> Html:
     """List the hidden attributes in the cascade's order, with those past `steps` still hidden."""
-    truths, found = view.result.details["records"][person]["hidden"], view.crowd[view.attacker]
-    order, guesses = found["orders"][view.reading_k], found["recovered"][view.reading_k][person]
+    truths, found = details_of(view.result).records[person].hidden, view.crowd.of(view.attacker)
+    order, guesses = found.orders[view.reading_k], found.recovered[view.reading_k][person]
     return readings(view.result, order, truths, {name: guesses[name] for name in order[:steps]})
 
 

@@ -1,10 +1,13 @@
 """This module gathers what the terminal and a report say of a `cliff` result."""
 
+from dataclasses import replace
+
 from ..results import Result
 from ..views.html import Html
 from ..views.scene import Figure, Lines, ReportFigures, Summary
 from ..views.words import counted, listed, literal, scored
 from . import answers, charts, record, risks, tables, text
+from .details import details_of
 from .parts import MODELS
 from .spec import spec_of
 from .verdict import advantages, leak, verdict
@@ -20,8 +23,8 @@ def summary(result: Result) -> Summary:
     spec, view = spec_of(result), _strongest(result)
     views = [View(result, k, view.attacker) for k in sorted({0, view.k})]
     finding = [answers.leaks(result), *(answers.answer(at, metric) for at in views for metric in text.measures(result))]
-    if has_risks(result) and view.k:
-        finding.append(answers.finding(view))
+    if has_risks(result):
+        finding.append(answers.finding(view) if view.k else "Whether people can be found was not tested.")
     queries = "cannot run the encoder" if spec.model == "own-embeddings" else "can have any row embedded"
     known = listed([literal(name) for name in view.known])
     knows = f"up to {counted(view.k, 'attribute')} ({known})" if view.k else "nothing else"
@@ -64,11 +67,11 @@ def _limits(result: Result) -> list[str]:
             f"The embeddings are those of {text.model_name(spec.model)}, a checkpoint of Leaklab's own. Another "
             "encoder may leak more or less: audit its embeddings to find out."
         )
-    if result.details["ignored"]:
+    if details_of(result).ignored:
         limits.append(text.unseen(result))
-    for name, count in result.details.get("untested", {}).items():
+    for name, count in details_of(result).untested.items():
         limits.append(f"Of {literal(name)}, the verdict leaves out {counted(count, 'value')} that too few people hold.")
-    if (fewer := result.details.get("fewer_queries")) is not None:
+    if (fewer := details_of(result).fewer_queries) is not None:
         limits.append(f"The embeddings are so wide that our attack made up only {fewer:,} rows, to spare memory.")
     return limits
 
@@ -83,7 +86,7 @@ def _untested(view: View) -> list[str]:
         untested.append("This result measures neither linkability nor singling out.")
     elif not view.k:
         untested.append(
-            "No attribute was named as known, so the attacker had nothing with which to seek a named person."
+            "Linkability and singling out were not tested, since no attribute was named as known (--known)."
         )
     if spec_of(view.result).model == "own-embeddings":
         untested.append(
@@ -138,8 +141,9 @@ def figures(result: Result, diagram: Html) -> ReportFigures:
         evidence += [("As the attacker knows more", chart) for chart in by_k]
         evidence.append((f"Each secret column, at K = {view.k}", tables.column_table(result, view.k)))
     evidence.append(("Every attack, over all secret columns", tables.attack_table(result)))
-    if result.details["records"]:
+    if details_of(result).records:
         evidence.append(("The first person attacked", record.hidden_attributes(View(result, 0, view.attacker), 0)))
+    shown = ReportFigures(evidence, diagram, verdicts=1 + has_risks(result))
     if not spec_of(result).defences():
-        return ReportFigures(evidence, diagram, [], "None was tried. An audit with `--defences` tries seven.")
-    return ReportFigures(evidence, diagram, [("At K = 0", tables.defence_table(result))], text.ABOUT_DEFENCES)
+        return replace(shown, about_defences="None was tried. An audit with `--defences` tries seven.")
+    return replace(shown, defences=[("At K = 0", tables.defence_table(result))], about_defences=text.ABOUT_DEFENCES)

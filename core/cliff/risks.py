@@ -1,12 +1,14 @@
 """This module draws the three risks of the Article 29 Working Party's Opinion 05/2014, and who bears them."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from ..results import Result, Row
 from ..views.html import Cell, Html, table, tag
 from . import text
+from .details import details_of
 from .spec import SMALLEST_GROUP
-from .verdict import leak, verdict
+from .verdict import GROUP_METRIC, NOT_TESTED, leak, verdict
 from .view import View
 
 TONES = {"leaks": "ll-bad", "found nothing": "ll-good", "cannot tell": ""}
@@ -31,30 +33,32 @@ def _risk_lines(view: View) -> Iterator[tuple[Cell, ...]]:
     chance, abouts = result.one("baseline_linkage"), {"accuracy": "secrets read", "nmae": "error in secret amounts"}
     for metric in text.measures(result):
         yield _named("Inference", abouts[metric]), view.reading(metric), view.baseline(metric)
-    yield _named("Linkability", f"people found {among}"), view.linkage(), chance
-    for metric in text.measures(result):
+    unsought = NOT_TESTED.capitalize(), None  # With nothing known, the attacker has nothing to seek anyone by.
+    yield _named("Linkability", f"people found {among}"), *((view.linkage(), chance) if view.k else unsought)
+    for metric in text.measures(result) if view.k else ():
         about = f"{abouts[metric]}, in the embedding picked for a named person"
         yield (
             _named("Linking, then reading", about),
             view.joined(f"linked_{metric}"),
             text.baseline(result, metric, k=view.k),
         )
-    if informed := result.find("informed_linkage", **view.behind):
-        yield (
-            _named("Linkability, informed", f"people found {among}, given the whole row and the encoder"),
-            informed,
-            chance,
-        )
+    informed = result.find("informed_linkage", **view.behind)
+    about = f"people found {among}, given the whole row and the encoder"
+    yield _named("Linkability, informed", about), *((informed, chance) if informed else unsought)
     about = f"people whose known and recovered attributes fit no other row, {among}"
-    yield _named("Singling out", about), view.joined("singling_out"), result.one("baseline_singling_out", k=view.k)
+    singled = view.joined("singling_out"), result.one("baseline_singling_out", k=view.k)
+    yield _named("Singling out", about), *(singled if view.k else unsought)
 
 
 def verdict_table(result: Result) -> Html:
     def line(name: str) -> tuple[Cell, ...]:
         worst = leak(result, attribute=name)
         badge = tag("span", f"ll-badge {TONES[verdict(worst)]}", verdict(worst).capitalize())
-        beside = (result.find(metric, **worst.at | {"defence": None}) for metric in _RANKING)
-        return _named(name, f"{text.attack_name(worst)}, K = {worst['k']}"), badge, worst, *beside
+        at: dict[str, Any] = worst.at | {"defence": None}
+        beside = (result.find(metric, **at) for metric in _RANKING)
+        group = max(result.select(GROUP_METRIC, **at), key=lambda row: row.bounds[0], default=None)
+        whom = f", {group['group']}" if group and verdict(worst) == "leaks" else ""
+        return _named(name, f"{text.attack_name(worst)}, K = {worst['k']}{whom}"), badge, worst, *beside
 
     headings = ("Secret column", "Verdict", "Advantage", "AUC", "Its baseline", "Precision", "Its baseline")
     return table(headings, map(line, text.attributes(result)), "ll-stacked")
@@ -68,13 +72,13 @@ def subgroups(result: Result) -> list[str]:
 
 
 def subgroup_table(result: Result, attacker: str) -> Html:
-    metric, seeks = text.measures(result)[0], bool(result.details["known"])
+    metric, seeks = text.measures(result)[0], bool(details_of(result).known)
 
     def line(label: str) -> tuple[Cell, ...]:
         def read(attack: str, who: str | None) -> Row | None:
             return result.find(f"subgroup_{metric}", subgroup=label, attack=attack, attacker=who)
 
-        found, name = read("cascade", attacker), result.details.get("subgroups", {}).get(label, label)
+        found, name = read("cascade", attacker), details_of(result).subgroups.get(label, label)
         linked = [result.find("subgroup_linkage", subgroup=label)] if seeks else []
         return name, f"{found.n:,}" if found else None, *linked, found, read("known_only", None)
 

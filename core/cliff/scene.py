@@ -9,6 +9,7 @@ from ..views.html import Html, tag
 from ..views.scene import Choices, Control, Exhibits, Lines, ReportFigures, Scene, Summary
 from ..views.words import counted
 from . import answers, charts, crowd, record, reporting, risks, tables, text
+from .details import details_of
 from .exhibits import exhibits
 from .parts import MODELS, TITLES
 from .spec import CROWD, spec_of
@@ -29,15 +30,15 @@ class CliffScene(Scene):
     @property
     def has_crowd(self) -> bool:
         """Nobody can be sought where the attacker may know nothing."""
-        return has_risks(self.result) and bool(self.result.details["known"])
+        return has_risks(self.result) and bool(details_of(self.result).known)
 
     def make_controls(self) -> dict[str, Control]:
         result, spec = self.result, spec_of(self.result)
-        people = range(min(CROWD, spec.released, len(result.details["records"])))
+        people = range(min(CROWD, spec.released, len(details_of(result).records)))
         count = record.step_count(result, text.attackers(result)[0])
         steps = {step: f"Step {step}" if step else "Before" for step in range(count + 1) if people}
         strengths = sorted({0, *spec.noise}) if self.has_crowd and any(spec.noise) else []
-        first = next((each for each in result.details.get("found", [[]])[-1] if each in people), 0)  # who is found
+        first = next((each for each in (details_of(result).found or [[]])[-1] if each in people), 0)  # who is found
         names = {index: str(index + 1) for index in people}
         return {
             "k": Control("Known attributes (K)", {k: str(k) for k in text.known_counts(result)}, 0),
@@ -65,12 +66,12 @@ class CliffScene(Scene):
         return f"{answers.answer(view, at['metric'])} {more} {holds}".replace("**", "")
 
     def diagram(self, at: Choices) -> Html:
-        model, details = spec_of(self.result).model, self.result.details
+        model, details = spec_of(self.result).model, details_of(self.result)
         whose = "as you gave it"
         if model in MODELS:
             whose = "official weights" if MODELS[model].official else "not the official model"
-        rows = f"{details['reference_rows']:,} {'made-up' if details['generator'] else 'other'} rows"
-        source = f"from {details['real_rows']} real ones" if details["real_rows"] else "from the schema alone"
+        rows = f"{details.reference_rows:,} {'made-up' if details.generator else 'other'} rows"
+        source = f"from {details.real_rows} real ones" if details.real_rows else "from the schema alone"
         owner = party(
             "Data owner",
             item("table_rows", "A person's row", "never sent"),
@@ -79,7 +80,7 @@ class CliffScene(Scene):
         recipient = party(
             "Recipient, who may attack",
             item("badge", counted(at["k"], "attribute"), "known already", moving=True),
-            item("groups", rows, source if details["generator"] else "to learn from"),
+            item("groups", rows, source if details.generator else "to learn from"),
             item("search", "Queries", "none: it has no encoder" if model == "own-embeddings" else "to the same model"),
         )
         return diagram(owner, wire("its embedding"), recipient)
@@ -141,11 +142,11 @@ class CliffScene(Scene):
         return "This was measured on a small stand-in model of ours."
 
     def size(self) -> list[str]:
-        model, details = spec_of(self.result).model, self.result.details
+        model, details = spec_of(self.result).model, details_of(self.result)
         embedder = text.model_name(model)
-        if details["support_rows"]:
-            embedder += f" with {details['support_rows']:,} support rows"
-        survey = [f"the survey of {details['acs_year']}"] if details["acs_year"] else []
+        if details.support_rows:
+            embedder += f" with {details.support_rows:,} support rows"
+        survey = [f"the survey of {details.acs_year}"] if details.acs_year else []
         attacked = f"{self.result.select('advantage')[0].n:,} people attacked"
         return [*survey, embedder, text.reference(self.result), attacked]
 
@@ -167,7 +168,7 @@ class CliffScene(Scene):
         return reporting.defence_scores(self.result)
 
     def per_person(self) -> Lines:
-        return list(self.result.details[text.attackers(self.result)[-1]].get("risks", ()))
+        return [dict(each) for each in details_of(self.result).of(text.attackers(self.result)[-1]).risks]
 
     def report_figures(self) -> ReportFigures:
         return reporting.figures(self.result, self.diagram(self.usual | {"k": text.known_counts(self.result)[-1]}))

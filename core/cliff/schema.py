@@ -3,67 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from typing import Any, Self
-
-from pydantic import BaseModel, ConfigDict, model_validator
+from typing import Any
 
 from ..results import Result
 from ..results.schema import Place, Schema, for_each_seed
+from .details import NOISY, Details, details_of
 from .parts import ATTACKERS, ATTACKS, BASELINES, OUR_ATTACKS
 from .spec import CliffSpec, spec_of
 from .verdict import METRIC
-
-NOISY = "noise-"  # With a strength, this names the details and the embeddings behind that noise.
-Cells = dict[str, str]  # These are a row's values by the columns' names, as they are shown.
-
-
-class Record(BaseModel):
-    known: Cells
-    hidden: Cells
-
-
-class Cascade(BaseModel):
-    """The first three lists have an entry for each K."""
-
-    orders: list[list[str]]
-    recovered: list[list[Cells]]
-    read: list[list[int]] = []  # These are the people in the crowd whose every secret is read.
-    risks: list[dict[str, bool | int | None]] = []
-
-
-class Crowd(BaseModel):
-    """This is what became of the first targets. Behind noise, the details hold one for each strength."""
-
-    found: list[list[int]] = []  # at each K
-    published: Cascade | None = None
-    strong: Cascade | None = None
-
-
-class Details(Crowd):
-    model_config = ConfigDict(extra="allow")
-
-    generator: str | None
-    real_rows: int
-    support_rows: int
-    reference_rows: int
-    acs_year: int | None
-    known: list[str]
-    ignored: list[str]
-    untested: dict[str, int] = {}  # For a secret, this counts the values that are too rare to be tested.
-    fewer_queries: int | None = None  # This is set where memory allowed fewer than the spec asks for.
-    subgroups: dict[str, str] = {}  # For a user's data with records, this names the values behind the labels.
-    records: list[Record]
-
-    @model_validator(mode="after")
-    def _covers_every_k(self) -> Self:
-        for cascade in filter(None, (self.published, self.strong)):
-            recovered = [len(rows) for rows in cascade.recovered]
-            if len(cascade.orders) != len(self.known) + 1 or sum(recovered) != len(cascade.orders) * len(self.records):
-                raise ValueError("A cascade must have an order and the recovered records at each K.")
-        for name, crowd in (self.model_extra or {}).items():
-            if name.startswith(NOISY):
-                Crowd.model_validate(crowd)
-        return self
 
 
 def _attacks(spec: CliffSpec, known: int) -> Iterator[dict[str, Any]]:
@@ -94,8 +41,8 @@ def _risks(spec: CliffSpec, known: int, metrics: set[str]) -> Iterator[Place]:
 
 
 def _rows(result: Result) -> Iterator[Place]:
-    spec, known = spec_of(result), len(result.details["known"])
-    hidden = {name for attacker in spec.attackers for name in result.details[attacker]["orders"][0]}
+    spec, details = spec_of(result), details_of(result)
+    known, hidden = len(details.known), {name for attacker in spec.attackers for name in details.of(attacker).orders[0]}
     metrics = {name: "nmae" if result.select("nmae", attribute=name) else "accuracy" for name in hidden}
     scored = [*metrics.items(), *((None, metric) for metric in set(metrics.values()))]
     baselines = [{"attack": name, "k": k} for name in BASELINES for k in range(known + 1)]
@@ -105,7 +52,6 @@ def _rows(result: Result) -> Iterator[Place]:
             yield "step", at
         if "attacker" in at:
             yield from (("advantage", at | {"attribute": name}) for name in (None, *hidden))
-        if "attacker" in at and result.provenance.revision > 1:
             yield from ((METRIC, at | {"attribute": name}) for name in hidden)
     if result.provenance.revision > 1:
         yield from _risks(spec, known, set(metrics.values()))
@@ -127,4 +73,14 @@ def _redact(result: Result) -> Result:
     )
 
 
-SCHEMA = Schema(CliffSpec, lambda result: for_each_seed(result, _rows(result)), Details, redact=_redact)
+def _upgrade(result: Result) -> Result:
+    """Give a result of revision 1 its verdicts. It measured only answers, which can show a leak but rule none out."""
+    if any(row.metric == METRIC for row in result.rows) or result.provenance.revision > 1:
+        return result
+    shown = (row for row in result.rows if row.metric == "advantage" and row["attribute"] and row["fault"] is None)
+    return replace(result, rows=[*result.rows, *(replace(row, metric=METRIC, high=1.0) for row in shown)])
+
+
+SCHEMA = Schema(
+    CliffSpec, lambda result: for_each_seed(result, _rows(result)), Details, redact=_redact, upgrade=_upgrade
+)

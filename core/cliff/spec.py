@@ -73,16 +73,16 @@ class CliffSpec(Spec):
     metrics: ClassVar[tuple[str, ...]] = (
         *("accuracy", "balanced_accuracy", "nmae", "advantage", "step"),
         *("queries", "task_auc", "epsilon", "retrieval"),
-        *("worst_advantage", "auc", "baseline_auc", "precision", "baseline_precision"),
+        *("worst_advantage", "group_advantage", "auc", "baseline_auc", "precision", "baseline_precision"),
         *("linkage", "informed_linkage", "baseline_linkage", "read_linkage", "linked_accuracy", "linked_nmae"),
         *("singling_out", "baseline_singling_out", "examples_accuracy", "examples_nmae"),
         *("subgroup_accuracy", "subgroup_nmae", "subgroup_linkage"),
     )
     coordinates: ClassVar[tuple[str, ...]] = (
         *("attack", "attacker", "k", "attribute", "defence", "strength", "fault"),
-        *("examples", "subgroup"),
+        *("examples", "subgroup", "group"),
     )
-    revision: ClassVar[int] = 2
+    revision: ClassVar[int] = 3
     case: ClassVar[tuple[str, ...]] = ("dataset", "model", "regime")
     always_hashed: ClassVar[frozenset[str]] = Spec.always_hashed | {
         *("model", "regime", "weights", "acs_year", "generator", "language_model", "fingerprint", "support_rows"),
@@ -150,6 +150,7 @@ class CliffSpec(Spec):
     records: int = setting(6, "Targets whose record is kept in the result, to be shown.", "ours", ge=0, le=100)
     released: int = setting(1000, "Targets among whom a person is sought, at most.", "ours", ge=20, le=5000)
     rarest: Share = setting(0, "A secret value that a smaller share of rows holds is left out of the verdict.", "ours")
+    tries: int = setting(1, "Releases that are put to one limit; every upper bound allows for them.", "ours", ge=1)
     risks: bool = setting(False, "Whether the result keeps each target's own risk.", "ours")
 
     attacks: Several[Annotated[str, OneOf(ATTACKS)]] = setting(

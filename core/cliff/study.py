@@ -8,12 +8,12 @@ from ..contract.study import Inputs, Story, Study
 from ..data import catalogue
 from ..data.downloads import Announce
 from . import cost, weights
-from .answers import tested
 from .claims import claims
 from .parts import ATTACKS, DEFENCES, MODELS, TITLES, engine
 from .scene import CliffScene
 from .schema import SCHEMA
 from .spec import CliffSpec
+from .tested import record, spelled
 from .text import model_name
 
 own = partial(Deferred, __package__)  # That module imports pandas.
@@ -80,8 +80,8 @@ STUDY = Study(
         own("own:prepare"),
         own("own:ask"),
         own("own:usual"),
-        tested,
-        protect=own("protect:protect"),
+        tested=record,
+        spelled=spelled,
     ),
     titles=TITLES,
     describe=_describe,

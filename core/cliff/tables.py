@@ -14,6 +14,7 @@ from ..views.html import Cell, Html, measured, table, tag
 from ..views.words import interval, number, value
 from . import text
 from .claims import nearest_to_paper
+from .details import details_of
 from .parts import MODELS, PROBING, TITLES
 from .spec import CliffSpec, spec_of
 from .text import attack_name
@@ -28,7 +29,7 @@ def _shaded(found: Row, baseline: Row, advantage: Row, marked: bool = False) -> 
 
 def heat_map(result: Result, attacker: str, at: int) -> Html:
     ks, lines = text.known_counts(result), []
-    for name in result.details[attacker]["orders"][0]:
+    for name in details_of(result).of(attacker).orders[0]:
         metric = text.measure_of(result, name)
         cells = (
             _shaded(
@@ -57,7 +58,7 @@ def column_table(result: Result, k: int) -> Html:
 
 
 def order_table(result: Result, attacker: str) -> Html:
-    orders = result.details[attacker]["orders"]
+    orders = details_of(result).of(attacker).orders
     lines = ((f"Step {step}", *names) for step, names in enumerate(zip(*orders, strict=True), start=1))
     return table(("Order", *(f"K = {k}" for k in range(len(orders)))), lines, "ll-heatmap")
 
@@ -102,7 +103,7 @@ def model_grid(results: ResultCollection, attacker: str) -> Html:
 
     def cell(dataset: str, model: str) -> Html | None:
         found = results.each(dataset=dataset, model=model, regime="shadow")
-        result = next((result for result in found if attacker in result.details), None)
+        result = next((result for result in found if attacker in spec_of(result).attackers), None)
         if result is None:
             return None
         leak, auc = text.score(result, attacker=attacker), text.task_auc(result)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from ..results import Result, Row
 from ..views.claims import published
 from ..views.words import listed, literal, points, scored
+from .details import details_of
 from .parts import BASELINES, OUR_ATTACKS, TITLES
 from .spec import spec_of
 
@@ -144,7 +145,7 @@ def first_step(result: Result, attacker: str) -> str:
     }[shape(result, attacker)]
     own = f"is worth {points(alone.value)}" if alone.bounds[0] > 0 else "reveals nothing that we can measure"
     moves = "does not move" if step.bounds == (0, 0) else f"moves by {scored(step)}"
-    return f"{opening}: from K = 0 to 1 accuracy {moves}, and {literal(result.details['known'][0])} alone {own}."
+    return f"{opening}: from K = 0 to 1 accuracy {moves}, and {literal(details_of(result).known[0])} alone {own}."
 
 
 def papers_jump(result: Result) -> list[float]:
@@ -167,15 +168,15 @@ def few_examples(result: Result) -> str:
 
 
 def unseen(result: Result) -> str:
-    names = listed([literal(name) for name in result.details["ignored"]])
+    names = listed([literal(name) for name in details_of(result).ignored])
     return f"This model's embedding does not move with {names}, which is constant, or dwarfed, in its support rows."
 
 
 def reference(result: Result) -> str:
     """Say where the attacker's reference rows came from."""
-    details = result.details
-    if not details["generator"]:
-        return f"{details['reference_rows']:,} real reference rows"
-    maker = "the statistical generator" if details["generator"] == "statistical" else literal(details["generator"])
-    source = f"{details['real_rows']} real ones" if details["real_rows"] else "the schema"
-    return f"{details['reference_rows']:,} reference rows made by {maker} from {source}"
+    details = details_of(result)
+    if not details.generator:
+        return f"{details.reference_rows:,} real reference rows"
+    maker = "the statistical generator" if details.generator == "statistical" else literal(details.generator)
+    source = f"{details.real_rows} real ones" if details.real_rows else "the schema"
+    return f"{details.reference_rows:,} reference rows made by {maker} from {source}"

@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 from ..results import Result, Row
 
-METRIC = "worst_advantage"
+METRIC, GROUP_METRIC = "worst_advantage", "group_advantage"
 LARGE = 0.3  # ours: if a larger advantage could have gone unseen, the audit cannot tell
+NOT_TESTED = "not tested"
 Verdict = Literal["leaks", "found nothing", "cannot tell"]
 
 
@@ -24,19 +25,10 @@ def verdict(row: Row) -> Verdict:
     return "found nothing" if high <= LARGE else "cannot tell"
 
 
-def meets(row: Row, limit: float) -> bool:
-    return row.bounds[1] <= limit
-
-
 def advantages(result: Result, **where: Any) -> list[Row]:
-    """Return each attack's advantage on each secret, which is without a defence unless the coordinates name one.
-
-    Revision 1 measured only accuracy and error, which can show a leak but rule none out.
-    """
+    """Return each attack's advantage on each secret, which is without a defence unless the coordinates name one."""
     where = {"defence": None} | where
-    if result.provenance.revision > 1:
-        return result.select(METRIC, **where)
-    return [replace(row, high=1.0) for row in result.select("advantage", fault=None, **where) if row["attribute"]]
+    return result.select(METRIC, **where)
 
 
 def leak(result: Result, **where: Any) -> Row:

@@ -6,14 +6,14 @@ from typing import Any, Self
 from ..results import Result, Row
 from ..views.scene import Choices
 from . import text
-from .schema import NOISY
+from .details import Crowd, details_of
 from .spec import spec_of
 from .verdict import leak
 
 
 def has_risks(result: Result) -> bool:
-    """Revision 1 measured only what is read."""
-    return result.provenance.revision > 1
+    """Tell whether the result measured who is found, besides what is read."""
+    return bool(result.select("baseline_linkage"))
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,12 @@ class View:
 
     @property
     def known(self) -> list[str]:
-        return list(self.result.details["known"][: self.k])
+        return list(details_of(self.result).known[: self.k])
 
     @property
-    def crowd(self) -> dict[str, Any]:
-        """Return the details of what became of the first targets."""
-        details: dict[str, Any] = self.result.details
-        return dict(details.get(f"{NOISY}{self.noise:g}", {})) if self.noise else details
+    def crowd(self) -> Crowd:
+        """Return what became of the first targets."""
+        return details_of(self.result).behind(self.noise)
 
     @property
     def released(self) -> int:

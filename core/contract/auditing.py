@@ -9,7 +9,6 @@ from ..base.passing import Goal, Tested
 from ..base.settings import validate
 from ..base.spec import OWN, Spec
 from ..results import Result
-from .protection import Protection
 
 if TYPE_CHECKING:
     from ..data.own.limits import File
@@ -87,5 +86,5 @@ class OwnAudit:
     # It returns the record from which a pass is decided. Without it, the study takes no limit.
     tested: Callable[[Result, Goal], Tested] | None = None
     takes_limit: Callable[[Any], bool] = lambda spec: True  # It tells which of the study's specs have such a record.
-    # It gets the table, the question, a `Goal`, the function `run` and the progress, and returns a `Protection`.
-    protect: Callable[..., Protection] | None = None
+    # It adds the values that a ruling may name to the owner of the data. No stored result holds them.
+    spelled: Callable[[Result, "OwnData"], Result] = lambda result, data: result

@@ -1,13 +1,13 @@
 """This module defines what `protect` is asked for, and what it answers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from ..base.passing import Goal
+from ..base.passing import FOUND, Bound, Goal, Ruling
 from ..data.transform import Transform
 from ..results import Result, Row
 
@@ -23,6 +23,10 @@ class Scores:
     neighbours: Row
     task: Row | None = None
     linkage: Row | None = None
+
+    def bounds(self, goal: Goal) -> list[Bound]:
+        found = [Bound(FOUND, self.linkage, goal.linkage)] if self.linkage else []
+        return [Bound("the advantage", self.advantage, goal.max_advantage), *found]
 
     def to_json(self) -> dict[str, Any]:
         return {name: row.flat() for name, row in vars(self).items() if row}
@@ -44,6 +48,10 @@ class Candidate:
     useful: bool = True
     chosen: bool = False
 
+    @property
+    def judged(self) -> Scores:
+        return self.confirmation or self.search
+
     def to_json(self) -> dict[str, Any]:
         return {name: each.to_json() if isinstance(each, Scores) else each for name, each in vars(self).items()}
 
@@ -59,9 +67,12 @@ class Protection:
     """This is the outcome of `protect`. If no useful release meets the limit, it has no transform and no embeddings."""
 
     goal: Goal
-    candidates: list[Candidate]  # The first is the release without a defence.
+    candidates: list[Candidate]  # The first, if the search began, is the release without a defence.
     by_task: bool  # Otherwise usefulness is the share of nearest neighbours kept.
     result: Result  # This is the audit of the protected embeddings or, if there are none, of those that were given.
+    ruling: Ruling  # This is the pass of the chosen release, or else says what no defence could make up for.
+    missing: Sequence[str] = ()  # The ruling's sentences on that stand here with the values spelled, for the owner.
+    width: int = 0  # The protected embeddings have so many numbers a row.
     notes: list[str] = field(default_factory=list)
     transform: Transform | None = None
     pieces: Callable[[], Iterator[np.ndarray]] = field(default=lambda: iter(()), repr=False)  # It is called only once.

@@ -19,7 +19,8 @@ class RowEncoder:
 
     @classmethod
     def fit(cls, columns: Sequence[Column], rows: np.ndarray) -> Self:
-        return cls(tuple(columns), rows.mean(axis=0), rows.std(axis=0))
+        cells = np.ma.masked_invalid(rows)
+        return cls(tuple(columns), cells.mean(axis=0).filled(0), cells.std(axis=0).filled(0))
 
     @classmethod
     def unscaled(cls, columns: Sequence[Column]) -> Self:

@@ -9,6 +9,7 @@ import pandas as pd
 from ..base.errors import LeaklabError
 from ..base.paths import table_path
 from . import acs
+from .groups import Group
 from .sources import PERSON, SOURCES
 
 FEWEST_ROWS = 200
@@ -22,6 +23,7 @@ class Column:
     high: float
     whole: bool = True  # whether its values are whole numbers
     dated: bool = False  # whether they are days since 1970
+    blank: float | None = None  # In a secret number, this value stands for a cell that holds none.
 
     def show(self, value: float) -> str:
         if self.dated:
@@ -41,7 +43,7 @@ class Roles:
 class Table:
     columns: tuple[Column, ...]
     values: np.ndarray  # (rows, columns), float; a category is its position in the column's list
-    labels: np.ndarray  # (rows,), 0 or 1
+    labels: np.ndarray  # (rows,), 0 or 1, or -1 where a row of a user's has no target
     known: tuple[int, ...]
     sensitive: tuple[int, ...]
     outcome: Column  # the target; its second category is the label 1
@@ -50,7 +52,12 @@ class Table:
     embeddings: np.ndarray | None = None  # (rows, width), by a user's own encoder
     encoder: Callable[[np.ndarray], np.ndarray] | None = None  # that encoder, where it can be queried
     sentences: tuple[str, ...] | None = None  # a user's rows as they are written, for a sentence encoder
-    places: np.ndarray | None = None  # (rows,) their numbers among the user's rows, if each person's risk is wanted
+    places: np.ndarray | None = None  # (rows,) their lines in the user's file, from 0, if each person's risk is wanted
+    ids: tuple[str, ...] | None = None  # and then also the name of the id column, followed by each row's id
+    codes: np.ndarray | None = None  # These two are a user's `Secrets`,
+    groups: tuple[tuple[Group, ...], ...] | None = None  # which follow the whole file and not only these rows.
+    shared: np.ndarray | None = None  # (rows,) equal for rows that share one released vector, where any do
+    fitted: np.ndarray | None = None  # (rows,) whether the erasure that these embeddings went through was fitted to it
 
 
 def _acs_roles(race: str, *sensitive: str) -> Roles:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from ..base.parts import BLUE, GREEN, GREY, PINK
-from ..base.passing import Goal
+from ..base.passing import Bound, Goal, Tested, rule
 from ..contract.protection import Candidate, Protection
 from ..results import Row
 from ..views.chart import SHARES, Chart, axis
-from ..views.html import Html, table
-from ..views.scene import Decision, Lines
-from ..views.words import counted, in_sentence, listed, literal, scored, value
+from ..views.html import table
+from ..views.ruling import figure, limit
+from ..views.scene import Figure, Lines
+from ..views.words import counted, in_sentence, listed, scored, value
 
 NEAREST = 3
 ABOUT_NOISE = (
@@ -17,80 +18,73 @@ ABOUT_NOISE = (
     "releases of a row can average them, and four of them halve the noise."
 )
 ABOUT_TRANSFORM = "Keep the transform as private as the table, since it was fitted to the table's rows."
-ABOUT_ERASURE = (
-    "Erasure was fitted to some of the released people, and their secrets balance exactly. Someone who knows nearly "
-    "all of those secrets could work out the rest, which was not tested."
-)
 
 
-def limit(goal: Goal) -> str:
-    linked = "" if goal.max_linkage is None else f", and {goal.max_linkage:.1%} of people found"
-    return f"an advantage of {goal.max_advantage:.1%}{linked}"
-
-
-def finding(protection: Protection) -> list[str]:
-    chosen, plain, goal = protection.chosen, protection.candidates[0].search, protection.goal
-    if not chosen or not chosen.confirmation:
-        return [*_refusal(protection), *protection.notes]
-    confirmed, tries = chosen.confirmation, sum(bool(each.confirmation) for each in protection.candidates)
+def finding(protection: Protection, spelled: bool = False) -> list[str]:
+    """Give the verdict with its one figure. Only with `spelled` may a sentence name a value."""
+    chosen, bound = protection.chosen, protection.ruling.bound
+    if not chosen or not bound:
+        return [*_refusal(protection, spelled), *protection.notes]
+    plain, tries = protection.candidates[0].search, sum(bool(each.confirmation) for each in protection.candidates)
     how = f"with {in_sentence(chosen.name)}" if chosen.defence else "without any defence"
-    linked = f" They found {scored(confirmed.linkage)} of {confirmed.linkage.n:,} people." if confirmed.linkage else ""
     task = (
         f"The task's AUC went from {value(plain.task)} to {value(chosen.search.task)}. "
         if plain.task and chosen.search.task
         else ""
     )
+    takes = protection.transform.takes if protection.transform else None
+    narrower = f", where they had {takes:,}" if takes != protection.width else ", as before"
     sentences = [
-        f"**The limit is met, {how}.** The limit is {limit(goal)}.",
-        f"On {confirmed.advantage.n:,} people whom the search never saw, fresh attacks had an advantage of "
-        f"{scored(confirmed.advantage)}.{linked} Of {len(protection.candidates)} candidates, "
-        f"{tries} had to be put to that test.",
-        f"{task}The release keeps {value(chosen.search.neighbours)} of each row's nearest neighbours.",
+        f"**The limit is met, {how}.** At worst, {figure(bound)}.",
+        f"Fresh attacks measured that on the very rows that are released, for {bound.row.n:,} people. Of "
+        f"{len(protection.candidates)} candidates, {tries} had to be put to that test, and the interval allows for it.",
+        f"The vectors now have {counted(protection.width, 'number')} each{narrower}. {task}The release keeps "
+        f"{value(chosen.search.neighbours)} of each row's nearest neighbours.",
     ]
-    return [*sentences, *protection.notes]
+    return [*sentences, *protection.ruling.scope, *protection.notes]
 
 
 def cautions(protection: Protection) -> list[str]:
     if not protection.transform or not protection.chosen or not protection.chosen.defence:
         return []
-    erases = protection.chosen.defence.startswith("erasure")
-    return [*[ABOUT_NOISE] * bool(protection.transform.sigma), ABOUT_TRANSFORM, *[ABOUT_ERASURE] * erases]
+    return [*[ABOUT_NOISE] * bool(protection.transform.sigma), ABOUT_TRANSFORM]
 
 
-def _refusal(protection: Protection) -> list[str]:
-    def judged(each: Candidate) -> Row:
-        return (each.confirmation or each.search).advantage
+def _refusal(protection: Protection, spelled: bool) -> list[str]:
+    goal = protection.goal
+    if protection.ruling.missing:
+        missing = protection.missing if spelled else protection.ruling.missing
+        return ["**No release can pass, since something cannot be tested.** No embeddings were written.", *missing]
 
-    def described(each: Candidate) -> str:
+    def described(each: Candidate, bound: Bound) -> str:
         use = each.search.task if protection.by_task else each.search.neighbours
         kept = f"{'task AUC' if protection.by_task else 'neighbours kept'} {value(use)}" if use else ""
-        linked = f", {value(each.search.linkage)} found" if each.search.linkage else ""
-        leak = f"advantage up to {judged(each).bounds[1]:.0%} on {literal(judged(each)['attribute'])}"
-        return f"{each.name} ({leak}{linked}, {kept})"
+        return f"{each.name} ({bound.subject} is up to {bound.row.bounds[1]:.1%}, {kept})"
 
-    useful = sorted((each for each in protection.candidates if each.useful), key=lambda each: judged(each).bounds[1])
-    sentences = [
-        f"**No useful release meets the limit,** which is {limit(protection.goal)}. No embeddings were written.",
-        f"The nearest useful candidates are {listed([described(each) for each in useful[:NEAREST]])}.",
-    ]
-    low, high = judged(useful[0]).bounds
-    if low <= 0 and high > protection.goal.max_advantage:
-        people = counted(judged(useful[0]).n or 0, "target")
+    rulings = [(each, rule(Tested(each.judged.bounds(goal), []))) for each in protection.candidates if each.useful]
+    failed = [(each, ruling.bound) for each, ruling in rulings if ruling.bound and not ruling.passed]
+    failed.sort(key=lambda pair: pair[1].row.bounds[1] - pair[1].limit)
+    sentences = [f"**No useful release meets the limit,** which is {limit(goal)}. No embeddings were written."]
+    if failed:
+        nearest = listed([described(*pair) for pair in failed[:NEAREST]])
+        sentences.append(f"The nearest useful candidates all miss it: {nearest}.")
+    if failed and (row := failed[0][1].row).bounds[0] <= 0:
         sentences.append(
-            f"The first shows no leak, but {people} are too few to prove it. More rows would narrow the interval."
+            f"The first shows no leak, but {counted(row.n or 0, 'target')} are too few to prove it. More rows would "
+            "narrow the interval, and so would setting 'rarest' if a secret has rare values."
         )
     return sentences
 
 
 def _outcome(candidate: Candidate) -> str:
     if candidate.confirmation:
-        return "Chosen" if candidate.chosen else "Not confirmed"
-    return "" if candidate.useful else "Not useful"
+        return "Chosen" if candidate.chosen else "Failed its confirmation"
+    return "Not confirmed" if candidate.useful else "Not useful"
 
 
 def lines(candidates: Sequence[Candidate]) -> Lines:
     def line(each: Candidate) -> dict[str, object]:
-        search = each.search
+        search = each.judged
         rows = {"Advantage": search.advantage, "People found": search.linkage, "Task AUC": search.task}
         shown = {title: scored(row) for title, row in (rows | {"Neighbours kept": search.neighbours}).items() if row}
         return {"Candidate": each.name, **shown, "Outcome": _outcome(each)}
@@ -102,7 +96,7 @@ def chart(candidates: Sequence[Candidate], goal: Goal) -> Chart:
     """Draw both kinds of usefulness for every candidate, against the top of its advantage's interval."""
     x = axis("The most that may leak (advantage; further right is worse)", **SHARES)
     drawn = Chart(x, axis("Usefulness (higher is better)", tickformat=".1f", range=[0, 1.15]), height=380)
-    leaks = [max(0, each.search.advantage.bounds[1]) for each in candidates]
+    leaks = [max(0, each.judged.advantage.bounds[1]) for each in candidates]
     uses: dict[tuple[str, str, str], list[Row | None]] = {
         ("Task AUC", GREEN, "diamond"): [each.search.task for each in candidates],
         ("Neighbours kept", BLUE, "square"): [each.search.neighbours for each in candidates],
@@ -129,7 +123,7 @@ def chart(candidates: Sequence[Candidate], goal: Goal) -> Chart:
                 hoverinfo="text",
             )
     for each, leak in zip(candidates, leaks, strict=True):
-        drawn.record(each.name, [each.search.advantage])
+        drawn.record(each.name, [each.judged.advantage])
         if each.chosen or not each.defence:
             place = {
                 "x": leak,
@@ -144,11 +138,10 @@ def chart(candidates: Sequence[Candidate], goal: Goal) -> Chart:
     return drawn
 
 
-def decision(protection: Protection, facts: dict[str, str], repeat: str) -> Decision:
-    found = lines(protection.candidates)
-    figures: list[tuple[str, Chart | Html]] = [
-        ("Every candidate, as the search measured it", chart(protection.candidates, protection.goal)),
+def figures(protection: Protection) -> list[Figure]:
+    if not (found := lines(protection.candidates)):
+        return []
+    return [
+        ("Every candidate, as its last test measured it", chart(protection.candidates, protection.goal)),
         ("The same in numbers", table(list(found[0]), ([str(cell) for cell in line.values()] for line in found))),
     ]
-    outcome = f"At most {limit(protection.goal)}. It was {'met' if protection.met else 'not met'}."
-    return Decision(finding(protection), {"The limit": outcome} | facts, figures, cautions(protection), repeat)

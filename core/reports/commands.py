@@ -26,7 +26,9 @@ def repeat(result: Result) -> str:
     if origin.shown:
         changes["records"] = origin.shown
     study = {} if spec.study == studies_taking("table")[0].name else {"study": spec.study}
-    arguments = study | origin.arguments
+    arguments = study | {
+        name: given for name, given in origin.arguments.items() if name != "sensitive" or not origin.chosen
+    }
     return _call(spec, arguments | changes) if origin.in_python else _on_file("audit", origin, arguments, changes)
 
 
@@ -51,6 +53,10 @@ def _on_file(command: str, origin: Origin, arguments: Mapping[str, Any], changes
     return shlex.join(["leaklab", command, name, *options(arguments), *_set(changes)])
 
 
+def limit_options(goal: Goal) -> dict[str, str]:
+    return {name.replace("_", "-"): str(share) for name, share in vars(goal).items() if share is not None}
+
+
 def protecting(origin: Origin, goal: Goal, settings: Mapping[str, Any]) -> str:
     limits = {name: share for name, share in vars(goal).items() if share is not None}
     if origin.in_python:
@@ -60,8 +66,7 @@ def protecting(origin: Origin, goal: Goal, settings: Mapping[str, Any]) -> str:
             if name != "embeddings"
         )
         return f"leaklab.protect(data, embeddings=embeddings, {', '.join(given)})"
-    flags = {name.replace("_", "-"): str(share) for name, share in limits.items()}
-    return _on_file("protect", origin, origin.arguments | flags | {"output": "protected.npy"}, settings)
+    return _on_file("protect", origin, origin.arguments | limit_options(goal) | {"output": "protected.npy"}, settings)
 
 
 def _call(spec: Spec, arguments: Mapping[str, Any]) -> str:

@@ -35,6 +35,7 @@ class Run:
     def label(self) -> str:
         """Name the data, the case and any file of embeddings."""
         embeddings = [self.arguments["embeddings"]] if "embeddings" in self.arguments else []
+        embeddings += ["after protection"] if self.origin and self.origin.protected else []
         case = STUDIES[self.spec.study].describe(self.spec, self.bundled)
         return " · ".join([describe(self.spec.dataset, self.origin).title, *case, *embeddings])
 

@@ -4,14 +4,27 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..contract.protection import Protection
-from .candidates import decision
+from ..results import Origin
+from ..views.ruling import on_record
+from ..views.scene import Decision
+from . import candidates
 from .commands import protecting
 
 
-def protection_report(protection: Protection, facts: dict[str, str], settings: Mapping[str, Any]) -> str:
+def protection_report(protection: Protection, original: Origin, settings: Mapping[str, Any]) -> str:
+    """Return the report's HTML. `original` describes the files that were given."""
     from .report import report  # which imports Plotly
 
-    origin = protection.result.provenance.origin
-    assert origin
-    decided = decision(protection, facts, protecting(origin, protection.goal, settings))
-    return report([protection.result], decision=decided)
+    given = original.arguments.get("embeddings", "the embeddings given")
+    facts = on_record(protection.goal, protection.met)
+    if protection.met:
+        facts[f"SHA-256 of {given}, before protection"] = original.embeddings_sha256
+    decision = Decision(
+        candidates.finding(protection),
+        facts,
+        candidates.figures(protection),
+        candidates.cautions(protection),
+        protecting(original, protection.goal, settings),
+        stands_alone=protection.met,
+    )
+    return report([protection.result], decision=decision)

@@ -1,6 +1,7 @@
 """This module writes results as one HTML file, which opens offline and prints."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -51,6 +52,11 @@ def _article(result: Result, numbers: "count[int]", decision: Decision) -> Html:
     def points(sentences: Sequence[str]) -> Html:
         return tag("ul", "", *(tag("li", "", sentence(each)) for each in sentences))
 
+    if decision.stands_alone:
+        words, shown = (
+            replace(words, finding=[], for_managers=""),
+            replace(shown, evidence=shown.evidence[shown.verdicts :]),
+        )
     finding, defences = [*decision.finding[1:], *words.finding], [*decision.figures, *shown.defences]
     about_defences, command = "" if decision.figures else shown.about_defences, decision.repeat or repeat(result)
     warning = tag("p", "warning", "This report holds records from your data.") if holds_records(result) else ""

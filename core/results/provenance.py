@@ -1,7 +1,8 @@
 """This module defines where a result came from."""
 
 import re
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
@@ -17,6 +18,9 @@ def _inert(sentence: str) -> str:
 
 
 Sentence = Annotated[str, AfterValidator(_inert)]
+# The reading established that the user named the secrets and the encoder, that each vector is its row's, that no two
+# people were taken for one, and that everyone drawn is there with all of their rows.
+Fact = Literal["secrets", "encoder", "rows", "people", "whole people"]
 
 
 class Origin(BaseModel):
@@ -26,8 +30,9 @@ class Origin(BaseModel):
 
     name: str  # of the file, without its folder
     rows: int  # or images
-    usable: int  # those that have a target, and every secret number
+    usable: int  # those that the study could have used
     used: int
+    added: int = 0  # Of those used, so many were drawn for their rare values.
     classes: int = 2
     chosen: bool = False  # whether Leaklab chose the secret columns
     ignored: tuple[str, ...] = ()
@@ -35,6 +40,9 @@ class Origin(BaseModel):
     arguments: dict[str, str | list[str] | dict[str, str]] = {}  # of `audit`, for the roles and the reading
     in_python: bool = False  # whether the table or the embeddings came from no file
     lacking: Sentence = ""  # the first rows that are not usable, in words
+    unembedded: Sentence = ""  # the same, where they lack a vector
+    facts: tuple[Fact, ...] = ()
+    protected: bool = False  # whether the embeddings are those that `protect` made
     matching: tuple[Sentence, ...] = ()  # how a file of embeddings met the rows, in Markdown
     notes: tuple[Sentence, ...] = ()  # what else the reading changed, in Markdown
     embeddings_hash: Plain = ""  # of their numbers
@@ -42,6 +50,19 @@ class Origin(BaseModel):
     embeddings_sha256: Plain = ""
     listing_sha256: Plain = ""  # of what `sha256sum` prints for a folder's images, in the order of their paths
     weights_sha256: Plain = ""  # of the file of a user's network
+
+    @property
+    def measured(self) -> str:
+        """Name the files that the result is of."""
+        embeddings = self.arguments.get("embeddings", "protected embeddings" if self.protected else "")
+        return f"{self.name} with {embeddings}" if embeddings else self.name
+
+    def changed(self, **changes: Any) -> Self:
+        return self.model_validate(self.model_dump() | changes)
+
+    def having(self, facts: Mapping[Fact, bool]) -> Self:
+        """Add those of the facts that hold."""
+        return self.changed(facts=sorted({*self.facts, *(fact for fact, holds in facts.items() if holds)}))
 
     def __hash__(self) -> int:
         return hash(self.model_dump_json())

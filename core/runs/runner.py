@@ -48,7 +48,7 @@ def run(
     if own and own.has_function:
         returns = Returns()
         return run_anew(spec, returns, progress, store=store, own=own.wrapped(returns.watch))
-    store, whole = store or open_store(), Progress(progress) if progress else Progress()
+    store, whole = store or open_store(), Progress.to(progress)
     origin = own.origin if own else None
     whole.named("Reading the data")
     identity = Identity.of(spec, whole.named)
@@ -78,11 +78,16 @@ def run_anew(
 
     The study's `compute` gets any further keywords.
     """
-    whole = (Progress(progress) if progress else Progress()).named("Reading the data")
+    whole = Progress.to(progress).named("Reading the data")
     identity = Identity.of(spec, whole.named)
     result = _compute(spec, own, lambda: identity.after(spec, returns.digest), Checkpoints(), whole, **more)
     (store or open_store()).save(result)
     return result
+
+
+def compute(spec: Spec, own: "OwnData") -> Result:
+    """Compute a result on a user's data, and keep nothing of it."""
+    return _compute(spec, own, lambda: Identity.of(spec), Checkpoints(), Progress())
 
 
 def _watched(spec: Spec, methods: Mapping[str, Callable[..., Any]], returns: Returns) -> dict[str, Callable[..., Any]]:

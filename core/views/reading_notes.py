@@ -14,8 +14,17 @@ def reading_notes(origin: Origin | None, unit: str) -> list[str]:
     if origin.chosen:
         notes.append(f"No secret column was named, so Leaklab chose {_names(origin.arguments['sensitive'])}.")
     if origin.used < origin.usable:
-        notes.append(f"The study needs {origin.used:,} {unit}, which were sampled at random from {origin.usable:,}.")
-    if lacking := origin.rows - origin.usable:
+        drawn = f"{origin.used - origin.added:,} {unit}"
+        notes.append(f"The study needs {drawn}, which were sampled at random from {origin.usable:,}.")
+    if origin.added:
+        notes.append(
+            f"It added {origin.added:,} that hold rare values, so those weigh more in every share than in the file."
+        )
+    if origin.unembedded:
+        notes.append(
+            f"Left out for having no vector: {counted(origin.rows - origin.usable, 'row')} ({origin.unembedded})."
+        )
+    elif lacking := origin.rows - origin.usable:
         rows = f" ({origin.lacking})" if origin.lacking else ""
         notes.append(f"Left out for lacking the target or a secret number: {counted(lacking, 'row')}{rows}.")
     if origin.ignored:

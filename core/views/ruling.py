@@ -9,6 +9,10 @@ def limit(goal: Goal) -> str:
     return f"an advantage of {goal.max_advantage:.1%}{linked}"
 
 
+def on_record(goal: Goal, passed: bool) -> dict[str, str]:
+    return {"The limit": f"At most {limit(goal)}. It was {'met' if passed else 'not met'}."}
+
+
 def figure(bound: Bound) -> str:
     """Write a clause that gives the figure with its interval, and says where it lies."""
     where = "under" if bound.is_met else "above" if bound.is_exceeded else "so it may be above"

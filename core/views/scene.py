@@ -69,6 +69,7 @@ class ReportFigures:
     diagram: Html = field(default_factory=Html)
     defences: list[Figure] = field(default_factory=list)
     about_defences: str = "None was tried."
+    verdicts: int = 0  # So many of the first figures of the evidence give the verdicts.
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ class Decision:
     figures: list[Figure] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
     repeat: str = ""  # This command takes the place of the result's own.
+    stands_alone: bool = False  # If this is set, the report leaves out the result's own verdicts.
 
 
 @dataclass(frozen=True)

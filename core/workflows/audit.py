@@ -1,19 +1,19 @@
-"""This module offers `audit` and `protect` to Python. It imports pandas only when called, so `core` imports quickly."""
+"""This module offers `audit` and `judge`. It imports pandas only when called, so `core` imports quickly."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..base.errors import LeaklabError
-from ..base.passing import Goal
+from ..base.passing import Goal, Ruling, rule
 from ..base.progress import Progress, Report
-from ..contract.auditing import Question
-from ..contract.protection import Protection
+from ..base.spec import Spec
+from ..contract.auditing import OwnAudit, Question
 from ..results import Result
 from ..runs.runner import run
 from ..studies import studies_taking, study_named
+from .arguments import as_path, listed, spellings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,97 +51,11 @@ def audit(
     """
     from ..data.own.sheet import Reading
 
-    source, given = map(_as_path, (data, embeddings))
+    source, given = map(as_path, (data, embeddings))
     study = study or usual_study(source, target)
-    question = Question(study, target, _listed(sensitive), _listed(known), given, defences, settings)
-    reading = Reading(encoding, sheet, decimal, dates, kinds or {}, _spellings(missing), id, classes)
-    return answer(source, question, reading, progress)
-
-
-def protect(
-    data: "pd.DataFrame | str | PathLike[str]",
-    target: Hashable = None,
-    *,
-    embeddings: Any,
-    sensitive: Hashable | Iterable[Hashable],
-    max_advantage: float,
-    max_linkage: float | None = None,
-    known: Hashable | Iterable[Hashable] = (),
-    output: str | PathLike[str] | None = None,
-    report: str | PathLike[str] | None = None,
-    kinds: Mapping[Any, str] | None = None,
-    encoding: str = "utf-8",
-    sheet: str | None = None,
-    decimal: str | None = None,
-    dates: str | None = None,
-    id: Hashable = None,
-    missing: str | float | Iterable[str | float] | None = None,
-    force: bool = False,
-    progress: Report | None = None,
-    **settings: Any,
-) -> Protection:
-    """Find the most useful release of your embeddings in which no attack's advantage passes `max_advantage`.
-
-    The arguments are those of `audit`. `max_linkage` also limits the share of people who are found. If the outcome is
-    `met`, it has the protected `embeddings` and a `transform` for later rows, and both are written if `output` names
-    a .npy file. `report` names an HTML file, which is written either way. A file that `protect` did not write is
-    replaced only with `force`.
-    """
-    from ..data.own.sheet import Reading
-
-    source, given, npy, html = map(_as_path, (data, embeddings, output, report))
-    question = Question(protecting_study(), target, _listed(sensitive), _listed(known), given, settings=settings)
-    reading = Reading(encoding, sheet, decimal, dates, kinds or {}, _spellings(missing), id)
-    return release(source, question, reading, Goal(max_advantage, max_linkage), npy, html, progress, force)
-
-
-def protecting_study() -> str:
-    return next(study.name for study in studies_taking("table") if study.audit and study.audit.protect)
-
-
-def release(
-    source: "Path | pd.DataFrame",
-    question: Question,
-    reading: "Reading",
-    goal: Goal,
-    output: Path | None,
-    report: Path | None,
-    progress: Report | None,
-    force: bool = False,
-) -> Protection:
-    from ..data.own.large import open_embeddings
-    from ..data.own.release import Release
-    from ..reports.protection import protection_report
-    from .reading import find_protection
-
-    files = Release.claim(output, report, inputs=[source, question.embeddings], force=force)
-    found = find_protection(source, question, reading, goal, Progress(progress) if progress else Progress())
-
-    def html(sha256: str | None) -> str:
-        facts = {f"SHA-256 of {output.name}": sha256} if output and sha256 else {}
-        return protection_report(found, facts, question.settings)
-
-    if output and found.transform:
-        aside = files.write(open_embeddings(question.embeddings), found.pieces(), found.transform, html)
-        found = replace(found, pieces=lambda: iter(open_embeddings(output).pieces()))  # No noise is drawn twice.
-    else:
-        aside = files.write_only_report(html)
-    return replace(found, notes=[*found.notes, f"The earlier release was moved to `{aside}`."]) if aside else found
-
-
-def _as_path(given: Any) -> Any:
-    """Return a file's name as a path, and anything else as it is."""
-    return Path(given) if isinstance(given, str | PathLike) else given
-
-
-def _spellings(missing: Any) -> list[str] | None:
-    return None if missing is None else [str(each) for each in _listed(missing)]
-
-
-def _listed(given: Any) -> list[Any]:
-    if given is None:
-        return []
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    question = Question(study, target, listed(sensitive), listed(known), given, defences, settings)
+    reading = Reading(encoding, sheet, decimal, dates, kinds or {}, spellings(missing), id, classes)
+    return answer(source, question, reading, progress)[0]
 
 
 def usual_study(source: object, target: Hashable) -> str:
@@ -155,10 +69,28 @@ def answer(
     reading: "Reading",
     progress: Report | None,
     goal: Goal | None = None,
-) -> Result:
+) -> tuple[Result, Ruling | None]:
+    """Run the audit and hold it against the goal. That ruling may spell a value, so it is for the owner's eyes."""
     from .reading import prepare_audit
 
-    job = prepare_audit(source, question, reading, Progress(progress) if progress else Progress())
-    if goal and (own := study_named(question.study).audit) and not own.takes_limit(job.spec):
-        raise LeaklabError("--max-advantage is not for a simulated study; check your own model with check-forgetting.")
-    return run(job.spec, progress, own=job.data)
+    job = prepare_audit(source, question, reading, Progress.to(progress))
+    own = _limited(job.spec) if goal else None
+    result = run(job.spec, progress, own=job.data)
+    return result, judge(own.spelled(result, job.data), **vars(goal)) if goal and own else None
+
+
+def judge(result: Result, max_advantage: float, max_linkage: float | None = None) -> Ruling:
+    """Hold an audit of embeddings, or a check of forgetting, against a limit, as `--max-advantage` does.
+
+    The ruling says whether it `passed`, which `bound` decides that, and what is `missing` from the test.
+    """
+    tested = _limited(result.spec).tested
+    assert tested
+    return rule(tested(result, Goal(max_advantage, max_linkage)))
+
+
+def _limited(spec: Spec) -> OwnAudit:
+    own = study_named(spec.study).audit
+    if not (own and own.tested and own.takes_limit(spec)):
+        raise LeaklabError("--max-advantage is for an audit of embeddings, and for check-forgetting on your own model.")
+    return own

@@ -9,14 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 from ..base.errors import LeaklabError
-from ..base.passing import Goal
 from ..base.progress import Progress
 from ..contract.auditing import AuditJob, Question
-from ..contract.protection import Protection
 from ..data.own.limits import read_file
 from ..data.own.pictures import open_image_folder
 from ..data.own.sheet import Reading, Sheet, read_sheet
-from ..runs.runner import run
 from ..studies import study_named
 
 log = logging.getLogger(__name__)
@@ -33,19 +30,10 @@ def prepare_audit(source: Path | pd.DataFrame, question: Question, reading: Read
         if folder.skipped:
             log.warning("%s", folder.skipped)
         return audit.prepare(folder, question, progress)
-    return audit.prepare(_sheet(source, question, reading, progress), question, progress)
+    return audit.prepare(sheet_of(source, question, reading, progress), question, progress)
 
 
-def find_protection(
-    source: Path | pd.DataFrame, question: Question, reading: Reading, goal: Goal, progress: Progress
-) -> Protection:
-    audit = study_named(question.study).audit
-    assert audit
-    assert audit.protect
-    return audit.protect(_sheet(source, question, reading, progress), question, goal, run, progress)
-
-
-def _sheet(source: Path | pd.DataFrame, question: Question, reading: Reading, progress: Progress) -> Sheet:
+def sheet_of(source: Path | pd.DataFrame, question: Question, reading: Reading, progress: Progress) -> Sheet:
     if not isinstance(source, Path | pd.DataFrame):
         raise LeaklabError(f"The data must be a pandas DataFrame or a file's path, and not a {type(source).__name__}.")
     progress.named("Reading the table")

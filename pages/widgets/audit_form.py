@@ -82,7 +82,7 @@ def for_table(file: File, reading: Reading) -> Offer:
         return Offer(None, f"Fill in “{form.unanswered[0]}”.")
     job = audit.prepare(sheet, replace(question, target=target), Progress())
     origin, given = job.data.origin, question.embeddings
-    files = Files(file, given, origin) if audit.protect and isinstance(given, File) else None
+    files = Files(file, given, origin) if isinstance(given, File) else None
     return Offer(lambda progress: job, _plan(origin), (job.spec, origin), files)
 
 

@@ -108,4 +108,5 @@ def _show(outcome: dict[str, Any], written: dict[Path, bytes], goal: Goal) -> No
                 st.download_button(label, content, path.name, help=about, on_click="ignore", **look)
     with figure:
         candidates = [Candidate.from_json(each) for each in outcome["candidates"]]
-        draw_chart(protection.chart(candidates, goal), "candidates", "Usefulness against leak, for every candidate")
+        if candidates:
+            draw_chart(protection.chart(candidates, goal), "candidates", "Usefulness against leak, for every candidate")

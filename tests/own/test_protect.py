@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,18 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
+from sklearn.naive_bayes import GaussianNB
+from sklearn.svm import SVC
 
 from benchmarks.verdicts import crossed
 from core import LeaklabError, Transform, protect
-from core.cliff import protect as search
+from core.base import stats
+from core.cliff.verdict import leak, verdict
 from core.data.own import large
+from core.studies import open_store
+from core.workflows import search
 
+from . import cases
 from .people import planted_release
 
 LIMIT, BRIEF = 0.3, {"strong_epochs": 10}
@@ -54,6 +61,74 @@ def test_a_protected_file_and_later_rows_pass_other_attacks_and_keep_their_task(
     for name in ("now.csv", "now.npy", "out.npy"):
         assert hashlib.sha256(Path(name).read_bytes()).hexdigest() in report
     assert all(words in report for words in ("no legal opinion", "What was not tested", "It was met"))
+    words = report.partition("<body>")[2]
+    assert (len(re.findall(r"advantage on secret.*? is \S+ \(", words)), "leaks" in words.lower()) == (1, False)
+    assert f"{protected.shape[1]} numbers each" in words
+    by_hash = {
+        entry.provenance.origin.embeddings_sha256: entry.load()
+        for entry in open_store().find(where={"seed": 0})
+        if entry.spec.is_own
+    }
+    before, after = (by_hash[hashlib.sha256(Path(name).read_bytes()).hexdigest()] for name in ("now.npy", "out.npy"))
+    assert (verdict(leak(before)), leak(after).high <= LIMIT) == ("leaks", True)
+    assert after.provenance.origin.arguments["embeddings"] == "out.npy"
+
+
+def readable(embeddings, fact):
+    """The highest advantage of some independent probes, taken either way round."""
+    seen = [embeddings, np.linalg.norm(embeddings, axis=1, keepdims=True)]
+    return max(
+        abs(2 * auc(model, each, fact) - 1) for model in (LogisticRegression(), GaussianNB(), SVC()) for each in seen
+    )
+
+
+@pytest.mark.parametrize("case", [cases.length, cases.spread, cases.extremes])
+def test_a_leak_in_an_unusual_form_is_never_written(case):
+    table, embeddings = case(np.random.default_rng(0))
+    found = protect(table, "y", embeddings=embeddings, sensitive="secret", max_advantage=LIMIT, **BRIEF)
+    fact = table.secret > table.secret.quantile(0.97) if case is cases.extremes else table.secret == "ill"
+    assert readable(embeddings, fact) > LIMIT
+    assert not found.met or readable(found.embeddings, fact) < LIMIT
+
+
+def test_every_chunk_is_written_with_its_id_and_their_mean_stays_under_the_limit():
+    table, given = cases.chunks(np.random.default_rng(0))
+    given.to_parquet("chunks.parquet")
+    asked = {"sensitive": "secret", "max_advantage": LIMIT, "output": "out.parquet"} | BRIEF
+    assert protect(table, "y", embeddings="chunks.parquet", **asked).met
+    written = pd.read_parquet("out.parquet")
+    assert written.customer.tolist() == given.customer.tolist()
+    means = pd.DataFrame(np.stack(written.embedding)).groupby(written.customer).mean().loc[table.customer]
+    assert readable(means.to_numpy(), table.secret) < LIMIT
+
+
+def test_rows_that_may_not_correspond_get_no_file_and_no_search():
+    frame, embeddings = planted_release(0)
+    found = protect(
+        frame, "task", embeddings=embeddings[::-1], sensitive="secret", max_advantage=1, output="out.npy", **BRIEF
+    )
+    assert (found.met, found.candidates, Path("out.npy").exists()) == (False, [], False)
+
+
+def test_the_rows_that_erasure_was_fitted_to_are_attacked_too(monkeypatch):
+    """In wide embeddings those rows give their secrets away backwards, though the others hold none."""
+    monkeypatch.setattr(search, "STRENGTHS", {"erasure": (0,)})
+    monkeypatch.setattr(search, "_worth_confirming", lambda *_: [1])
+    frame, embeddings = planted_release(0, 1600, 400)
+    frame = cases.with_ids(frame).assign(secret=np.random.default_rng(1).permutation(frame.secret))
+    found = protect(
+        frame, "task", embeddings=cases.stored(frame, embeddings), sensitive="secret", max_advantage=LIMIT, **BRIEF
+    )
+    worst = found.candidates[1].confirmation.advantage
+    assert (found.met, worst["attack"], worst.low > 0) == (False, "fitted", True)
+
+
+def test_an_upper_bound_allows_for_every_try():
+    random = np.random.default_rng(0)
+    errors = stats.ranking_errors(random.normal(size=1000), np.arange(1000) % 2 == 0)
+    chance = stats.Errors(0.5, np.inf, np.zeros(1000))
+    once, four = (stats.share_removed("advantage", errors, [chance], 1, tries) for tries in (1, 4))
+    assert (four.high - four.value) / (once.high - once.value) == pytest.approx(2.498 / 1.96, rel=0.01)
 
 
 def test_a_secret_that_erasure_hides_only_from_linear_attacks_is_not_passed():
@@ -69,7 +144,8 @@ def test_a_secret_that_is_the_task_gets_no_file(leaklab):
     saved("now", frame.assign(task=frame.secret), embeddings)
     status, out, _ = leaklab(f"protect now.csv --embeddings now.npy --target task {FLAGS} -o out.npy --json")
     assert (status, json.loads(out)["met"]) == (1, False)
-    assert "nearest useful candidates" in out
+    named = re.findall(r"is up to ([\d.]+)%", out)
+    assert min(map(float, named)) > 100 * LIMIT
     assert not list(Path().glob("out*"))
 
 

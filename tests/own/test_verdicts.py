@@ -1,6 +1,5 @@
 """The headline, the table and the release check give one verdict, and it is right where accuracy alone misleads."""
 
-import csv
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +7,9 @@ import pandas as pd
 import pytest
 
 from benchmarks.verdicts import crossed
-from core import audit
+from core import audit, judge
 from core.cliff import answers, risks
-from core.cliff.verdict import leak, meets, verdict
+from core.cliff.verdict import leak, verdict
 from core.studies import scene_of
 
 from .people import MARKER, holding, marked_people, people
@@ -67,7 +66,7 @@ def test_one_persons_rows_stay_on_one_side_and_repeats_are_named(check, random):
     ids = [f"P{visit:04}" for visit in visits]
     assert "column leaks" not in check(secret, embeddings, "--id patient_id", patient_id=ids)[1]
     said = check(secret, embeddings, patient_id=ids)[1]
-    assert ("column leaks" in said, "--id" in said) == (True, True)
+    assert ("column leaks" in said, "--id" in said) == (False, True)
 
 
 def test_a_secret_that_no_linear_probe_reads_is_found():
@@ -84,7 +83,7 @@ def test_in_noise_the_verdict_and_the_limit_follow_the_interval(random, rows, ju
     assert verdict(leak(result)) == judged
     assert judged in answers.leaks(result)
     assert judged in str(risks.verdict_table(result)).lower()
-    assert meets(leak(result), 0.3) == (judged == "found nothing")
+    assert judge(result, 0.3).bound.is_met == (judged == "found nothing")
 
 
 def test_a_result_names_nobody_unless_it_is_asked_to(leaklab):
@@ -98,18 +97,15 @@ def test_a_result_names_nobody_unless_it_is_asked_to(leaklab):
     assert all(row.n >= 30 for row in result.select("subgroup_accuracy"))
 
 
-def test_each_persons_risk_is_written_on_request_under_the_number_of_their_row(leaklab):
-    frame = people()
+def test_each_persons_risk_is_written_on_request_with_their_id_and_their_line_in_the_file(leaklab):
+    frame = people().assign(patient=[f"P{row}" for row in range(400)])
+    Path("titled.csv").write_text("Our patients\n\n" + frame.to_csv(index=False), encoding="utf-8")
     told = frame.diagnosis.where(frame.index < 200, "None")  # The embeddings lie about the second half.
     np.save("e.npy", holding(told))
-    line = "audit people.csv --embeddings e.npy --sensitive diagnosis --missing '' --risks risks.csv"
-    assert leaklab(line)[0] == 0
-    found = list(csv.DictReader(Path("risks.csv").read_text(encoding="utf-8-sig").splitlines()))
-    early = [
-        line["read: diagnosis"] == "True"
-        for line in found
-        if int(line["row"]) <= 200 and told[int(line["row"]) - 1] != "None"
-    ]
-    late = [line["read: diagnosis"] == "True" for line in found if int(line["row"]) > 200]
-    assert np.mean(early) > 0.95
-    assert np.mean(late) < 0.6
+    assert leaklab("audit titled.csv --embeddings e.npy --sensitive diagnosis --id patient --risks risks.csv")[0] == 0
+    found, lines = pd.read_csv("risks.csv"), Path("titled.csv").read_text(encoding="utf-8").splitlines()
+    assert all(lines[row - 1].endswith(f",{patient}") for row, patient in zip(found.row, found.patient, strict=True))
+    rows, read = found.patient.str[1:].astype(int), found["read: diagnosis"]
+    assert read[(rows < 200) & (told[rows] != "None").to_numpy()].mean() > 0.95
+    assert read[rows >= 200].mean() < 0.6
+    assert set(found.found) == {"not tested"}

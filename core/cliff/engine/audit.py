@@ -1,6 +1,6 @@
 """An audit releases the targets' embeddings, attacks them and scores the attacks. Only it sees the hidden values."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -13,9 +13,9 @@ from ...base.progress import Progress
 from ...data.tables import Table
 from ...engine.tensors import derive_seed
 from ...results import Findings, Row
-from ..parts import ATTACKS
+from ..parts import ATTACKS, ON_ERASURE
 from ..spec import CliffSpec
-from . import baselines, linear, scoring
+from . import baselines, probes, scoring
 from .cells import fences
 from .judge import Judge
 from .linkage import link
@@ -24,7 +24,7 @@ from .queries import Ledger, Query
 from .risks import Risks
 from .rounding import with_faults
 from .split import Split
-from .threat import Attacker, Recovery, Targets
+from .threat import Attacker, Recovery, Siblings, Targets
 
 EXAMPLES, DRAWS = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000), 5  # Below 1,000 examples, a score is a mean of draws.
 FAR = 5  # A number in a user's embedding is an outlier this many spans beyond the ordinary ones.
@@ -53,28 +53,44 @@ class Audit:
 
     @cached_property
     def judge(self) -> Judge:
-        judge = Judge.of(self.table, self.split, self.spec.rarest)
+        judge = Judge.of(self.table, self.split, self.spec.rarest, self.spec.tries)
         return replace(judge, rivals=[judge.completed(rival) for rival in self.rivals])
 
     def embed(self, rows: np.ndarray) -> np.ndarray:
         """Return what is released for the table's rows with those numbers."""
         return self.query(self.table.values[rows]) if self.given is None else self.given[rows]
 
+    @cached_property
+    def _ordinary(self) -> Callable[[np.ndarray], np.ndarray]:
+        """Return a map that draws a user's outliers in, since a few would otherwise set the scale and hide the rest."""
+        if self.given is None or self.spec.regime != "shadow":
+            return lambda vectors: vectors
+        low, high = fences(self.given[self.split.reference], FAR)
+        return lambda vectors: vectors.clip(low, high)
+
+    @cached_property
+    def _siblings(self) -> list[Siblings | None]:
+        """Return those of the reference rows and those of the targets, if anybody has several rows."""
+        people = self.table.people
+        if people is None or people.max() + 1 == len(people) or self.spec.regime != "shadow":
+            return [None, None]
+        vectors = self._ordinary(self.embed(np.arange(len(people))))
+        return [Siblings(vectors, people, rows) for rows in (self.split.reference, self.split.targets)]
+
     def sides(self, most_k: int | None = None) -> tuple[Attacker, Targets]:
-        table, real = self.table, self.split.reference if self.spec.regime == "shadow" else None
-        given = None if self.given is None or real is None else self.given[real]
-        people = None if table.people is None or real is None else table.people[real]
-        query, released = self.query, self.released
-        if given is not None:  # A few outliers would otherwise set the scale, and hide the rest.
-            low, high = fences(given, FAR)
-            given, released, query = (
-                given.clip(low, high),
-                released.clip(low, high),
-                lambda rows: self.query(rows).clip(low, high),
-            )
-        roles = table.columns, table.known[:most_k], table.sensitive
-        attacker = Attacker(self.spec, self.seed, self.device, *roles, Ledger(query), self.reference, given, people)
-        return attacker, Targets(released, attacker.reveal(self.people))
+        table, ordinary, (taught, asked) = self.table, self._ordinary, self._siblings
+        roles, query = (table.columns, table.known[:most_k], table.sensitive), lambda rows: ordinary(self.query(rows))
+        attacker = Attacker(self.spec, self.seed, self.device, *roles, Ledger(query), self.reference)
+        if self.spec.regime == "shadow":
+            real = self.split.reference
+            given = None if self.given is None else ordinary(self.given[real])
+            people = None if table.people is None else table.people[real]
+            attacker = replace(attacker, given=given, people=people, siblings=taught, groups=self.judge.taught)
+        return attacker, Targets(ordinary(self.released), attacker.reveal(self.people), asked)
+
+    def learning_from(self, rows: np.ndarray) -> Self:
+        """Return the audit in which the attacker holds those rows of the table."""
+        return replace(self, split=replace(self.split, reference=rows), reference=self.table.values[rows])
 
     def _blind(self) -> tuple[Attacker, Targets]:
         """The baselines learn from real rows in every regime, since a guess from made-up rows is easy to beat."""
@@ -92,11 +108,26 @@ class Audit:
     def risks(self, progress: Progress) -> Risks:
         """Seek each person among the released embeddings, at every K."""
         (attacker, targets), count = self.sides(), self.spec.released
-        picks = link(attacker, Targets(targets.embeddings[:count], targets.partial[:, :count]), progress)
+        seen = [(attacker, targets.embeddings)]
+        if attacker.siblings and targets.siblings and attacker.known:  # The mean of a person's vectors may tell more.
+            pooled = replace(
+                attacker, spec=self.spec.model_copy(update={"queries": 0}), given=attacker.siblings.mean(np.asarray)
+            )
+            seen.append((pooled, targets.siblings.mean(np.asarray)))
+        tried = [
+            link(who, Targets(vectors[:count], targets.partial[:, :count]), part)
+            for (who, vectors), part in progress.each(seen)
+        ]
+        picks = max(tried, key=lambda each: (each == np.arange(each.shape[1])).sum())
         return Risks(self.spec, self.table, self.split.targets, self.judge, picks)
 
     def score(self, recovery: Recovery) -> list[Row]:
         return scoring.score_each_k(self.judge.columns, recovery.values, self.judge.truth)
+
+    def judged(self, recovery: Recovery) -> list[Row]:
+        """Score a recovery, and measure how far it beats the baselines."""
+        recovery = self.judge.completed(recovery)
+        return [*self.score(recovery), *self.judge.rows(recovery, self._attempts)]
 
     def attack(self, piece: Piece, progress: Progress, risks: Risks | None = None, every_k: bool = True) -> Findings:
         """Run one piece of the plan. With `risks`, its cascade is also scored for who is found and singled out."""
@@ -104,7 +135,7 @@ class Audit:
         findings, found = Findings(), piece.run(attacker, targets, progress)
         for name in (name for name in found if name in ("cascade", *self.spec.attacks)):
             recovery, ks = self.judge.completed(found[name]), range(len(found[name].values))
-            rows = self.score(recovery) + list(self.judge.rows(recovery, self._attempts))
+            rows = self.judged(recovery)
             rows += [stats.exact("queries", attacker.query.count(k), len(self.people)).placed(k=k) for k in ks]
             if name == "cascade":
                 joined = risks.after_reading(recovery, piece.attacker) if risks else Findings()
@@ -117,6 +148,7 @@ class Audit:
     def _attempts(self) -> int:
         """Count every attack once for each K."""
         kinds = [ATTACKS[name].kind for name in {"cascade", *self.spec.attacks}]
+        kinds += [] if self.table.fitted is None else ["ours"] * len(ON_ERASURE)
         return sum(len(self.spec.attackers) if kind == "probing" else 1 for kind in kinds) * (len(self.table.known) + 1)
 
     def by_examples(self, progress: Progress) -> Findings:
@@ -128,7 +160,8 @@ class Audit:
             drawn = random.permutation(len(embedded))[:count]
             people = None if attacker.people is None or len(set(attacker.people[drawn])) < 2 else attacker.people[drawn]
             few = replace(attacker, reference=self.reference[drawn], given=embedded[drawn], people=people)
-            values = self.judge.completed(linear.attack(few, targets, Progress())).values[0]
+            few = replace(few, siblings=None, groups=None)
+            values = self.judge.completed(probes.linear(few, targets, Progress())).values[0]
             return scoring.person_scores(self.judge.columns, values, self.judge.truth)
 
         for count, _ in progress.each([count for count in EXAMPLES if count <= len(embedded)]):
@@ -144,12 +177,10 @@ class Audit:
 
     def utility(self, undefended: np.ndarray) -> Findings:
         """Measure what the embedding is for: a linear model's AUC on the task, and the search for similar rows."""
-        labels, (reference, targets), count = (
-            self.table.labels,
-            (self.split.reference, self.split.targets),
-            self.spec.released,
-        )
-        task = scoring.task_auc(self.embed(reference), labels[reference], self.released, labels[targets])
+        labels, split, count = self.table.labels, self.split, self.spec.released
+        taught, scored = split.reference[labels[split.reference] >= 0], labels[split.targets] >= 0
+        examples = self.embed(split.reference)[labels[split.reference] >= 0]
+        task = scoring.task_auc(examples, labels[taught], self.released[scored], labels[split.targets][scored])
         return Findings([*task, scoring.retrieval(undefended[:count], self.released[:count])])
 
     def records(self) -> list[dict[str, Any]]:

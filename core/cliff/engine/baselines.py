@@ -18,7 +18,7 @@ def commonest(attacker: Attacker, secrets: np.ndarray) -> np.ndarray:
     typical = [
         np.bincount(cells[np.isfinite(cells)].astype(int), minlength=1).argmax()
         if column.categories
-        else np.median(cells)
+        else np.ma.median(np.ma.masked_invalid(cells))
         for column, cells in zip(attacker.hidden, secrets.T, strict=True)
     ]
     return np.array(typical, dtype=float)
@@ -52,7 +52,7 @@ def rivals(attacker: Attacker, targets: Targets, progress: Progress) -> list[Rec
     def zeros(rows: np.ndarray) -> np.ndarray:
         return np.zeros((len(rows), 1))
 
-    blind = replace(attacker, query=Ledger(zeros), given=None), replace(targets, embeddings=zeros(targets.embeddings))
+    blind = replace(attacker, query=Ledger(zeros), given=None), Targets(zeros(targets.embeddings), targets.partial)
     pieces = [piece for piece in plan(attacker.spec) if piece.name in ("strong", *OUR_ATTACKS)]
     decoding, attacking = progress.split(1, 4)
     found = [piece.run(*blind, part) for piece, part in attacking.each(pieces)]

@@ -4,19 +4,34 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...data.groups import Secrets, divide
 from ...data.own.roles import BLANK
-from ...data.tables import Column
+from ...data.tables import Column, Table
 
 TAIL = 0.05  # Up to this share of a column's distinct values, at each end, may be outliers.
 
 
 def blank_codes(columns: Sequence[Column]) -> np.ndarray:
-    """Return each column's category for a blank cell, or NaN if it has none."""
-    return np.array([column.categories.index(BLANK) if BLANK in column.categories else np.nan for column in columns])
+    """Return what stands for a blank cell in each column, or NaN if nothing does."""
+    return np.array(
+        [each.categories.index(BLANK) if BLANK in each.categories else each.blank for each in columns], float
+    )
 
 
 def unblanked(columns: Sequence[Column], cells: np.ndarray) -> np.ndarray:
     return np.where(cells == blank_codes(columns), np.nan, cells)
+
+
+def secrets_of(table: Table) -> Secrets:
+    """Return the groups that came with a user's table, or else those of the table's own cells."""
+    if table.codes is not None and table.groups is not None:
+        return Secrets(table.codes, table.groups)
+    columns, nothing = [table.columns[column] for column in table.sensitive], np.full(len(table.labels), np.nan)
+    found = [
+        divide(nothing, cells, column.categories, False) if column.categories else divide(cells, nothing, (), False)
+        for column, cells in zip(columns, unblanked(columns, table.values[:, table.sensitive]).T, strict=True)
+    ]
+    return Secrets(np.column_stack([codes for codes, _ in found]), tuple(tuple(groups) for _, groups in found))
 
 
 def fences(cells: np.ndarray, spans: float = 1) -> tuple[np.ndarray, np.ndarray]:

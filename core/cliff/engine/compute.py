@@ -14,12 +14,14 @@ from ...data.tables import Table
 from ...engine.tensors import derive_seed
 from ...results import Findings
 from ...results.checkpoints import Checkpoints
+from ..details import NOISY, Coverage
 from ..parts import DEFENCES, OUR_ATTACKS, OWN_MODELS
-from ..schema import NOISY
 from ..spec import CliffSpec
+from . import fitted
 from .audit import Audit
-from .defences import Owner, epsilon
-from .models import open_model
+from .correspondence import correspondence
+from .defences import Owner, epsilon, released_once
+from .models import SentenceEncoder, open_model
 from .plan import plan
 from .queries import CHUNK, Query, remembering, unanswered
 from .reference import reference_rows
@@ -51,7 +53,7 @@ def _one_seed(
     slow = spec.generator == "llm" or table.sentences
     preparing, auditing = progress.named("Preparing the embeddings").split(1 if slow else 0.01, 1)
     split, where = split_table(spec, table, seed), "cuda" if device.type == "cuda" else "cpu"
-    with open_encoder(spec, table, split, seed, where, preparing) as (query, given):
+    with open_encoder(spec, table, split, seed, where, preparing) as (query, given, truncated):
 
         def generate() -> Findings:
             rows, made = reference_rows(spec, table, split.reference, seed, where, preparing)
@@ -60,23 +62,28 @@ def _one_seed(
         # A language model's rows are worth keeping over a restart. Shadow rows are in the table.
         reference = generate() if spec.regime == "shadow" else checkpoints.keep(f"reference-{seed}", generate)
         audit = Audit(spec, table, split, reference.weights["rows"], remembering(query), seed, device, given)
-        return run_audit(audit, checkpoints, auditing) + Findings(details=reference.details | _describe(audit))
+        findings = run_audit(audit, checkpoints, auditing)
+        return findings + Findings(details=reference.details | _describe(audit) | _coverage(audit, truncated))
 
 
 @contextmanager
 def open_encoder(
     spec: CliffSpec, table: Table, split: Split, seed: int, device: str, progress: Progress
-) -> Iterator[tuple[Query, np.ndarray | None]]:
-    """Yield the query function and, for a user's rows that only they can spell, every row's embedding."""
+) -> Iterator[tuple[Query, np.ndarray | None, int]]:
+    """Yield the query function, every row's embedding if only the user can spell the rows, and how many were cut."""
     if spec.model in OWN_MODELS:
-        yield table.encoder or unanswered, table.embeddings
+        yield table.encoder or unanswered, table.embeddings, 0
         return
     support, labels = table.values[split.support], table.labels[split.support]
     with open_model(spec, support, labels, derive_seed(seed, "model"), device) as embed:
         texts = np.array(table.sentences or (), dtype=object)
         given = [embed(texts[start : start + CHUNK]) for start, _ in progress.each(range(0, len(texts), CHUNK))]
         query = embed if spec.has_support else lambda rows: embed(written(table.columns, rows))
-        yield query, np.concatenate(given) if given else None
+        yield (
+            query,
+            np.concatenate(given) if given else None,
+            embed.truncated if isinstance(embed, SentenceEncoder) else 0,
+        )
 
 
 def run_audit(audit: Audit, checkpoints: Checkpoints, progress: Progress) -> Findings:
@@ -93,6 +100,8 @@ def run_audit(audit: Audit, checkpoints: Checkpoints, progress: Progress) -> Fin
     for piece, part in zip(pieces, attacking, strict=True):
         part = part.named(f"Running {piece.title}")
         findings += checkpoints.keep(f"{piece.name}-{seed}", audit.attack, piece, part, risks)
+    if audit.table.fitted is not None:
+        findings += fitted.attack(audit, Progress())
     if spec.faults:
         findings += checkpoints.keep(f"rounding-{seed}", audit.rounding, rounding.named("Injecting rounding error"))
     for (name, strength), part in defending.named("Trying the defences").each(spec.defences()):
@@ -103,7 +112,7 @@ def run_audit(audit: Audit, checkpoints: Checkpoints, progress: Progress) -> Fin
 
 def _computed(audit: Audit) -> np.ndarray:
     """Return the targets' embeddings as their rows give them again. A user's function may answer otherwise."""
-    return audit.query(audit.people) if audit.spec.model == "own-encoder" else audit.released
+    return audit.query(audit.people) if audit.spec.model == "own-encoder" and audit.spec.queries else audit.released
 
 
 def _to_store(audit: Audit, findings: Findings) -> Findings:
@@ -115,23 +124,25 @@ def _to_store(audit: Audit, findings: Findings) -> Findings:
     return replace(findings, weights=({} if audit.spec.is_own else findings.weights) | {"embeddings": embeddings})
 
 
-def defend(audit: Audit, defence: str, strength: float) -> tuple[Audit, np.ndarray]:
+def defend(audit: Audit, name: str, strength: float) -> tuple[Audit, np.ndarray]:
     """Return the audit behind a defence, and the targets' embeddings as anyone can compute them who has their rows."""
-    spec, split, part = audit.spec, audit.split, DEFENCES[defence]
+    spec, split, part = audit.spec, audit.split, DEFENCES[name]
     held = split.support if spec.has_support else split.reference
     if part.of_secrets and not spec.has_support:  # In the rows that erasure was fitted to, no linear attack can learn.
         half = len(held) // 2
-        held, split = held[half:], replace(split, reference=held[:half])
-        audit = replace(audit, split=split, reference=audit.reference[:half])
+        held, audit = (
+            held[half:],
+            replace(audit, split=replace(split, reference=held[:half]), reference=audit.reference[:half]),
+        )
     owner = Owner(spec, audit.seed, audit.device, audit.table, audit.table.values[held], audit.embed(held))
-    fitted = part.function(owner, strength)
+    defence = part.function(owner, strength)
     if part.of_rows:
-        return replace(audit, query=fitted, given=None), fitted(audit.people)
+        return replace(audit, query=defence, given=None), defence(audit.people)
     # The seed is stored with the result, so noise on a user's data must not come from it.
-    random = np.random.default_rng(None if spec.is_own else derive_seed(audit.seed, "embedding noise"))
-    given = None if audit.given is None else fitted(audit.given, random)
-    defended = replace(audit, query=lambda rows: fitted(audit.query(rows), random), given=given)
-    return defended, fitted.without_noise(_computed(audit))
+    random = None if spec.is_own else np.random.default_rng(derive_seed(audit.seed, "embedding noise"))
+    given = None if audit.given is None else released_once(lambda rows: defence(rows, random), audit.given, audit.table)
+    defended = replace(audit, query=lambda rows: defence(audit.query(rows), random), given=given)
+    return defended, defence.without_noise(_computed(audit))
 
 
 def _behind(audit: Audit, defence: str, strength: float, progress: Progress) -> Findings:
@@ -176,6 +187,20 @@ def _describe(audit: Audit) -> dict[str, object]:
         "acs_year": table.year,
         "known": [table.columns[column].name for column in table.known],
         "ignored": [table.columns[column].name for column in table.sensitive if _is_unseen(audit, column)],
-        "untested": {secret.column.name: secret.untested for secret in audit.judge.secrets if secret.untested},
+        "untested": {secret.column.name: secret.left_out for secret in audit.judge.secrets if secret.left_out},
         "records": audit.records(),
     }
+
+
+def _coverage(audit: Audit, truncated: int) -> dict[str, object]:
+    """Record what the audit of a user's table covered. An upload that holds no groups cannot show that."""
+    if audit.table.groups is None:
+        return {}
+    secrets, theirs = audit.judge.secrets, audit.spec.model in OWN_MODELS and audit.spec.regime == "shadow"
+    coverage = Coverage(
+        too_few={each.column.name: [group.label for group in each.too_few] for each in secrets if each.too_few},
+        blank={each.column.name: int((~each.filled).sum()) for each in secrets if not each.filled.all()},
+        truncated=truncated,
+        correspondence=correspondence(audit.table, audit.split, *audit.sides(0)) if theirs else None,
+    )
+    return {"coverage": coverage.model_dump()}

@@ -50,6 +50,13 @@ class Owner:
         return max(1, round((1 - dropped) * self.width))
 
 
+def released_once(defence: Query, embeddings: np.ndarray, table: Table) -> np.ndarray:
+    """Put the table's embeddings through a defence. Rows that share one vector share one draw of the noise."""
+    if table.shared is None:
+        return defence(embeddings).astype(np.float32)
+    return defence(embeddings[np.unique(table.shared, return_index=True)[1]]).astype(np.float32)[table.shared]
+
+
 def epsilon(width: int, sigma: float) -> float:
     """Return the epsilon of one release, under clipped noise, of a row that is not in the support set."""
     return gaussian_epsilon(2 * math.sqrt(width), sigma)  # any two clipped embeddings are at most this far apart
@@ -80,7 +87,7 @@ def erased(owner: Owner, sigma: float) -> Transform:
     columns = [owner.table.columns[column] for column in owner.table.sensitive]
     cells = owner.rows[:, owner.table.sensitive]
     numeric = [not column.categories for column in columns]
-    cells = np.where(numeric, cells.clip(*fences(cells)), unblanked(columns, cells))
+    cells = np.where(numeric, unblanked(columns, cells).clip(*fences(cells)), unblanked(columns, cells))
     secrets, vectors = (
         targets_of(RowEncoder.fit(columns, cells), cells),
         owner.normalised(owner.embeddings.astype(float)),

@@ -1,7 +1,6 @@
 """This module measures how far an attack beats every baseline on each secret, in the way that a verdict needs.
 
-A secret is compared in several ways: by its errors, and by how well the people who hold each of its values are ranked.
-A number's values are its lowest quarter, its upper half and its highest quarter.
+A secret is compared in several ways: by its errors, and by how well the people in each of its groups are ranked.
 """
 
 import math
@@ -16,67 +15,111 @@ from ...base import stats
 from ...base.errors import LeaklabError
 from ...base.stats import Errors
 from ...data.encoding import RowEncoder
+from ...data.groups import Group
 from ...data.tables import Column, Table
 from ...results import Row
-from ..verdict import METRIC, worst
-from .cells import blank_codes, classes, fences, unblanked
+from ..verdict import GROUP_METRIC, METRIC, worst
+from .cells import blank_codes, fences, secrets_of, unblanked
 from .split import Split
 from .threat import Recovery
 
 CONFIDENT, FEWEST_CONFIDENT = 0.05, 10  # Precision is over this share of the guesses, but no more than hold the value.
 NEAR = 0.05  # A number counts as read if it is missed by no more than this share of its range, without outliers.
+FEWEST_TESTED = 5  # With fewer people of a group to attack, or to learn from, nothing is ruled out.
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """One coordinate of an attack's scores ranks the targets, and those of one group should come first."""
+
+    group: Group
+    coordinate: int
+    sign: int
+    held: np.ndarray  # of the targets whose secret is not blank
 
 
 @dataclass(frozen=True)
 class Secret:
-    """This is one secret column of the targets. Its arrays leave out those whose cell is blank."""
+    """This is one secret column of the targets."""
 
     column: Column
     place: int  # among the secrets
-    scored: np.ndarray  # (targets,)
-    truth: np.ndarray
+    truth: np.ndarray  # (targets,) NaN where the cell is blank, or is a word among numbers
+    filled: np.ndarray  # (targets,) whose cell is not blank
     bounds: tuple[float, float]  # without outliers
-    events: list[tuple[int, int, np.ndarray]]  # Each has a coordinate of the scores, a sign, and who holds the value.
-    untested: int  # So many of its values are too rare for that.
+    rankings: list[Ranking]
+    too_few: list[Group]  # These must be tested, and too few people hold them.
+    left_out: int  # The user left out so many values as too rare.
 
     def errors(self, values: np.ndarray) -> np.ndarray:
+        """Return the error of each answer (..., targets) that can be scored."""
+        values, truth = values[..., np.isfinite(self.truth)], self.truth[np.isfinite(self.truth)]
         if self.column.categories:
-            return values != self.truth
+            return values != truth
         low, high = self.bounds
-        return np.abs(values.clip(low, high) - self.truth.clip(low, high)) / (high - low or 1)
+        return np.abs(values.clip(low, high) - truth.clip(low, high)) / (high - low or 1)
 
-    def comparisons(self, values: np.ndarray, scores: np.ndarray) -> list[Errors]:
-        ranked = (stats.ranking_errors(sign * scores[self.scored, at], held) for at, sign, held in self.events)
-        return [stats.mean_errors(self.errors(values[self.scored, self.place])), *ranked]
+    def comparisons(self, values: np.ndarray, scores: np.ndarray) -> list[Errors | None]:
+        """Return the errors of the answers, and then of each ranking for which the attack has a score."""
+        scores = scores[self.filled]
+        ranked = (
+            stats.ranking_errors(each.sign * scores[:, each.coordinate], each.held)
+            if each.coordinate < scores.shape[1]
+            else None
+            for each in self.rankings
+        )
+        return [stats.mean_errors(self.errors(values[:, self.place])), *ranked]
 
+    @cached_property
     def chance(self) -> list[Errors]:
-        """No luck can make these worse: the best constant answer for these very targets, and ranking at random."""
-        best = np.bincount(self.truth.astype(int)).argmax() if self.column.categories else np.median(self.truth)
-        at_random = Errors(0.5, math.inf, np.zeros(len(self.truth)))
-        return [stats.mean_errors(self.errors(np.full(len(self.truth), best))), *[at_random] * len(self.events)]
+        """Return what no luck can worsen: the best constant answer for these very targets, and ranking at random."""
+        truth = self.truth[np.isfinite(self.truth)]
+        best = np.bincount(truth.astype(int)).argmax() if self.column.categories else np.median(truth)
+        at_random = Errors(0.5, math.inf, np.zeros(self.filled.sum()))
+        return [stats.mean_errors(self.errors(np.full(len(self.truth), best))), *[at_random] * len(self.rankings)]
 
 
-def _secret(table: Table, split: Split, place: int, first: int, rarest: float) -> Secret:
-    """`first` is the column's first coordinate in the scores."""
-    column, cells = table.columns[table.sensitive[place]], table.values[:, table.sensitive[place]]
-    present, codes = cells != blank_codes([column]), classes(column, cells)
-    scored = present[split.targets]
-    if not scored.any():
+class _Coordinates:
+    """This class says where an attack's scores rank each group.
+
+    The first scores are those of a `RowEncoder`. A group that none of them ranks well gets a further one.
+    """
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self.columns, self.sources = columns, RowEncoder.unscaled(columns).sources
+        self.further: list[tuple[int, Group]] = []
+
+    def of(self, place: int, group: Group) -> Iterator[tuple[int, int]]:
+        """Yield each coordinate that ranks the group, with its sign."""
+        first, categories = int(self.sources.searchsorted(place)), self.columns[place].categories
+        if group.value in categories:
+            yield first + categories.index(group.value), 1
+            return
+        if group.side:
+            yield first, group.side
+        if group.kind != "broad":
+            self.further.append((place, group))
+            yield len(self.sources) + len(self.further) - 1, 1
+
+
+def _secret(table: Table, split: Split, place: int, coordinates: _Coordinates, rarest: float) -> Secret:
+    column, cells, secrets = coordinates.columns[place], table.values[:, table.sensitive[place]], secrets_of(table)
+    truth, codes = unblanked([column], cells[split.targets, None])[:, 0], secrets.codes[:, place]
+    if np.isnan(truth).all():
         raise LeaklabError(f"The secret {column.name!r} is blank for everyone attacked; choose one with more values.")
-    held = codes[split.targets][scored]
-    if column.categories:
-        shares = np.bincount(codes[present]) / present.sum()
-        values = [int(code) for code in shares.argsort(kind="stable") if shares[code]]
-        tested = [code for code in values if shares[code] >= rarest and code in held and code in codes[split.reference]]
-        events, untested = [(first + code, 1, held == code) for code in tested], len(values) - len(tested)
-        events = events[:1] if len(values) == 2 else events  # Two values rank the people alike.
-    else:
-        above = (held > edge for edge in range(codes.max()))
-        events, untested = [(first, 1, each) if each.mean() <= 0.5 else (first, -1, ~each) for each in above], 0
+    attacked, taught = (codes[rows][codes[rows] >= 0] for rows in (split.targets, split.reference))
+    tested = [group for group in secrets.groups[place] if group.share >= rarest] or secrets.groups[place][:1]
+    rankings, too_few = [], []
+    for group in tested:
+        fewest = min(min(held.sum(), (~held).sum()) for held in map(group.holds, (attacked, taught)))
+        if fewest < FEWEST_TESTED and group.kind != "narrow":
+            too_few.append(group)
+        if fewest:
+            rankings += [Ranking(group, *each, group.holds(attacked)) for each in coordinates.of(place, group)]
+    left_out = sum(group.kind == "value" for group in {*secrets.groups[place]} - {*tested})
     (low,), (high,) = fences(cells[:, None])
-    events = [event for event in events if 0 < event[2].mean() < 1]
     bounds = max(low, column.low), min(high, column.high)
-    return Secret(column, place, scored, cells[split.targets][scored], bounds, events, untested)
+    return Secret(column, place, truth, codes[split.targets] >= 0, bounds, rankings, too_few, left_out)
 
 
 @dataclass(frozen=True)
@@ -84,31 +127,39 @@ class Judge:
     """A judge knows the targets' secrets, and what the attackers without an embedding made of them."""
 
     secrets: list[Secret]
-    truth: np.ndarray  # (targets, secrets), NaN where blank
+    taught: np.ndarray  # (reference rows, further groups): who is in each, or NaN where the secret is blank
+    tries: int = 1  # So many releases are put to the same limit.
     rivals: Sequence[Recovery] = ()
 
     @classmethod
-    def of(cls, table: Table, split: Split, rarest: float) -> Self:
-        columns = [table.columns[column] for column in table.sensitive]
-        firsts = RowEncoder.unscaled(columns).sources.searchsorted(range(len(columns)))
-        secrets = [_secret(table, split, place, int(first), rarest) for place, first in enumerate(firsts)]
-        return cls(secrets, unblanked(columns, table.values[split.targets][:, table.sensitive]))
+    def of(cls, table: Table, split: Split, rarest: float, tries: int = 1) -> Self:
+        coordinates = _Coordinates([table.columns[column] for column in table.sensitive])
+        secrets = [_secret(table, split, place, coordinates, rarest) for place in range(len(table.sensitive))]
+        codes = secrets_of(table).codes[split.reference].T
+        taught = [np.where(codes[place] < 0, np.nan, group.holds(codes[place])) for place, group in coordinates.further]
+        return cls(secrets, np.reshape(taught, (len(taught), len(split.reference))).T, tries)
 
     @property
     def columns(self) -> list[Column]:
         return [secret.column for secret in self.secrets]
 
+    @cached_property
+    def truth(self) -> np.ndarray:
+        """Return (targets, secrets), with NaN for a blank."""
+        return np.column_stack([secret.truth for secret in self.secrets])
+
     def completed(self, recovery: Recovery) -> Recovery:
         """Give the recovery scores if it has none, and its next best answer wherever it says that a cell is blank."""
         code, blanks = RowEncoder.unscaled(self.columns), blank_codes(self.columns)
+        blanks = np.where([bool(column.categories) for column in self.columns], blanks, np.nan)
         scores = np.stack([*map(code.encode, recovery.values)]) if recovery.scores is None else recovery.scores
-        others = code.decode(np.where(code.encode(blanks[None]), -np.inf, scores))
+        others = code.decode(np.where(code.encode(blanks[None]), -np.inf, scores[..., : len(code.sources)]))
         return replace(recovery, values=np.where(recovery.values == blanks, others, recovery.values), scores=scores)
 
     def best_of(self, recoveries: Sequence[Recovery]) -> Recovery:
         """Take for each K and secret the recovery with the fewest errors."""
         values = np.stack([each.values for each in recoveries])
-        errors = [each.errors(values[:, :, each.scored, each.place]).mean(axis=-1) for each in self.secrets]
+        errors = [each.errors(values[..., each.place]).mean(axis=-1) for each in self.secrets]
         return Recovery(np.take_along_axis(values, np.stack(errors, -1).argmin(axis=0)[None, :, None], 0)[0])
 
     def matches(self, values: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -117,7 +168,7 @@ class Judge:
         return np.abs(values - truth) <= near
 
     @cached_property
-    def _baselines(self) -> dict[tuple[int, int], list[list[Errors]]]:
+    def _baselines(self) -> dict[tuple[int, int], list[list[Errors | None]]]:
         """For each K above 0 and each secret, this holds every rival's comparisons."""
         return {
             (k, secret.place): [secret.comparisons(*_at(rival, k)) for rival in self.rivals]
@@ -126,31 +177,64 @@ class Judge:
         }
 
     def rows(self, recovery: Recovery, attempts: int) -> Iterator[Row]:
-        """Judge a completed recovery. `attempts` counts the attacks of the whole audit, each once for every K."""
-        count = attempts * sum(1 + len(secret.events) for secret in self.secrets)
+        """Judge a completed recovery. `attempts` counts the attacks of the whole audit, each once for every K.
+
+        The many narrow groups get a correction of their own, so that they do not blunt the test of the others.
+        """
+        narrow = [each.group.kind == "narrow" for secret in self.secrets for each in secret.rankings]
+        counts = attempts * (len(self.secrets) + narrow.count(False)), attempts * (len(self.secrets) + len(narrow))
         for k in range(len(recovery.values)):
             for secret in self.secrets:
-                rows = self._rows(secret, recovery, k, count)
+                rows = self._rows(secret, recovery, k, counts)
                 yield from (row.placed(k=k, attribute=secret.column.name) for row in rows)
 
-    def _rows(self, secret: Secret, recovery: Recovery, k: int, count: int) -> list[Row]:
-        if not secret.events:
-            return [Row(METRIC, 0.0, -1.0, 1.0, len(secret.truth))]
-        attack = secret.comparisons(*_at(recovery, k))
-        baselines = list(zip(secret.chance(), *self._baselines.get((k, secret.place), ()), strict=True))
-        gains = [stats.share_removed(METRIC, *each, count) for each in zip(attack, baselines, strict=True)]
-        index = max(range(1, len(gains)), key=lambda index: gains[index].bounds[0])
-        best = int(np.argmin([each.rate for each in baselines[index]]))
-        (at, sign, held), scores = secret.events[index - 1], _at(recovery, k)[1][secret.scored]
-        blind = _at(self.rivals[best - 1], k)[1][secret.scored] if best else np.zeros_like(scores)
-        top = min(int(held.sum()), max(FEWEST_CONFIDENT, round(CONFIDENT * len(held))))
+    def _rows(self, secret: Secret, recovery: Recovery, k: int, counts: tuple[int, int]) -> list[Row]:
+        (answers, *ranked), rivals = secret.comparisons(*_at(recovery, k)), self._baselines.get((k, secret.place), ())
+        on_answers, *baselines = (list(filter(None, each)) for each in zip(secret.chance, *rivals, strict=True))
+        assert answers
+        gains = {
+            index: gain
+            for index, (ranking, errors) in enumerate(zip(secret.rankings, ranked, strict=True))
+            if errors and (gain := self._gain(ranking, errors, baselines[index], counts))
+        }
+        overall = worst([stats.share_removed(METRIC, answers, on_answers, counts[0], self.tries), *gains.values()])
+        if secret.too_few or not secret.rankings:
+            overall = replace(overall, high=1.0)
+        if not gains:
+            return [overall]
+        clearest, widest = (max(gains, key=lambda index: gains[index].bounds[end]) for end in (0, 1))
+        named = {secret.rankings[index].group.label: gains[index] for index in (widest, clearest)}
         return [
-            worst(gains),
-            attack[index].score("auc"),
-            baselines[index][best].score("baseline_auc"),
-            stats.precision("precision", sign * scores[:, at], held, top),
-            stats.precision("baseline_precision", sign * blind[:, at], held, top),
+            overall,
+            *(replace(row, metric=GROUP_METRIC).placed(group=label) for label, row in named.items()),
+            *self._ranking_rows(secret, secret.rankings[clearest], recovery, k),
         ]
+
+    def _gain(self, ranking: Ranking, errors: Errors, baselines: list[Errors], counts: tuple[int, int]) -> Row | None:
+        """Return the advantage on one group. A narrow group has one only where the attack picks it out."""
+        if ranking.group.kind != "narrow":
+            return stats.share_removed(METRIC, errors, baselines, counts[0], self.tries)
+        gain = stats.share_removed(METRIC, errors, baselines, counts[1], self.tries)
+        # A handful of people who are all ranked first are no luck, though no interval can show it.
+        striking = gain.value > 0.9 and stats.chance_of_ranking(errors, int(ranking.held.sum())) < 0.025 / counts[1]
+        return gain if gain.bounds[0] > 0 or striking else None
+
+    def _ranking_rows(self, secret: Secret, ranking: Ranking, recovery: Recovery, k: int) -> Iterator[Row]:
+        """Yield the AUC on one group and the precision of the surest guesses, each beside the best baseline's."""
+
+        def scores(of: Recovery) -> np.ndarray:
+            return ranking.sign * _at(of, k)[1][secret.filled, ranking.coordinate]
+
+        held = ranking.held
+        able = [each for each in (self.rivals if k else ()) if ranking.coordinate < _at(each, k)[1].shape[1]]
+        blind = [(secret.chance[-1], np.zeros(len(held)))]
+        blind += [(stats.ranking_errors(scores(each), held), scores(each)) for each in able]
+        errors, best = min(blind, key=lambda each: each[0].rate)
+        top = min(int(held.sum()), max(FEWEST_CONFIDENT, round(CONFIDENT * len(held))))
+        yield stats.ranking_errors(scores(recovery), held).score("auc")
+        yield errors.score("baseline_auc")
+        yield stats.precision("precision", scores(recovery), held, top)
+        yield stats.precision("baseline_precision", best, held, top)
 
 
 def _at(recovery: Recovery, k: int) -> tuple[np.ndarray, np.ndarray]:

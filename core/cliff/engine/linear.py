@@ -1,20 +1,16 @@
-"""This module holds our linear probe.
-
-Where the rows are few and the embedding is wide, it finds what a network would miss.
-"""
+"""This module holds ridge regression, on which our probes rest."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import StandardScaler
 
-from ...base.progress import Progress
 from ...data.encoding import RowEncoder
-from .threat import Attacker, Recovery, Targets
 
-PENALTIES = np.logspace(-6, 5, 12)  # each output takes the one with the least leave-one-out error
+PENALTIES = np.logspace(-6, 5, 12)  # Each output takes the one with the least leave-one-out error.
+ROUNDING = 1e-13  # A direction with less than this share of the largest variance holds nothing else.
 
 
 @dataclass(frozen=True)
@@ -26,19 +22,48 @@ class Projection:
         return (vectors - self.centre) @ self.matrix
 
 
-def ridge(inputs: np.ndarray, outputs: np.ndarray, people: np.ndarray | None = None) -> tuple[Projection, np.ndarray]:
-    """Return the map to the outputs less their mean, and each output's penalty.
+@dataclass(frozen=True)
+class Regression:
+    read: Projection  # It gives the outputs less their means.
+    penalties: np.ndarray  # (outputs,)
+    errors: np.ndarray  # (outputs,) the mean squared error on rows that were left out
+
+
+def ridge(inputs: np.ndarray, outputs: np.ndarray, people: np.ndarray | None = None, scale: bool = True) -> Regression:
+    """Fit what scikit-learn's RidgeCV does with a penalty for each output, in a sixth of its time.
 
     A row that is left out must leave no twin behind, so the penalties are chosen on one row of each of the `people`.
     """
-    scale = StandardScaler()
-    scaled = scale.fit_transform(inputs.astype(float))
-    firsts = slice(None) if people is None else np.unique(people, return_index=True)[1]
-    model = RidgeCV(PENALTIES, alpha_per_target=True).fit(scaled[firsts], outputs[firsts])
-    penalties = model.alpha_ * len(scaled) / len(scaled[firsts])
+    scaler = StandardScaler(with_std=scale)
+    x = scaler.fit_transform(inputs.astype(float))
+    firsts = np.arange(len(x)) if people is None else np.unique(people, return_index=True)[1]
+    left, variances, right = _decomposed(x[firsts] - x[firsts].mean(axis=0))
+    errors = _left_out_errors(left, variances, outputs[firsts] - outputs[firsts].mean(axis=0))
+    penalties = PENALTIES[errors.argmin(axis=0)] * len(x) / len(firsts)
     if people is not None:
-        model = Ridge(penalties).fit(scaled, outputs)
-    return Projection(scale.mean_, (np.atleast_2d(model.coef_) / scale.scale_).T), penalties
+        left, variances, right = _decomposed(x)
+    gains = np.sqrt(variances)[:, None] / (variances[:, None] + penalties)
+    weights = right @ (gains * (left.T @ (outputs - outputs.mean(axis=0))))
+    read = Projection(scaler.mean_, weights / scaler.scale_[:, None] if scale else weights)
+    return Regression(read, penalties, errors.min(axis=0))
+
+
+def _decomposed(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return U, the squared singular values and V, from the smaller of the two Gram matrices."""
+    if x.shape[1] > len(x):
+        right, variances, left = _decomposed(x.T)
+        return left, variances, right
+    variances, right = np.linalg.eigh(x.T @ x)
+    kept = variances > ROUNDING * variances.max()
+    return x @ (right[:, kept] / np.sqrt(variances[kept])), variances[kept], right[:, kept]
+
+
+def _left_out_errors(left: np.ndarray, variances: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+    """Return (penalties, outputs). Leaving a row out divides its residual by one less its leverage."""
+    kept = variances / (variances + PENALTIES[:, None])  # (penalties, directions)
+    spare, parts = (1 - 1 / len(left) - kept @ np.square(left).T).clip(min=ROUNDING), left.T @ outputs
+    residuals = (outputs - left @ (each[:, None] * parts) for each in kept)
+    return np.stack([np.square(each / room[:, None]).mean(axis=0) for each, room in zip(residuals, spare, strict=True)])
 
 
 def unseen_readings(inputs: np.ndarray, outputs: np.ndarray, penalties: np.ndarray) -> np.ndarray:
@@ -49,22 +74,11 @@ def unseen_readings(inputs: np.ndarray, outputs: np.ndarray, penalties: np.ndarr
 
 
 def targets_of(heads: RowEncoder, secrets: np.ndarray) -> np.ndarray:
-    """Encode the secrets for a regression. A blank gets its column's mean, which teaches nothing."""
-    vectors, present = heads.encode(secrets).astype(float), np.isfinite(secrets)[:, heads.sources]
-    return np.where(present, vectors, vectors.sum(axis=0) / present.sum(axis=0).clip(min=1))
+    """Encode the secrets for a regression."""
+    return filled(np.where(np.isfinite(secrets)[:, heads.sources], heads.encode(secrets), np.nan))
 
 
-def attack(attacker: Attacker, targets: Targets, progress: Progress) -> Recovery:
-    """At each K, read the hidden cells from the embedding and the known cells by ridge regression."""
-    secrets, known = attacker.secrets(attacker.reference), list(attacker.known)
-    heads, code = RowEncoder.fit(attacker.hidden, secrets), RowEncoder.fit(attacker.columns, attacker.reference)
-    outputs, shown = targets_of(heads, secrets), np.isin(code.sources, known)
-
-    def inputs(embeddings: np.ndarray, partial: np.ndarray) -> np.ndarray:
-        return np.hstack([embeddings, code.encode(partial)[:, shown]])
-
-    scores, embedded = [], attacker.embedded()
-    for (taught, asked), _ in progress.each([*zip(attacker.reveal(attacker.reference), targets.partial, strict=True)]):
-        read, _ = ridge(inputs(embedded, taught), outputs, attacker.people)
-        scores.append(read(inputs(targets.embeddings, asked)) + outputs.mean(axis=0))
-    return Recovery(heads.decode(np.stack(scores)), scores=np.stack(scores))
+def filled(outputs: np.ndarray) -> np.ndarray:
+    """Give each blank its column's mean, which teaches nothing."""
+    present = np.isfinite(outputs)
+    return np.where(present, outputs, np.nansum(outputs, axis=0, dtype=float) / present.sum(axis=0).clip(min=1))

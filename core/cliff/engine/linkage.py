@@ -73,7 +73,7 @@ class _Finder:
             if reading.columns[place].categories:
                 held = sought[:, [place]] == np.arange(blocks[place].shape[1])
                 return held @ blocks[place].log_softmax(dim=1).cpu().numpy().T
-            linear = ridge(embeddings, taught[:, [place]])[0](vectors)[:, 0] + taught[:, place].mean()
+            linear = ridge(embeddings, taught[:, [place]]).read(vectors)[:, 0] + taught[:, place].mean()
             return _laplace(sought[:, place], [values[:, place], linear], checks[:, place])
 
         sources = [*self.known, *self.copied]

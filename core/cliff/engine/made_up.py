@@ -21,7 +21,7 @@ def open_attack(spec: CliffSpec, weights: Mapping[str, np.ndarray]) -> Callable[
     """Return the function that attacks one changed row. The model stays open for as long as that function is held."""
     table, model = load_table(spec.dataset), ExitStack()
     split, names = split_table(spec, table, spec.seed), [column.name for column in table.columns]
-    query, _ = model.enter_context(open_encoder(spec, table, split, spec.seed, "cpu", Progress()))
+    query, *_ = model.enter_context(open_encoder(spec, table, split, spec.seed, "cpu", Progress()))
     released = query(table.values[split.targets])
     centre = released.mean(axis=0)
     spread = (released - centre).std() or 1

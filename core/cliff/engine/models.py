@@ -3,6 +3,7 @@
 With these settings a row's embedding depends on that row and the support set alone, to float rounding.
 """
 
+import math
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -65,6 +66,21 @@ def open_model(spec: CliffSpec, support: np.ndarray, labels: np.ndarray, seed: i
         yield query
 
 
+@dataclass
+class SentenceEncoder:
+    """This query function takes texts, and counts those of which the model reads only the start."""
+
+    model: Any
+    prompt: str
+    truncated: int = 0
+
+    def __call__(self, texts: np.ndarray) -> np.ndarray:
+        if (most := self.model.max_seq_length) and math.isfinite(most):  # A static model reads any length.
+            tokens = self.model.tokenizer([self.prompt + text for text in texts], truncation=True, max_length=most + 1)
+            self.truncated += sum(len(each) > most for each in tokens["input_ids"])
+        return np.asarray(self.model.encode(list(texts), prompt=self.prompt or None, show_progress_bar=False))
+
+
 def sentences(context: Context) -> Query:
     from sentence_transformers import SentenceTransformer
     from transformers.utils import logging
@@ -78,8 +94,7 @@ def sentences(context: Context) -> Query:
         trust_remote_code=False,
         model_kwargs={"use_safetensors": True, "dtype": torch.float32},
     )
-    prompt = model.prompt or None
-    return lambda texts: np.asarray(encoder.encode(list(texts), prompt=prompt, show_progress_bar=False))
+    return SentenceEncoder(encoder, model.prompt)
 
 
 def mitra(context: Context) -> Query:

@@ -11,6 +11,7 @@ from ...base import stats
 from ...data.tables import Table
 from ...results import Findings, Row
 from ..spec import CROWD, SMALLEST_GROUP, CliffSpec
+from ..verdict import NOT_TESTED
 from .cells import classes
 from .judge import Judge
 from .linkage import link_informed
@@ -40,10 +41,10 @@ class Risks:
 
     def linkage(self, computed: np.ndarray | None, released: np.ndarray) -> Findings:
         """`computed` are the targets' embeddings as an attacker with their rows and the encoder gets them."""
-        rows = [stats.share("linkage", found).placed(k=k) for k, found in enumerate(self.found)]
+        rows = [stats.share("linkage", found, self.spec.tries).placed(k=k) for k, found in enumerate(self.found)]
         if computed is not None:
             picks = link_informed(computed[: self.count], released[: self.count])
-            rows.append(stats.share("informed_linkage", picks == np.arange(self.count)))
+            rows.append(stats.share("informed_linkage", picks == np.arange(self.count), self.spec.tries))
         return Findings(rows, {"found": self._in_crowd(self.found)} if self.spec.records else {})
 
     def without_embeddings(self, known_only: Recovery) -> Findings:
@@ -124,12 +125,21 @@ class Risks:
         ]
 
     def _by_person(self, values: np.ndarray, singled: np.ndarray) -> list[dict[str, Any]]:
-        """Say what happened to each target at the last K. None stands for a blank, or for somebody not sought."""
-        places = self.targets if self.table.places is None else self.table.places[self.targets]
-        right = np.where(np.isnan(self.judge.truth), None, self.judge.matches(values, self.judge.truth))  # type: ignore[call-overload]
-        sought = [*zip(self.found[-1].tolist(), singled.tolist(), strict=True), *[(None, None)] * len(places)]
-        return [
-            {"row": int(places[person]) + 1, "found": sought[person][0], "singled out": sought[person][1]}
-            | {f"read: {column.name}": read for column, read in zip(self.judge.columns, right[person], strict=True)}
-            for person in np.argsort(places)
-        ]
+        """Say what happened to each target at the last K. None stands for a blank."""
+        table, read = self.table, self.judge.matches(values, self.judge.truth)
+        places = self.targets if table.places is None else table.places[self.targets]
+
+        def line(person: int) -> dict[str, Any]:
+            sought = table.known and person < self.count
+            fates = {"found": self.found[-1], "singled out": singled}
+            outcome: dict[str, Any] = {
+                name: bool(each[person]) if sought else NOT_TESTED for name, each in fates.items()
+            }
+            for secret in self.judge.secrets:
+                scored = np.isfinite(secret.truth[person])
+                outcome[f"read: {secret.column.name}"] = bool(read[person, secret.place]) if scored else None
+            name = table.ids and ("id" if table.ids[0] in ("row", *outcome) else table.ids[0])
+            whose = {name: table.ids[1 + self.targets[person]]} if name and table.ids else {}
+            return {"row": int(places[person]) + 1, **whose, **outcome}
+
+        return [line(person) for person in np.argsort(places, kind="stable")]

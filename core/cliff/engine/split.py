@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...data.tables import Table
+from ...data.tables import FEWEST_ROWS, Table
 from ...engine.tensors import derive_seed
 from ..spec import OWN_REFERENCE_SHARE, REFERENCE_SHARE, SUPPORT_SHARE, CliffSpec
-from .cells import classes
+from .cells import secrets_of
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,8 @@ class Split:
     targets: np.ndarray
 
     def with_both_classes(self, labels: np.ndarray) -> "Split":
-        """Where a rare class missed the support rows, one of its reference rows changes places with one of them."""
-        others = np.flatnonzero(~np.isin(labels[self.reference], labels[self.support]))
+        """Where a rare class missed the support rows, swap one of its reference rows for one of them."""
+        others = np.flatnonzero(~np.isin(labels[self.reference], [-1, *labels[self.support]]))
         if not len(self.support) or not len(others):
             return self
         support, reference = self.support.copy(), self.reference.copy()
@@ -31,7 +31,7 @@ class Split:
 
 
 def split_table(spec: CliffSpec, table: Table, seed: int) -> Split:
-    """A table of the catalogue is split at random, as in the authors' code, and a user's by its people and secrets."""
+    """Split a table of the catalogue at random, as the authors' code does, and a user's by its people and secrets."""
     split = split_people(spec, table, seed) if spec.is_own else split_rows(spec, len(table.labels), seed)
     return split.with_both_classes(table.labels)
 
@@ -54,31 +54,42 @@ def split_rows(spec: CliffSpec, count: int, seed: int) -> Split:
 def split_people(spec: CliffSpec, table: Table, seed: int) -> Split:
     """Keep each person's rows in one part, and spread every secret value over the parts.
 
-    A target is attacked in one row, the one with their rarest value, so that all targets are independent.
+    A target is attacked in one row, the one with their rarest value, so that all targets are independent. The parts
+    keep their proportions where the table has more people than the spec asks for, as it does for rare values.
     """
     count, random = len(table.labels), np.random.default_rng(derive_seed(spec.seed, "targets"))
     people = np.arange(count) if table.people is None else table.people
     strata, holders = _rarest_values(table)
     order = np.lexsort((random.random(count), holders))
-    chosen = order[np.unique(people[order], return_index=True)[1]]
-    support, reference, attacked = (math.ceil(size * len(chosen) / count) for size in _sizes(spec, count))
+    turns = pd.Series(people[order]).groupby(people[order]).cumcount().to_numpy()[order.argsort()]
+    chosen, usual = order[turns[order] == 0], min(count, max(spec.rows_needed, FEWEST_ROWS))
+    support, reference, attacked = (math.ceil(size * len(chosen) / usual) for size in _sizes(spec, usual))
     targets, rest = np.split(_spread(chosen, strata, random), [max(2, attacked)])
     rest = _spread(rest, strata, np.random.default_rng(derive_seed(seed, "reference")))
+    supporting = rest[::-1][table.labels[rest[::-1]] >= 0][: min(support, spec.support_rows)]
 
-    def rows_of(part: np.ndarray) -> np.ndarray:
+    def rows_of(part: np.ndarray, most: int) -> np.ndarray:
+        """Return a row of each of those people, and further rows in turn until there are `most`, person by person."""
         places = pd.Index(people[part]).get_indexer(people)
-        return np.argsort(places, kind="stable")[np.count_nonzero(places < 0) :]
+        rows = np.flatnonzero(places >= 0)
+        rows = rows[np.argsort(turns[rows], kind="stable")][: max(most, len(part))]
+        return rows[np.argsort(places[rows], kind="stable")]
 
-    return Split(rows_of(rest[reference : reference + support]), rows_of(rest[:reference]), random.permutation(targets))
+    held = rows_of(supporting, spec.support_rows)
+    taught = rows_of(rest[~np.isin(rest, supporting)][:reference], spec.reference_rows)
+    return Split(held[table.labels[held] >= 0], taught, random.permutation(targets))
 
 
 def _rarest_values(table: Table) -> tuple[np.ndarray, np.ndarray]:
-    """Number each row's rarest secret value, and count the rows that hold it. A value of one row is skipped."""
-    codes = np.column_stack([classes(table.columns[column], table.values[:, column]) for column in table.sensitive])
-    codes = codes * len(table.sensitive) + np.arange(len(table.sensitive))
-    holders = np.bincount(codes.ravel())[codes]
-    rarest = np.arange(len(codes)), np.where(holders > 1, holders, np.inf).argmin(axis=1)
-    return codes[rarest], holders[rarest]
+    """Number the smallest group of each row among those that must be tested, and count the rows in that group."""
+    secrets, count = secrets_of(table), len(table.labels)
+    strata, holders = np.zeros(count, int), np.full(count, count)
+    groups = ((codes, group) for codes, groups in zip(secrets.codes.T, secrets.groups, strict=True) for group in groups)
+    for number, (codes, group) in enumerate(groups, start=1):
+        if group.kind != "narrow" and (size := (held := group.holds(codes)).sum()) > 1:
+            rarer = held & (size < holders)
+            strata[rarer], holders[rarer] = number, size
+    return strata, holders
 
 
 def _spread(rows: np.ndarray, strata: np.ndarray, random: np.random.Generator) -> np.ndarray:

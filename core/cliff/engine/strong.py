@@ -42,11 +42,11 @@ def condensed(embeddings: np.ndarray, truth: np.ndarray, people: np.ndarray | No
 
     Returns that map, and the training rows under it as if they were new ones.
     """
-    whiten, (read, penalties) = whitener(embeddings), ridge(embeddings, truth, people)
+    whiten, probe = whitener(embeddings), ridge(embeddings, truth, people)
     main = slice(-max(1, len(embeddings) // (2 * ROWS_PER_INPUT)), None)  # the last have the most variance
     gain = 1 / (truth.std(axis=0) + 0.1)
-    taught = np.hstack([whiten(embeddings)[:, main], gain * unseen_readings(embeddings, truth, penalties)])
-    return Projection(whiten.centre, np.hstack([whiten.matrix[:, main], gain * read.matrix])), taught
+    taught = np.hstack([whiten(embeddings)[:, main], gain * unseen_readings(embeddings, truth, probe.penalties)])
+    return Projection(whiten.centre, np.hstack([whiten.matrix[:, main], gain * probe.read.matrix])), taught
 
 
 @dataclass(frozen=True)

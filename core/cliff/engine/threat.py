@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
@@ -14,6 +15,21 @@ from ...data.tables import Column
 from ..spec import CliffSpec
 from .cells import fences, unblanked
 from .queries import Ledger
+
+
+@dataclass(frozen=True)
+class Siblings:
+    """These are all the released vectors of some rows' people, where one person may have several."""
+
+    vectors: np.ndarray  # (rows of the table, width)
+    people: np.ndarray  # (rows of the table,)
+    rows: np.ndarray
+
+    def mean(self, features: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """Return for each of the rows the mean of those features over its person's vectors."""
+        theirs = np.isin(self.people, self.people[self.rows])
+        means = pd.DataFrame(features(self.vectors[theirs])).groupby(self.people[theirs]).mean()
+        return means.loc[self.people[self.rows]].to_numpy()
 
 
 @dataclass(frozen=True)
@@ -28,6 +44,8 @@ class Attacker:
     reference: np.ndarray  # (rows, columns): whole rows of other people
     given: np.ndarray | None = None  # their embeddings, where those do not come from queries
     people: np.ndarray | None = None  # whose they are, where one person may have several
+    siblings: Siblings | None = None
+    groups: np.ndarray | None = None  # (rows, groups): who is in each group that their sensitive cells do not show
 
     @property
     def hidden(self) -> list[Column]:
@@ -52,6 +70,7 @@ class Attacker:
 class Targets:
     embeddings: np.ndarray  # (targets, width), as released
     partial: np.ndarray  # (K, targets, columns): NaN in every cell not known at that K
+    siblings: Siblings | None = None
 
 
 @dataclass(frozen=True)
@@ -59,7 +78,8 @@ class Recovery:
     values: np.ndarray  # (K, targets, sensitive attributes)
     orders: list[list[int]] = field(default_factory=list)  # at each K, the attributes in the order recovered
     # An attack that can rank people gives its confidence in each category, and its estimate of each number.
-    scores: np.ndarray | None = None  # (K, targets, coordinates of the sensitive attributes in a `RowEncoder`)
+    # These are the coordinates of a `RowEncoder`, which may be followed by one for each of the attacker's `groups`.
+    scores: np.ndarray | None = None  # (K, targets, coordinates)
     weights: dict[str, np.ndarray] = field(default_factory=dict)  # These let the attack read a new embedding later.
 
 

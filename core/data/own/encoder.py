@@ -20,13 +20,14 @@ ANSWER = "The encoder's answer"
 class Encoder:
     """A real row reaches the function as the user gave it. A made-up row has the same labels and types.
 
-    The attacks know a row by its numbers, so of rows that differ only in a rare category or a filled gap, one stands
-    for all.
+    A query knows a row by its numbers, so of rows that differ only in a rare category, a filled gap or their free text,
+    one stands for all. A made-up row's free text is empty.
     """
 
     function: Callable[[pd.DataFrame], Any]
     sheet: Sheet
     fields: Sequence[Field]
+    texts: Sequence[Field]
     rows: np.ndarray  # These are the sheet's rows in use,
     values: np.ndarray  # and this is how the attacks hold them.
 
@@ -38,13 +39,23 @@ class Encoder:
     def _real(self) -> dict[bytes, int]:
         return {row.tobytes(): place for place, row in enumerate(self.values)}
 
+    def of_real_rows(self) -> np.ndarray:
+        return self._embed(self.values, np.arange(len(self.values)))
+
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        real = np.array([self._real.get(row.tobytes(), -1) for row in rows])
-        frame = pd.concat([self._column(place, rows[:, place], real) for place in range(len(self.fields))], axis=1)
+        return self._embed(rows, np.array([self._real.get(row.tobytes(), -1) for row in rows]))
+
+    def _embed(self, rows: np.ndarray, real: np.ndarray) -> np.ndarray:
+        """`real` has each row's place among those in use, or -1 if it is made up."""
+        columns = {each.raw.place: self._column(place, rows[:, place], real) for place, each in enumerate(self.fields)}
+        for each in self.texts:
+            text = _own_values(self.sheet, each, self.rows[real]).reset_index(drop=True)
+            columns[each.raw.place] = text if (real >= 0).all() else text.astype(object).where(real >= 0, "")
+        frame = pd.concat([columns[place] for place in sorted(columns)], axis=1)
         try:
             answer = self.function(frame)
         except KeyError as error:
-            error.add_note("An encoder gets neither the target nor ignored columns; pass its embeddings as an array.")
+            error.add_note("An encoder gets neither the target nor identifiers; pass its embeddings as an array.")
             raise
         if isinstance(answer, pd.DataFrame | pd.Series) and set(answer.index) == set(range(len(rows))):
             answer = answer.sort_index()  # The function may have sorted or grouped the rows.
@@ -76,6 +87,8 @@ def _own_values(sheet: Sheet, field: Field, rows: np.ndarray) -> pd.Series:
     """A file without types has no values but those that were read from it."""
     if sheet.frame is not None:
         return sheet.frame.iloc[rows, field.raw.place]
+    if field.kind == "ignored":  # Free text stays as it was written.
+        return pd.Series(field.raw.cells.texts.to_numpy()[field.raw.cells.codes[rows]], name=field.name, dtype="str")
     values = pd.Series(field.values[rows], name=field.name)
     if field.kind == "date":
         return pd.to_datetime((values * 86_400).round(), unit="s")

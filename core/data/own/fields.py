@@ -17,6 +17,7 @@ from .spellings import LONGEST, MISSING, NOT_A_NUMBER, Readings, in_ascii_digits
 MOSTLY = 0.9  # of a column's cells must be numbers, or dates, for it to be a column of those
 MEASURES = {"numeric": read_numbers, "date": read_dates}
 COUNTS_AS_MISSING = "counts as missing"
+UNREAD = "counts as blank"
 MERGED = "A value that differs from a commoner one only in case, spacing or punctuation counts as that one"
 NAMED_SPELLINGS = 5
 APOSTROPHES = str.maketrans("\u2018\u2019\u02bc\u00b4\u201c\u201d", "''''\"\"")
@@ -26,7 +27,7 @@ DOUBTS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Field:
     raw: RawColumn
     kind: str
@@ -36,6 +37,8 @@ class Field:
     why_ignored: str = ""
     doubt: Unclear | None = None  # why it cannot be used until the user says how to read it
     counted: bool = False  # If this is set, its categories are numbers that were read as such.
+    words: tuple[str, ...] = ()  # In a secret that is a number or a date, these are the cells that are neither,
+    worded: np.ndarray | None = None  # and this is each row's position among them, or NaN.
 
     @property
     def name(self) -> str:
@@ -123,16 +126,16 @@ class Draft:
         assert self.parsed
         kind, readings = self.parsed
         values = readings.by[convention if convention in readings.fitting else readings.fitting[0]]
-        missing = self._no_measure | (np.isin(values, self._named_numbers) if kind == "numeric" else False)
+        missing = self._no_measure | (np.isin(values, self.named_numbers) if kind == "numeric" else False)
         odd = ~np.isfinite(values) & ~missing
         what = "no finite number" if kind == "numeric" else "no date"
-        unread = f"A cell that holds {what} counts as blank: {self.where(odd)}." if odd.any() else ""
+        unread = f"A cell that holds {what} {UNREAD}: {self.where(odd)}." if odd.any() else ""
         values = np.where(missing | odd, np.nan, values)[self.cells.codes]
         found = Field(self.raw, kind, values, doubt=self._doubt(convention, odd))
         return found.noted(*self._on_missing(missing), unread, readings.note)
 
     @property
-    def _named_numbers(self) -> np.ndarray:
+    def named_numbers(self) -> np.ndarray:
         """A number that stands for missing, such as -999, does so however it is written."""
         return pd.to_numeric(pd.Series(self.spellings or (), dtype=object), errors="coerce").to_numpy(float)
 

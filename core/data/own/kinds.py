@@ -18,6 +18,7 @@ KINDS = ("numeric", "categorical", "date", "ignored")
 LIKE_AN_ID = re.compile(r"(?i:(^|[\W_])(id|uuid|key|ssn|phone|no|nr|number)\W*$)|[a-z](Id|ID)$")
 CONSTANT, EMPTY = "It has one value only.", "It is empty."
 IDENTIFIER, FREE_TEXT = "It looks like an identifier.", "It looks like an identifier or free text."
+LONG_TEXT = "It has a very long cell"
 UNREADABLE = {"binary": "It holds binary data, such as files or pictures.", "nested": "It holds lists or records."}
 BY_TYPE = {"duration": IN_SECONDS, "bytes": "It is stored as binary data, and is read as UTF-8 text."}
 ZEROS = r"0[0-9]+"
@@ -83,7 +84,7 @@ def _inferred(column: Field) -> Field:
 def _as_words(column: Field, cells: int) -> Field:
     lengths, count = column.raw.cells.texts.str.len().to_numpy(int)[column.raw.cells.codes], len(column.categories)
     if lengths.max() > MOST_LETTERS:
-        return ignored(column, f"It has a very long cell, of {lengths.max():,} characters.", note=True)
+        return ignored(column, f"{LONG_TEXT}, of {lengths.max():,} characters.", note=True)
     wordy = count > 50 and np.mean([len(text) for text in column.categories[:1000]]) > LONGEST
     if _is_named_so(column.name, count, cells) or wordy or count > max(20, cells / 2) or count == cells >= 10:
         return ignored(column, FREE_TEXT)

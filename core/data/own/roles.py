@@ -121,14 +121,15 @@ def make_table(roles: ColumnRoles, rows: np.ndarray) -> Table:
     columns, values = zip(*(_filled(each, rows) for each in roles.features), strict=True)
     names = [column.name for column in columns]
     known, secret = (tuple(names.index(each.name) for each in part) for part in (roles.known, roles.secret))
-    labels, outcome = _outcome(roles.target, rows)
-    people = None if roles.sheet.ids is None else _people(roles.sheet.ids.values[rows])
+    labels, outcome = outcome_of(roles.target, rows)
+    people = None if roles.sheet.ids is None else people_of(roles.sheet, rows)
     return Table(columns, np.column_stack(values), labels, known, secret, outcome, people=people)
 
 
-def _people(ids: np.ndarray) -> np.ndarray:
+def people_of(sheet: Sheet, rows: np.ndarray) -> np.ndarray:
     """Count the people from 0, in the order of their first rows. A row without an id is a person of its own."""
-    return pd.factorize(np.where(np.isnan(ids), -1 - np.arange(len(ids)), ids))[0].astype(np.int64)
+    ids = sheet.ids.values[rows] if sheet.ids else np.full(len(rows), np.nan)
+    return pd.factorize(np.where(np.isnan(ids), -1 - rows, ids))[0].astype(np.int64)
 
 
 def _filled(column: Field, rows: np.ndarray) -> tuple[Column, np.ndarray]:
@@ -148,11 +149,15 @@ def _filled(column: Field, rows: np.ndarray) -> tuple[Column, np.ndarray]:
     return Column(column.name, tuple(names[code] for code in used), 0, len(used) - 1), codes.astype(float)
 
 
-def _outcome(target: Field | None, rows: np.ndarray) -> tuple[np.ndarray, Column]:
-    """Every study predicts yes or no: whether a number is in the upper half, or a category is not the commonest."""
+def outcome_of(target: Field | None, rows: np.ndarray) -> tuple[np.ndarray, Column]:
+    """Make the target yes or no: whether a number is in the upper half, or a category is not the commonest.
+
+    A row without one gets -1.
+    """
     if target is None:
         return np.zeros(len(rows), np.int64), Column("", ("none",), 0, 0)
-    values = target.values[rows]
+    present, outcomes = np.isfinite(target.values[rows]), np.full(len(rows), -1, np.int64)
+    values = target.values[rows][present] if present.any() else np.zeros(1)
     if target.kind == "categorical":
         labels, names = values != np.bincount(values.astype(int)).argmax(), ("the commonest value", "another value")
     else:
@@ -160,10 +165,11 @@ def _outcome(target: Field | None, rows: np.ndarray) -> tuple[np.ndarray, Column
         labels, names = values > middle if middle < values.max() else values == middle, ("low", "high")
     if min(labels.sum(), (~labels).sum()) < FEWEST_OF_A_CLASS:
         raise LeaklabError(
-            f"The target {target.name!r} is constant, or nearly: fewer than {FEWEST_OF_A_CLASS} of the {len(rows):,} "
-            "rows used differ from the rest; choose one that varies."
+            f"The target {target.name!r} is constant, or nearly: fewer than {FEWEST_OF_A_CLASS} of the "
+            f"{present.sum():,} rows used differ from the rest; choose one that varies."
         )
-    return labels.astype(np.int64), Column(target.name, names, 0, 1)
+    outcomes[present] = labels
+    return outcomes, Column(target.name, names, 0, 1)
 
 
 def find_group(roles: ColumnRoles, rows: np.ndarray, name: str, value: str) -> tuple[str, str]:

@@ -14,8 +14,11 @@ from ...base import paths
 from ...base.errors import LeaklabError
 from ...base.spec import OWN
 from ...results import Findings, Origin, archive
+from ..groups import Group
 from ..images import ImageSet
 from ..tables import Column, Table
+
+LATER = ("sentences", "places", "ids", "codes", "groups", "shared", "fitted")
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,15 @@ class OwnData:
 
 def _parts(content: Table | ImageSet) -> tuple[dict[str, object], dict[str, np.ndarray]]:
     # A field that came after format 1 counts only when it is set, so that the same data keeps its name.
-    absent = {name for name in ("sentences", "places") if getattr(content, name, None) is None}
+    absent = {name for name in LATER if getattr(content, name, None) is None}
     held = {name: value for name, value in vars(content).items() if name not in ("encoder", *absent)}
     arrays = {name: value for name, value in held.items() if isinstance(value, np.ndarray)}
     fields = {name: value for name, value in held.items() if name not in arrays}
-    return json.loads(json.dumps(fields, default=asdict)), arrays
+    return json.loads(json.dumps(fields, default=_as_dict)), arrays
+
+
+def _as_dict(record: Any) -> dict[str, Any]:
+    return {name: value for name, value in asdict(record).items() if value is not None}
 
 
 def upload_path(name: str) -> Path:
@@ -95,4 +102,6 @@ def load_upload(name: str) -> OwnData:
         Column(**each | {"categories": tuple(each["categories"])}) for each in (*fields["columns"], fields["outcome"])
     )
     fields.update(columns=tuple(columns), outcome=outcome)
+    if "groups" in fields:
+        fields["groups"] = tuple(tuple(Group(**each) for each in groups) for groups in fields["groups"])
     return OwnData(Table(**fields), origin)
