@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from core import Transform, audit
-from core.cliff.verdict import leak, meets
+from core.cliff.verdict import leak
 
 from ..own.people import MARKER, ODD_NAMES, marked_people, planted_release, unzipped
 from .conftest import settle
@@ -105,7 +105,7 @@ def test_from_an_upload_to_a_protected_file_and_its_report(server, page, tmp_pat
 
     later, theirs = planted_release(1)
     for rows, released in ((frame, np.load(protected)), (later, Transform.load(transform)(theirs))):
-        assert meets(leak(audit(rows, sensitive="secret", embeddings=released, seed=7)), 0.3)
+        assert leak(audit(rows, sensitive="secret", embeddings=released, seed=7)).high <= 0.3
     page.context.unroute_all()
     page.context.set_offline(True)
     page.goto(report.as_uri())
