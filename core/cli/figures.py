@@ -21,7 +21,7 @@ Examples:
   leaklab figure KEY -o results-chart.pdf
   leaklab figure KEY KEY KEY --metric f1 --against skew --at method=retrain --at rate=0.05 -o skew.pdf
 """
-TABLE = """Write a table as LaTeX. Without -o, list a result's tables. The options are those of `figure`.
+TABLE = """Write a table as LaTeX or CSV. Without -o, list a result's tables. The options are those of `figure`.
 
 Example: leaklab table KEY -o results-table.tex
 """

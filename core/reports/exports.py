@@ -9,10 +9,13 @@ from ..base.errors import LeaklabError, unknown
 from ..base.outputs import claim
 from ..results import Result
 from ..results.collection import ResultCollection
+from ..results.result import grid_to_csv
 from ..results.store import usual_first
 from ..studies import load, open_store, scene_of, without_records
 from ..views.chart import Chart
+from ..views.html import Table
 from ..views.scene import Choices, Exhibits
+from .latex import to_latex
 from .tidy import tidy_records
 from .trend import Trend
 
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Results = Result | str | Sequence[Result | str]  # A text is a result's key.
 FORMATS = (".svg", ".pdf", ".png")
+TABLE_FORMATS: dict[str, Callable[[Table], str]] = {".tex": to_latex, ".csv": lambda table: grid_to_csv(table.texts())}
 WIDTH, HEIGHT, PNG_SCALE = 640, 420, 3
 ON_PAPER = {"template": "simple_white", "font": {"family": "Helvetica, Arial, sans-serif", "size": 13}}
 
@@ -68,16 +72,15 @@ def save_table(
     at: Mapping[str, Any] | None = None,
     force: bool = False,
 ) -> None:
-    """Write a table as LaTeX, for the package booktabs. The arguments are those of `save_figure`."""
-    from .latex import to_latex  # which imports pandas
-
-    output = claim(Path(path), "table", ".tex", force=force)
+    """Write a table as LaTeX, for the package booktabs, or as CSV. The arguments are those of `save_figure`."""
+    output = claim(Path(path), "table", *TABLE_FORMATS, force=force)
     found = _loaded(results)
     if trend := _trend(found, metric, against, at):
         table = trend.table()
     else:
         table = _named("table", name, exhibits(found[0], at or {}).tables)
-    output.write(to_latex(table).encode())
+    assert isinstance(table, Table)
+    output.write(TABLE_FORMATS[output.path.suffix.lower()](table).encode())
 
 
 def exhibits(result: Result, at: Choices) -> Exhibits:

@@ -1,28 +1,23 @@
-"""This module writes one of our HTML tables as LaTeX."""
+"""This module writes a table as LaTeX."""
 
-import re
-from xml.etree.ElementTree import Element, fromstring
+from collections.abc import Sequence
 
-import pandas as pd
+from ..views.html import Table
 
-from ..views.html import Html
+ESCAPES = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {"\n": " ", "\r": " ", "\u00a0": "~"}
+ESCAPES |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+ESCAPES |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+ESCAPES |= {"−": "$-$", "–": "--", "±": r"$\pm$", "×": r"$\times$", "·": r"$\cdot$"}
 
-SYMBOLS = {"−": "$-$", "–": "--", "±": r"$\pm$", "×": r"$\times$", "·": r"$\cdot$", "\u00a0": "~"}
-SYMBOLS |= {"<": r"\textless{}", ">": r"\textgreater{}"}
 
-
-def to_latex(table: Html) -> str:
+def to_latex(table: Table) -> str:
     """Return a `tabular`, which needs the package booktabs. An interval or a note goes in brackets."""
-    headings, *lines = ([_text(cell).strip() for cell in line] for line in fromstring(table).iter("tr"))
-    latex = pd.DataFrame(lines, columns=headings).to_latex(index=False, escape=True).translate(str.maketrans(SYMBOLS))
-    return re.sub(
-        r"^(?=[\[*])", "{}", latex, flags=re.MULTILINE
-    )  # The command before a row would take these as its own.
+    headings, *lines = map(_line, table.texts())
+    opening = rf"\begin{{tabular}}{{{'l' * len(table.headings)}}}"
+    return "\n".join([opening, r"\toprule", headings, r"\midrule", *lines, r"\bottomrule", r"\end{tabular}", ""])
 
 
-def _text(element: Element) -> str:
-    if element.get("aria-hidden"):
-        return ""
-    text = (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)
-    text = " ".join(filter(None, text.split(" "))) or element.get("aria-label", "")
-    return f" ({text})" if element.tag == "small" and text else text
+def _line(cells: Sequence[str]) -> str:
+    """Return one row. The command before it would take a leading bracket or star as its own, so braces come first."""
+    text = " & ".join(cell.translate(str.maketrans(ESCAPES)) for cell in cells)
+    return ("{}" if text.startswith(("[", "*")) else "") + text + r" \\"

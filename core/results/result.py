@@ -24,15 +24,19 @@ SHARED_COORDINATES = ("seed", "round")
 
 
 def to_csv(records: Iterable[dict[str, Any]]) -> str:
-    """A text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    lines = list(records)
+    names = list(dict.fromkeys(name for line in lines for name in line))
+    return grid_to_csv([names, *(map(line.get, names) for line in lines)])
+
+
+def grid_to_csv(lines: Iterable[Iterable[object]]) -> str:
+    """Return lines of cells as CSV. A text that a spreadsheet would run as a formula gets an apostrophe before it."""
 
     def inert(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
-    lines, text = [{name: inert(cell) for name, cell in each.items()} for each in records], io.StringIO()
-    writer = csv.DictWriter(text, dict.fromkeys(name for line in lines for name in line), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(lines)
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(inert, line) for line in lines)
     return text.getvalue()
 
 

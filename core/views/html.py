@@ -5,7 +5,8 @@ MarkupSafe escapes every `str`, and only `Html` passes as it is.
 
 import base64
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
 
 from markupsafe import Markup, escape
 
@@ -16,13 +17,47 @@ from .claims import Claim
 from .words import interval, setting_text, value
 
 Html = Markup
+Cell = str | Row | None
+
+
+class Element(Html):
+    """An element is HTML that remembers what it was made of, so that `plain_text` need not parse it."""
+
+    name = ""
+    children: Sequence[str] = ()
+    attributes: Mapping[str, str] = MappingProxyType({})
+
+
+class Table(Html):
+    """A table is its headings and its lines of cells. As a string it is their HTML, and an export reads the cells."""
+
+    headings: Sequence[str] = ()
+    lines: Sequence[Sequence[Cell]] = ()
+
+    def texts(self) -> list[list[str]]:
+        """Return the headings and then each line, as plain text."""
+        lines = ([_drawn(cell) for cell in line] for line in self.lines)
+        return [[plain_text(cell).strip() for cell in line] for line in (self.headings, *lines)]
 
 
 def tag(name: str, classes: str = "", *children: str, **attributes: str) -> Html:
     given = {key.replace("_", "-"): text for key, text in ({"class": classes} | attributes).items() if text}
     pairs = "".join(f' {key}="{escape(text)}"' for key, text in given.items())
     inside = "" if name in ("img", "input") else f"{''.join(map(escape, children))}</{name}>"
-    return Html(f"<{name}{pairs}>{inside}")
+    element = Element(f"<{name}{pairs}>{inside}")
+    element.name, element.children, element.attributes = name, children, given
+    return element
+
+
+def plain_text(piece: str) -> str:
+    """Return what a piece says: small print in brackets, a drawing by its label, and nothing of an icon."""
+    if not (isinstance(piece, Element) and piece.name):
+        return piece.striptags() if isinstance(piece, Html) else piece
+    if "aria-hidden" in piece.attributes:
+        return ""
+    words = filter(None, "".join(map(plain_text, piece.children)).split(" "))
+    text = " ".join(words) or piece.attributes.get("aria-label", "")
+    return f" ({text})" if piece.name == "small" and text else text
 
 
 def join(pieces: Iterable[str]) -> Html:
@@ -53,18 +88,20 @@ def measured(row: Row) -> Html:
     return tag("span", "ll-number", value(row), *note)
 
 
-Cell = str | Row | None
-
-
-def table(headings: Sequence[str], lines: Iterable[Sequence[Cell]], classes: str = "") -> Html:
-    def cell(content: Cell) -> Html:
-        return tag("td", "", measured(content) if isinstance(content, Row) else content or "–")
-
+def table(headings: Sequence[str], lines: Iterable[Sequence[Cell]], classes: str = "") -> Table:
+    cells = [tuple(line) for line in lines]
     head = tag("tr", "", *(tag("th", "", heading, scope="col") for heading in headings))
-    body = (tag("tr", "", *map(cell, line)) for line in lines)
+    body = (tag("tr", "", *(tag("td", "", _drawn(cell)) for cell in line)) for line in cells)
     content = tag("table", f"ll-table {classes}", tag("thead", "", head), tag("tbody", "", *body))
     # It can take the focus, so that the keyboard scrolls a table that is wider than its place.
-    return tag("div", "ll-scroll", content, tabindex="0", role="group", aria_label=f"Table: {', '.join(headings)}")
+    label = f"Table: {', '.join(headings)}"
+    made = Table(tag("div", "ll-scroll", content, tabindex="0", role="group", aria_label=label))
+    made.headings, made.lines = headings, cells
+    return made
+
+
+def _drawn(cell: Cell) -> str:
+    return measured(cell) if isinstance(cell, Row) else cell or "–"
 
 
 def _badge(claim: Claim) -> Html:

@@ -58,7 +58,7 @@ def test_a_job_that_cannot_be_written_down_is_not_listed(home, expected):
 def test_a_file_that_does_not_fit_leaves_the_earlier_one(leaklab, tmp_path, earlier, command, name):
     path = tmp_path / name
     path.write_text("earlier")
-    assert_refused(with_room_for(500, [*LEAKLAB, command, earlier.key, "-o", path]), path, "File too large")
+    assert_refused(with_room_for(500, [*LEAKLAB, command, earlier.key, "-o", path, "--force"]), path, "File too large")
     assert (path.read_text(), leftovers(tmp_path)) == ("earlier", [])
-    assert leaklab(command, earlier.key, "-o", path).returncode == 0
+    assert leaklab(command, earlier.key, "-o", path, "--force").returncode == 0
     assert path.stat().st_size > 500

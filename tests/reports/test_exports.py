@@ -8,12 +8,12 @@ import shutil
 import pandas as pd
 import pytest
 
-from core import LeaklabError, load, results_table, save_figure, save_table
-from core.reports.exports import exhibits
+from core import LeaklabError, Row, load, results_table, save_figure, save_table
+from core.reports.exports import TABLE_FORMATS, exhibits
 from core.reports.latex import to_latex
 from core.reports.trend import Trend
 from core.studies import STUDIES, open_store
-from core.views.html import table
+from core.views.html import icon, table, tag
 from pages.widgets.picker import available
 
 from ..pages.app import charts, html, mounted, opened
@@ -105,8 +105,9 @@ def lines(traces):
 def test_every_chart_and_table_of_a_page_can_be_exported(study):
     offered = exhibits(available(study)[0].load(), {})
     drawn = {lines(draw().traces) for draw in offered.charts.values()}
-    tables = {str(draw()) for draw in offered.tables.values()}
-    assert all(r"\bottomrule" in to_latex(each) for each in tables)
+    tables = {draw() for draw in offered.tables.values()}
+    for each in tables:
+        assert to_latex(each).count(r" \\") == each.count("<tr>") > 1
     for tab in opened(study).tabs:
         app = opened(study, tab=tab.label)
         for chart in (each["chart"] for each in mounted(app, "chart")):
@@ -117,8 +118,17 @@ def test_every_chart_and_table_of_a_page_can_be_exported(study):
 
 def test_a_users_text_stays_text_in_latex():
     latex = to_latex(table([r"\input{x} & $5 <b>"], [["50% #1_a"]]))
-    assert r"\textbackslash input\{x\} \& \$5 \textless{}b\textgreater{}" in latex
+    assert r"\textbackslash{}input\{x\} \& \$5 \textless{}b\textgreater{}" in latex
     assert r"50\% \#1\_a" in latex
+
+
+def test_a_table_has_the_same_cells_in_html_latex_and_csv():
+    badge = tag("span", "", icon("check"), "Kept", " ", tag("small", "", "a & b"))
+    made = table(["=Name", "F1", "F1"], iter([[badge, Row("f1", 0.5, 0.25, 0.75), None]]))
+    assert made.texts() == [["=Name", "F1", "F1"], ["Kept (a & b)", "0.500 (0.250–0.750)", "–"]]
+    assert "<small>a &amp; b</small>" in made
+    assert r"Kept (a \& b) & 0.500 (0.250--0.750) & -- \\" in to_latex(made)
+    assert TABLE_FORMATS[".csv"](made) == "'=Name,F1,F1\nKept (a & b),0.500 (0.250–0.750),–\n"
 
 
 def test_no_row_of_latex_starts_with_an_argument_of_the_command_before_it():
