@@ -11,6 +11,8 @@ import scipy.sparse
 import torch
 
 from core import LeaklabError, audit, load
+from core.data.own.alignment import match
+from core.data.own.sheet import Reading, read_sheet
 from core.runs.functions import Returns
 
 from .people import BRIEF, holding, notes_of, people, prepared
@@ -20,6 +22,7 @@ VECTORS = torch.tensor(holding(PEOPLE.diagnosis)).bfloat16().float().numpy()  # 
 FRAME = pd.DataFrame(VECTORS, PEOPLE.index).rename(columns=str)
 SHUFFLED = FRAME.sample(frac=1, random_state=0)
 PLAIN = FRAME.reset_index(drop=True)
+SHEET = read_sheet(PEOPLE.reset_index(drop=True), Reading())
 
 
 def met(embeddings, table=PEOPLE, expected=VECTORS, **reading):
@@ -60,7 +63,8 @@ CONTAINERS = {
 
 @pytest.mark.parametrize("container", CONTAINERS)
 def test_each_container_holds_the_same_embeddings(container):
-    met(CONTAINERS[container](), "people.csv")
+    found = match(SHEET, CONTAINERS[container]())
+    np.testing.assert_allclose(found.embeddings.vectors[found.own], VECTORS, atol=1e-6)
 
 
 def test_a_header_does_not_stand_in_for_a_missing_row():

@@ -33,7 +33,7 @@ def as_file(frame, kind="csv", **options):
 
 
 def secret_of(values, kind="csv", **reading):
-    frame = PEOPLE.assign(secret=values)
+    frame = PEOPLE[["diagnosis", "left"]].assign(secret=values)
     return read_sheet(frame if kind == "frame" else as_file(frame, kind), Reading(**reading)).field("secret")
 
 

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -29,11 +30,14 @@ BITS = RANDOM.integers(2, size=(COUNT, 128), dtype=np.uint8)
 BYTES = np.packbits(BITS, axis=1)
 
 
-def matched(source, table=TABLE, **reading):
+@cache
+def sheet_of(text, id):
+    return read_sheet(File("table.csv", text.encode()), Reading(id=id))
+
+
+def matched(source, table=TABLE, id=None):
     source = File("export", source.encode()) if isinstance(source, str) else source
-    return match(
-        read_sheet(File("table.csv", table.to_csv(index=False).encode()), Reading(**reading)), source, ["secret"]
-    )
+    return match(sheet_of(table.to_csv(index=False), id), source, ["secret"])
 
 
 def stored(rows=ORDER, vectors=VECTORS, **labels):
@@ -73,6 +77,7 @@ EXPORTS = {
     "Pinecone": lambda: lines(lambda who, vector, _: {"id": who, "values": vector, "sparse_values": None} | ABOUT),
     "Weaviate": lambda: lines(lambda who, vector, at: {"user": who, "_additional": {"id": f"u{at}", "vector": vector}}),
     "LanceDB": lambda: stored(id=IDS).assign(metadata=[ABOUT] * COUNT, _distance=VECTORS[:, 0]).to_parquet(),
+    "numbers as text": lambda: lines(lambda who, vector, _: {"id": who, "vector": [*map(str, vector)], "page": 3}),
     "gzip": lambda: gzip.compress(EXPORTS["Chroma"]().encode()),
     "Windows": lambda: ("\ufeff" + EXPORTS["Chroma"]().replace("\n", "\r\n\r\n")).encode(),
     "one array": lambda: stored(id=IDS, page=ORDER / 7).to_json(orient="records", indent=2, double_precision=15),
@@ -129,6 +134,7 @@ SOME_OTHERS = np.where(np.arange(COUNT) % 50, IDS, IDS + "x")
         (stored(np.arange(COUNT), id=SOME_OTHERS), TABLE, "no embedding for the id"),
         (stored(ORDER[1:], id=IDS), TABLE, "no embedding for the id"),
         (stored(id=IDS), TABLE[1:], "has ids that table.csv lacks"),
+        (stored(who=np.where(ORDER < 3, np.nan, np.arange(COUNT))), NUMBERED, "no embedding for the id"),
         (stored(id=IDS + "x"), TABLE, "none of the ids"),
         (stored(id=IDS, referrer=IDS[OTHER_ORDER]), TABLE, "two different ways"),
         (stored(user=np.arange(COUNT)).assign(id=range(COUNT)), NUMBERED, "two different ways"),
@@ -157,6 +163,7 @@ def test_an_age_a_category_or_a_counter_is_no_id():
     found = matched(stored(in_order, age=TABLE.age, secret=TABLE.secret, id=in_order))
     check(found, by_id=False)
     assert (found.sheet.ids, list(found.embeddings.ids)) == (None, ["id"])
+    assert "`secret` in plain sight" in found.notes[-1]
     check(matched(stored(in_order, id=in_order), NUMBERED), by_id=False)
     check(matched(stored(in_order, customer=in_order), NUMBERED))
     check(matched(stored(id=in_order), TABLE.drop(columns="customer")), by_id=False)
@@ -239,6 +246,13 @@ def test_a_failed_encoder_or_export_is_refused(source, cause):
 def test_zeros_stay_where_zero_is_an_ordinary_value(vectors):
     telling = vectors * (np.arange(COUNT) % 4 == 0)[:, None]
     check(matched(telling), telling, by_id=False)
+
+
+def test_whole_numbers_among_columns_are_audited_unless_they_are_ids():
+    rounded = (VECTORS * 60).round()
+    check(matched(pd.DataFrame(rounded).assign(id=IDS)), rounded)
+    features = pd.DataFrame(VECTORS, columns=list("abcdefghijkl")).assign(pay=ORDER // 2 * 100, ill=TABLE.secret)
+    check(matched(features.assign(id=IDS)), features.to_numpy("f4"))
 
 
 def test_equal_vectors_and_no_others_share_a_fingerprint():

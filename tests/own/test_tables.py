@@ -119,9 +119,14 @@ def prepared(content, **reading):
     return prepare(sheet_of(content, **reading), Question("cliff", "left", known=["age"]), Progress())
 
 
+@pytest.fixture(scope="module")
+def clean():
+    return prepared(text())
+
+
 @pytest.mark.parametrize("form", FORMS)
-def test_each_form_of_a_file_is_the_clean_file(form):
-    clean, other = prepared(text()), prepared(FORMS[form]())
+def test_each_form_of_a_file_is_the_clean_file(form, clean):
+    other = prepared(FORMS[form]())
     np.testing.assert_array_equal(other.data.content.values, clean.data.content.values)
     assert other.spec == clean.spec
 
@@ -143,21 +148,21 @@ def test_an_untidy_file_and_a_frame_each_compute_the_clean_files_numbers(folder,
     assert results[0].rows == results[1].rows == results[2].rows
 
 
-def test_one_other_cell_is_other_data():
-    assert prepared(text().replace("Asthma", "Diabetes", 1)).spec != prepared(text()).spec
+def test_one_other_cell_is_other_data(clean):
+    assert prepared(text().replace("Asthma", "Diabetes", 1)).spec != clean.spec
 
 
-def test_a_repeated_name_is_numbered():
+def test_a_repeated_name_is_numbered(clean):
     twice = prepared(text().replace("salary", "Age", 1)).data.content
     assert [column.name for column in twice.columns[:2]] == ["age", "Age (2)"]
-    np.testing.assert_array_equal(twice.values, prepared(text()).data.content.values)
+    np.testing.assert_array_equal(twice.values, clean.data.content.values)
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_another_encoding_is_named_and_then_read(encoding):
+def test_another_encoding_is_named_and_then_read(encoding, clean):
     with pytest.raises(LeaklabError, match=r"encoding utf-8.*--encoding"):
         prepared(text().encode(encoding))
-    assert prepared(text().encode(encoding), encoding=encoding).spec == prepared(text()).spec
+    assert prepared(text().encode(encoding), encoding=encoding).spec == clean.spec
 
 
 def test_dates_that_read_both_ways_need_a_word():
@@ -175,7 +180,7 @@ def test_numbers_that_read_both_ways_need_a_word():
     assert prepared(content, decimal=",").spec == prepared(text(whole)).spec
 
 
-def test_a_workbook_with_two_tables_needs_a_word():
+def test_a_workbook_with_two_tables_needs_a_word(clean):
     def two(content):
         with pd.ExcelWriter(content) as book:
             people(seed=1).to_excel(book, sheet_name="May", index=False)
@@ -183,7 +188,7 @@ def test_a_workbook_with_two_tables_needs_a_word():
 
     with pytest.raises(LeaklabError, match="'May', 'June'"):
         prepared(binary(two))
-    assert prepared(binary(two), sheet="June").spec == prepared(text()).spec
+    assert prepared(binary(two), sheet="June").spec == clean.spec
 
 
 def test_inspect_gives_kinds_and_missing_counts_and_takes_a_correction(leaklab):

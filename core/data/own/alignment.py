@@ -57,8 +57,15 @@ def match(sheet: Sheet, source: Any, taken: Sequence[Hashable] = ()) -> Match:
     if shared or any(link.same_name for link in links):  # Such a label is the table's data, unless it is the id.
         given = replace(given, ids=ids_to_write(keys, None), person="")
     given = _with_ids(given, keys, person, sheet, owners)
-    notes = [*filter(None, [pairing.note]), *given.notes]
+    notes = [*filter(None, [pairing.note]), *given.notes, *_on_copies(links, names)]
     return Match(sheet, given, pairing.by_id, own, np.where(usable, owners, -1), given.survey.fingerprints, notes)
+
+
+def _on_copies(links: list[Link], taken: list[str]) -> list[str]:
+    """Note the columns with a role that the embeddings carry as metadata, where no attack is needed to read them."""
+    copies = {each.field.name for each in links if each.field and each.same_name and each.field.name in taken}
+    names = ", ".join(map(quoted, sorted(copies)))
+    return [f"The embeddings come with {names} in plain sight, and only their vectors are audited."] if names else []
 
 
 def _check_vectors(given: Embeddings) -> None:

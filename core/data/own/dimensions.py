@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...base.errors import LeaklabError
 from .cells import Cells
-from .ids import is_named
+from .ids import FEWEST_IDS, MANY_IDS, is_named
 from .kinds import LIKE_AN_ID, is_identifier
 from .records import is_written_vector
 from .vectors import BITS, HEXADECIMAL, is_null
@@ -15,6 +15,7 @@ from .vectors import BITS, HEXADECIMAL, is_null
 METADATA = re.compile(r"(c?metadatas?_?|meta|payload|properties|attributes)\.", re.IGNORECASE)
 LIKE_A_VECTOR = re.compile(r"(^|[\W_])(embeddings?|emb|vectors?|vec)($|[\W_])|^values$", re.IGNORECASE)
 VECTOR = re.compile(r"embeddings?|vectors?|values", re.IGNORECASE)
+NUMBERED = re.compile(r"\d$")  # a name such as `dim_7`
 SAMPLE = 100  # cells from which a column's content is told
 FEW = 8  # A list of no more numbers beside the vectors, such as a place or a box, is metadata.
 
@@ -31,7 +32,7 @@ def dimensions(name: str, frame: pd.DataFrame, id_column: str | None) -> np.ndar
 
 
 def _vector_places(name: str, columns: dict[int, pd.Series]) -> list[int]:
-    """Find the column of lists, or else one that is named as vectors are, though it may hold only nulls."""
+    """Find the column of lists, or else one that is named as vectors are, lest metadata be read in its place."""
     cells = {place: _sample(column) for place, column in columns.items()}
     lists = [place for place, sample in cells.items() if sample and _is_list(sample[0])]
     named = [place for place in cells if LIKE_A_VECTOR.search(str(columns[place].name))]
@@ -61,7 +62,7 @@ def _sample(column: pd.Series) -> list[object]:
 
 
 def _is_unread(column: pd.Series) -> bool:
-    return bool(column.isna().all()) or pd.api.types.infer_dtype(column) in ("string", "bytes")
+    return bool(column.isna().all()) or column.infer_objects().dtype.kind == "O"
 
 
 def _is_list(cell: object) -> bool:
@@ -86,19 +87,24 @@ def _is_packed(cells: list[object]) -> bool:
 def _number_places(name: str, columns: dict[int, pd.Series]) -> list[int]:
     """Find the columns that each hold one dimension. Beside packed bits, a few numbers are metadata."""
     typed = {place: column.infer_objects() for place, column in columns.items()}
-    floats = sum(column.dtype.kind == "f" for column in typed.values())
-    among_floats = floats > 3 * max(1, sum(column.dtype.kind in "iu" for column in typed.values()))
-    places = [place for place, column in typed.items() if not _is_label(column, among_floats)]
+    floats = [column for column in typed.values() if _has_fractions(column)]
+    few_whole = len(floats) > 3 * (sum(column.dtype.kind in "iuf" for column in typed.values()) - len(floats))
+    numbered = all(NUMBERED.search(str(column.name)) for column in floats)
+    places = [place for place, column in typed.items() if not _is_label(column, few_whole, numbered)]
     if len(places) <= FEW and (packed := _packed_places(name, columns)) and not set(packed) & set(places):
-        return packed if floats < 2 else places
+        return packed if len(floats) < 2 else places
     for place in places:
         _check_words(name, typed[place])
     return places
 
 
-def _is_label(column: pd.Series, among_floats: bool) -> bool:
-    """Tell whether a column is an id or other metadata. Numbers with a word among them are a damaged dimension."""
-    if column.dtype.kind == "b" or (column.dtype.kind == "f" and (column.dropna() % 1 != 0).any()):
+def _has_fractions(column: pd.Series) -> bool:
+    return column.dtype.kind == "f" and bool((column.dropna() % 1 != 0).any())
+
+
+def _is_label(column: pd.Series, among_floats: bool, among_numbered: bool) -> bool:
+    """Tell whether a column is an id or text. Any other number is a dimension, so that it is audited."""
+    if column.dtype.kind == "b" or _has_fractions(column):
         return False
     cells, like_an_id = Cells.typed(column), bool(LIKE_AN_ID.search(str(column.name)))
     if cells.type not in ("number", "text", "written") or not cells.filled.any() or _is_packed(_sample(column)):
@@ -107,10 +113,12 @@ def _is_label(column: pd.Series, among_floats: bool) -> bool:
     values, count = values[np.isfinite(values)], len(cells.distinct)
     if (values.round() != values).any():
         return False
-    varied = count == len(column) or count > max(100, len(column) / 50)
-    if cells.is_text:
-        return like_an_id or varied or len(values) < len(column) / 2
-    return (like_an_id and (count > 10 or among_floats)) or is_identifier("", values) or (among_floats and varied)
+    apart = among_numbered and not NUMBERED.search(str(column.name)) and count > max(MANY_IDS, len(column) / 50)
+    if among_floats and (like_an_id or apart or count == len(column)):
+        return True
+    if cells.is_text:  # Numbers with a word among them are a damaged dimension.
+        return like_an_id or count == len(column) or len(values) < len(column) / 2
+    return (like_an_id and count > FEWEST_IDS) or is_identifier("", values)
 
 
 def _check_words(name: str, column: pd.Series) -> None:

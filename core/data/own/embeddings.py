@@ -116,6 +116,8 @@ def _as_frame(source: Any) -> Any:
 def _read_file(file: File) -> np.ndarray | pd.DataFrame:
     check_size(file.name, len(file.content))
     file = unzipped(file)
+    if not file.content or file.content.isspace():
+        raise LeaklabError(f"{file.name} is empty.")
     if file.content.startswith(PARQUET):
         return read_parquet(file, table=False)
     try:

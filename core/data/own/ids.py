@@ -79,8 +79,9 @@ class Key:
 
     @property
     def looks_like_ids(self) -> bool:
-        many = self.count > max(MANY_IDS, len(self.cells.codes) / 50) and not self.is_numeric
-        return self.count >= FEWEST_IDS and (self.is_named_id or self.is_unique or many) and self.could_be_id
+        rows = len(self.cells.codes)
+        many = self.count > 0.9 * rows or (self.count > max(MANY_IDS, rows / 50) and not self.is_numeric)
+        return self.count >= FEWEST_IDS and (self.is_named_id or many) and self.could_be_id
 
     @cached_property
     def row_numbers(self) -> np.ndarray | None:
