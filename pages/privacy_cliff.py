@@ -3,14 +3,15 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from core import CliffSpec, LeaklabError, Result
-from core.cliff import charts, made_up, risks, tables, text
-from core.cliff.claims import AVERAGED, claims
+from core.cliff import made_up
 from core.cliff.details import details_of
-from core.cliff.exhibits import by_regime, papers_few_shot, with_examples
 from core.cliff.parts import TITLES
 from core.cliff.spec import spec_of
-from core.cliff.text import model_name
-from core.cliff.view import View, has_risks
+from core.cliff.view import charts, risk_tables, scores, tables, wording
+from core.cliff.view.claims import AVERAGED, claims
+from core.cliff.view.exhibits import by_regime, papers_few_shot, with_examples
+from core.cliff.view.position import View, has_risks
+from core.cliff.view.wording import model_name
 from core.results.collection import ResultCollection
 from core.runs.live import WORKER
 from core.views import provenance
@@ -58,14 +59,14 @@ SHADING = "The stronger a cell's colour, the more of the baseline's error the at
 
 def three_risks(view: View) -> None:
     st.caption("European regulators judge anonymous data by three risks: inference, linkability and singling out.")
-    st.html(risks.risk_table(view))
+    st.html(risk_tables.risk_table(view))
     st.markdown("**The verdict on each secret, without a defence**")
-    st.caption(risks.ABOUT_VERDICTS)
-    st.html(risks.verdict_table(view.result))
-    if risks.subgroups(view.result):
+    st.caption(risk_tables.ABOUT_VERDICTS)
+    st.html(risk_tables.verdict_table(view.result))
+    if risk_tables.subgroups(view.result):
         st.markdown("**Who is at risk**")
-        st.caption(risks.ABOUT_SUBGROUPS)
-        st.html(risks.subgroup_table(view.result, view.attacker))
+        st.caption(risk_tables.ABOUT_SUBGROUPS)
+        st.html(risk_tables.subgroup_table(view.result, view.attacker))
 
 
 def try_a_person(stage: Stage) -> None:
@@ -108,7 +109,7 @@ def by_attribute(stage: Stage, attacker: str) -> None:
     st.caption(f"What Cascade Probing recovers of each attribute. {SHADING} An error is a share of the range.")
     st.html(tables.heat_map(result, attacker, stage.at["k"]))
     if details_of(result).ignored:
-        st.markdown(text.unseen(result))
+        st.markdown(wording.unseen(result))
     st.caption("The order that the cascade found, easiest first. It is chosen on reference rows, never on the targets.")
     st.html(tables.order_table(result, attacker))
 
@@ -128,7 +129,7 @@ def attacks(result: Result, attacker: str) -> None:
     )
     if has_risks(result):
         with st.card("Each attack, as more is known", border=False):
-            curves = charts.recovery_chart(result, None, attacker, text.measures(result)[0])
+            curves = charts.recovery_chart(result, None, attacker, scores.measures(result)[0])
             draw_chart(curves, "by-k", "Hidden attributes recovered, by attack and K")
 
 
@@ -177,7 +178,7 @@ def regimes(result: Result, attacker: str, results: ResultCollection) -> None:
 def the_cliff(result: Result, attacker: str, results: ResultCollection) -> None:
     few_shot = papers_few_shot(results)
     faulty = next((each for each in (result, *results.each()) if spec_of(each).faults), None)
-    st.markdown(text.first_step(result, attacker))
+    st.markdown(wording.first_step(result, attacker))
     paper, rounding = st.columns(2, gap="large")
     with paper.card("The paper's cliff, and ours", border=False):
         draw_chart(charts.paper_cliff_chart(few_shot), "cliff", "The four published points beside our curves")
@@ -208,12 +209,12 @@ def defences(result: Result, attacker: str, results: ResultCollection) -> None:
     charts_at_hand = {}
     if has_risks(result) and any(spec_of(result).noise):
         charts_at_hand["by-noise"] = charts.noise_chart(result, attacker), "Secrets and usefulness, as noise grows"
-    if text.task_auc(result):
+    if scores.task_auc(result):
         charts_at_hand["defences"] = charts.defence_chart(result, attacker), "Task AUC against leak, by defence"
     for (name, (chart, title)), column in zip(charts_at_hand.items(), st.columns(2, gap="large"), strict=False):
         with column.card(title, border=False):
             draw_chart(chart, name, title)
-    st.caption(text.ABOUT_DEFENCES)
+    st.caption(wording.ABOUT_DEFENCES)
     st.html(tables.defence_table(result))
 
 

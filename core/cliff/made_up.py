@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ..data.catalogue import DATASETS
 from ..results import Result
 from ..views.html import Html, tag
-from . import record
+from .view import person_card
 
 if TYPE_CHECKING:
     from ..data.tables import Column
@@ -32,4 +32,6 @@ def attacked(result: Result, person: int, cells: Mapping[str, float], k: int, an
     """
     order = result.details["strong"]["orders"][k]
     embedding, truth, read = answer(result, person, cells, k, order)
-    return tag("div", "ll-card", record.embedding(result, embedding), record.readings(result, order, truth, read))
+    return tag(
+        "div", "ll-card", person_card.embedding(result, embedding), person_card.readings(result, order, truth, read)
+    )

@@ -8,13 +8,13 @@ from ..contract.study import Inputs, Story, Study
 from ..data import catalogue
 from ..data.downloads import Announce
 from . import cost, weights
-from .claims import claims
 from .parts import ATTACKS, DEFENCES, MODELS, TITLES, engine
-from .scene import CliffScene
 from .schema import SCHEMA
 from .spec import CliffSpec
 from .tested import record, spelled
-from .text import model_name
+from .view.claims import claims
+from .view.scene import CliffScene
+from .view.wording import model_name
 
 own = partial(Deferred, __package__)  # That module imports pandas.
 CHECK = {

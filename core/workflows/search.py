@@ -12,8 +12,8 @@ from ..base.passing import Goal, Tested, rule
 from ..base.progress import Progress
 from ..cliff import own, tested
 from ..cliff.parts import engine
-from ..cliff.text import defence_name
 from ..cliff.verdict import leak
+from ..cliff.view.wording import defence_name
 from ..contract.auditing import AuditJob, Question
 from ..contract.protection import LEAST_OF_NEIGHBOURS, LEAST_OF_TASK, Candidate, Protection, Scores
 from ..data.own.alignment import Match

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 from core import CliffSpec, audit, run
-from core.cliff import crowd, made_up
+from core.cliff import made_up
 from core.cliff.verdict import leak, verdict
-from core.cliff.view import View
+from core.cliff.view import crowd
+from core.cliff.view.position import View
 from core.data.tables import load_table
 from core.runs.live import WORKER
 

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from core.cliff import answers, text
-from core.cliff.claims import claims
-from core.cliff.view import View
+from core.cliff.view import answers, wording
+from core.cliff.view.claims import claims
+from core.cliff.view.position import View
 from core.results.collection import ResultCollection
 
 from ..planting import planted
@@ -56,4 +56,4 @@ def test_a_claim_without_a_result_is_not_tested():
 )
 def test_a_cliff_is_named_only_where_there_is_one(tiny, step, margin, alone, words):
     result = planted(planted(tiny("cliff"), "step", alone), "step", step, margin, attack="cascade")
-    assert f"**{words}" in text.first_step(result, "published")
+    assert f"**{words}" in wording.first_step(result, "published")

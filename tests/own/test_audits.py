@@ -7,7 +7,8 @@ import pytest
 
 from core import CutSpec, Result, audit, load
 from core.base.progress import Progress
-from core.cliff import text, verdict
+from core.cliff import verdict
+from core.cliff.view import scores
 from core.contract.auditing import Question
 from core.data.own import uploads
 from core.data.own.sheet import Reading
@@ -95,8 +96,8 @@ def test_sampled_rows_keep_their_embeddings_and_the_result_says_so():
 
 def test_a_defence_on_a_file_of_embeddings_costs_the_attacker():
     result = audit(PEOPLE, "left", sensitive="diagnosis", embeddings=leaky(PEOPLE), noise=[30], strong_epochs=20)
-    assert text.score(result, attacker="strong").low > 0.9
-    assert text.score(result, attacker="strong", defence="noise", strength=30).high < 0.6
+    assert scores.score(result, attacker="strong").low > 0.9
+    assert scores.score(result, attacker="strong", defence="noise", strength=30).high < 0.6
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ from torch.nn.utils import prune
 from torchvision.models import squeezenet1_1
 
 from core import LeaklabError, audit, load
-from core.cliff.answers import by_verdict
 from core.cliff.engine.sentences import written
+from core.cliff.view.answers import by_verdict
 from core.data.photos import bundled_photo, to_png
 from core.data.tables import load_table
 from core.engine.tensors import CpuDraws, seeded

@@ -8,8 +8,8 @@ import pytest
 
 from benchmarks.verdicts import crossed
 from core import audit, judge
-from core.cliff import answers, risks
 from core.cliff.verdict import leak, verdict
+from core.cliff.view import answers, risk_tables
 from core.studies import scene_of
 
 from .people import MARKER, holding, marked_people, people
@@ -82,7 +82,7 @@ def test_in_noise_the_verdict_and_the_limit_follow_the_interval(random, rows, ju
     result = audit(frame, sensitive="secret", embeddings=random.normal(size=(rows, 8)), **BRIEF)
     assert verdict(leak(result)) == judged
     assert judged in answers.leaks(result)
-    assert judged in str(risks.verdict_table(result)).lower()
+    assert judged in str(risk_tables.verdict_table(result)).lower()
     assert judge(result, 0.3).bound.is_met == (judged == "found nothing")
 
 

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from ..results import Result
-from ..views.html import Html, table, tag
+from ...results import Result
+from ...views.html import Html, table, tag
+from ..details import NOISY, details_of
+from ..spec import spec_of
 from .crowd import looks
-from .details import NOISY, details_of
-from .spec import spec_of
-from .text import measure_of, model_name
-from .view import View
+from .position import View
+from .scores import measure_of
+from .wording import model_name
 
 DRAWN = 64  # So many of an embedding's numbers are drawn, at most.
 
@@ -19,7 +20,7 @@ def step_count(result: Result, attacker: str) -> int:
     return len(details_of(result).of(attacker).orders[0])
 
 
-def person_card(view: View, person: int, steps: int) -> Html:
+def card(view: View, person: int, steps: int) -> Html:
     result, found = view.result, looks(view)[person] != "hidden"
     fate = (
         ("ll-bad", "Found: the attacker knows whose these are")

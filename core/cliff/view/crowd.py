@@ -2,12 +2,12 @@
 
 from functools import cache
 
-from ..results import Row
-from ..views.html import Html, join, tag
-from ..views.words import in_hundred
-from .details import details_of
-from .spec import CROWD
-from .view import View
+from ...results import Row
+from ...views.html import Html, join, tag
+from ...views.words import in_hundred
+from ..details import details_of
+from ..spec import CROWD
+from .position import View
 
 LOOKS = {"hidden": "not found", "found": "found", "read": "found, and every secret read"}
 

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from functools import partial
 
-from ..results import Result
-from ..results.collection import ResultCollection
-from ..views.claims import published
-from ..views.scene import Exhibits
-from . import charts, risks, tables, text
+from ...results import Result
+from ...results.collection import ResultCollection
+from ...views.claims import published
+from ...views.scene import Exhibits
+from ..spec import spec_of
+from . import charts, risk_tables, scores, tables
 from .claims import nearest_to_paper
-from .spec import spec_of
-from .view import View, has_risks
+from .position import View, has_risks
 
 
 def by_regime(result: Result, attacker: str, results: ResultCollection) -> dict[str, Result]:
@@ -33,7 +33,7 @@ def exhibits(view: View, results: ResultCollection) -> Exhibits:
     result, attacker, spec = view.result, view.attacker, spec_of(view.result)
     found = Exhibits(
         {
-            "by-k": partial(charts.recovery_chart, result, None, attacker, text.measures(result)[0]),
+            "by-k": partial(charts.recovery_chart, result, None, attacker, scores.measures(result)[0]),
             "by-attribute": partial(charts.column_chart, result, view.k),
         },
         {
@@ -46,14 +46,16 @@ def exhibits(view: View, results: ResultCollection) -> Exhibits:
     if has_risks(result):
         found.charts["examples"] = lambda: charts.examples_chart(with_examples(result, results))
         found.tables["examples"] = lambda: tables.examples_table(with_examples(result, results))
-        found.tables.update(risks=partial(risks.risk_table, view), verdicts=partial(risks.verdict_table, result))
-        if risks.subgroups(result):
-            found.tables["subgroups"] = partial(risks.subgroup_table, result, attacker)
+        found.tables.update(
+            risks=partial(risk_tables.risk_table, view), verdicts=partial(risk_tables.verdict_table, result)
+        )
+        if risk_tables.subgroups(result):
+            found.tables["subgroups"] = partial(risk_tables.subgroup_table, result, attacker)
         if any(spec.noise):
             found.charts["by-noise"] = partial(charts.noise_chart, result, attacker)
     if spec.defences():
         found.tables["defences"] = partial(tables.defence_table, result)
-        if text.task_auc(result):
+        if scores.task_auc(result):
             found.charts["defences"] = partial(charts.defence_chart, result, attacker)
     if spec.faults:
         found.charts["rounding"] = partial(charts.rounding_chart, result)

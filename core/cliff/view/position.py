@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ..results import Result, Row
-from ..views.scene import Choices
-from . import text
-from .details import Crowd, details_of
-from .spec import spec_of
-from .verdict import leak
+from ...results import Result, Row
+from ...views.scene import Choices
+from ..details import Crowd, details_of
+from ..spec import spec_of
+from ..verdict import leak
+from . import scores
 
 
 def has_risks(result: Result) -> bool:
@@ -50,10 +50,10 @@ class View:
         return self.result.one("baseline_linkage").n or 0
 
     def reading(self, metric: str = "") -> Row:
-        return text.score(self.result, metric, attacker=self.attacker, k=self.reading_k, **self.behind)
+        return scores.score(self.result, metric, attacker=self.attacker, k=self.reading_k, **self.behind)
 
     def baseline(self, metric: str = "") -> Row:
-        return text.baseline(self.result, metric, k=self.reading_k)
+        return scores.baseline(self.result, metric, k=self.reading_k)
 
     def leak(self, **where: Any) -> Row:
         return leak(self.result, k=self.reading_k, **self.behind, **where)

@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from ..results.collection import ResultCollection
-from ..views.chart import Chart
-from ..views.diagram import diagram, item, party, wire
-from ..views.html import Html, tag
-from ..views.scene import Choices, Control, Exhibits, Lines, ReportFigures, Scene, Summary
-from ..views.words import counted
-from . import answers, charts, crowd, record, reporting, risks, tables, text
-from .details import details_of
+from ...results.collection import ResultCollection
+from ...views.chart import Chart
+from ...views.diagram import diagram, item, party, wire
+from ...views.html import Html, tag
+from ...views.scene import Choices, Control, Exhibits, Lines, ReportFigures, Scene, Summary
+from ...views.words import counted
+from ..details import details_of
+from ..parts import MODELS, TITLES
+from ..spec import CROWD, spec_of
+from . import answers, charts, crowd, person_card, reporting, risk_tables, scores, tables, wording
 from .exhibits import exhibits
-from .parts import MODELS, TITLES
-from .spec import CROWD, spec_of
+from .position import View, has_risks
 from .terms import TERMS
-from .view import View, has_risks
 
 MEASURES = {"accuracy": "Accuracy", "nmae": "Error"}
 NO_QUERIES = (
@@ -35,15 +35,15 @@ class CliffScene(Scene):
     def make_controls(self) -> dict[str, Control]:
         result, spec = self.result, spec_of(self.result)
         people = range(min(CROWD, spec.released, len(details_of(result).records)))
-        count = record.step_count(result, text.attackers(result)[0])
+        count = person_card.step_count(result, scores.attackers(result)[0])
         steps = {step: f"Step {step}" if step else "Before" for step in range(count + 1) if people}
         strengths = sorted({0, *spec.noise}) if self.has_crowd and any(spec.noise) else []
         first = next((each for each in (details_of(result).found or [[]])[-1] if each in people), 0)  # who is found
         names = {index: str(index + 1) for index in people}
         return {
-            "k": Control("Known attributes (K)", {k: str(k) for k in text.known_counts(result)}, 0),
-            "metric": Control("Measure", {name: MEASURES[name] for name in text.measures(result)}),
-            "attacker": Control("Attacker", {name: TITLES[name] for name in text.attackers(result)}),
+            "k": Control("Known attributes (K)", {k: str(k) for k in scores.known_counts(result)}, 0),
+            "metric": Control("Measure", {name: MEASURES[name] for name in scores.measures(result)}),
+            "attacker": Control("Attacker", {name: TITLES[name] for name in scores.attackers(result)}),
             "person": Control("Person", names, first, place="picture" if self.has_crowd else "options", on_site=True),
             "step": Control("Steps taken", steps, count),
             "noise": Control(
@@ -61,8 +61,8 @@ class CliffScene(Scene):
         return "Facts that the attacker knows already"
 
     def expert(self, at: Choices) -> str:
-        view, holds = self.view(at), f"The attacker holds {text.reference(self.result)}, with their embeddings."
-        more = answers.finding(view) if self.has_crowd else text.first_step(self.result, at["attacker"])
+        view, holds = self.view(at), f"The attacker holds {wording.reference(self.result)}, with their embeddings."
+        more = answers.finding(view) if self.has_crowd else wording.first_step(self.result, at["attacker"])
         return f"{answers.answer(view, at['metric'])} {more} {holds}".replace("**", "")
 
     def diagram(self, at: Choices) -> Html:
@@ -88,19 +88,19 @@ class CliffScene(Scene):
     def picture(self, at: Choices) -> list[Html]:
         view = self.view(at)
         if self.has_crowd:
-            beside = record.person_card(view, at["person"], at["step"]) if "person" in at else Html()
+            beside = person_card.card(view, at["person"], at["step"]) if "person" in at else Html()
             # The crowd is a piece of its own, so that it is not sent again with each person.
             return [Html('<div class="ll-room">'), crowd.crowd(view), beside, Html("</div>"), crowd.meters(view)]
         if "person" not in at:
-            scores = (
-                risks.verdict_table(self.result)
+            table = (
+                risk_tables.verdict_table(self.result)
                 if has_risks(self.result)
                 else tables.column_table(self.result, at["k"])
             )
-            return [self.diagram(at), scores]
+            return [self.diagram(at), table]
         known, hidden = (
-            record.known_attributes(view, at["person"]),
-            record.hidden_attributes(view, at["person"], at["step"]),
+            person_card.known_attributes(view, at["person"]),
+            person_card.hidden_attributes(view, at["person"], at["step"]),
         )
         return [self.diagram(at), known, hidden]
 
@@ -117,16 +117,16 @@ class CliffScene(Scene):
         if at.get("noise"):
             return f"Behind noise, reading was measured only {'up to' if spec.other_k else 'at'} K = {spec.other_k}."
         if spec.reads_sentences:
-            return text.few_examples(self.result)
-        if not self.has_crowd or at["metric"] != "accuracy" or not text.papers_jump(self.result):
+            return wording.few_examples(self.result)
+        if not self.has_crowd or at["metric"] != "accuracy" or not scores.papers_jump(self.result):
             return ""
-        if text.shape(self.result, at["attacker"]) == "cliff":
+        if scores.shape(self.result, at["attacker"]) == "cliff":
             return "The paper's figures are for the official TabPFN."
         return "The paper's jump is on the official TabPFN, with 30 examples. Here a fact adds little reading."
 
     @property
     def featured(self) -> dict[str, Any]:
-        return self.usual | ({"k": text.known_counts(self.result)[-1]} if self.has_crowd else {})
+        return self.usual | ({"k": scores.known_counts(self.result)[-1]} if self.has_crowd else {})
 
     def thumbnail(self, at: Choices) -> Html:
         if not self.has_crowd:
@@ -136,19 +136,19 @@ class CliffScene(Scene):
     def model_note(self) -> str:
         model = spec_of(self.result).model
         if model not in MODELS:
-            return f"This was measured on {text.model_name(model)}."
+            return f"This was measured on {wording.model_name(model)}."
         if MODELS[model].official:
             return f"This was measured on {TITLES[model]}, a real public model."
         return "This was measured on a small stand-in model of ours."
 
     def size(self) -> list[str]:
         model, details = spec_of(self.result).model, details_of(self.result)
-        embedder = text.model_name(model)
+        embedder = wording.model_name(model)
         if details.support_rows:
             embedder += f" with {details.support_rows:,} support rows"
         survey = [f"the survey of {details.acs_year}"] if details.acs_year else []
         attacked = f"{self.result.select('advantage')[0].n:,} people attacked"
-        return [*survey, embedder, text.reference(self.result), attacked]
+        return [*survey, embedder, wording.reference(self.result), attacked]
 
     def notes(self) -> list[str]:
         notes = super().notes()
@@ -162,13 +162,13 @@ class CliffScene(Scene):
         return Exhibits(super().exhibits(at, results).charts | found.charts, found.tables)
 
     def scores(self) -> Lines:
-        return reporting.scores(self.result)
+        return reporting.score_lines(self.result)
 
     def defence_scores(self) -> Lines:
-        return reporting.defence_scores(self.result)
+        return reporting.defence_lines(self.result)
 
     def per_person(self) -> Lines:
-        return [dict(each) for each in details_of(self.result).of(text.attackers(self.result)[-1]).risks]
+        return [dict(each) for each in details_of(self.result).of(scores.attackers(self.result)[-1]).risks]
 
     def report_figures(self) -> ReportFigures:
-        return reporting.figures(self.result, self.diagram(self.usual | {"k": text.known_counts(self.result)[-1]}))
+        return reporting.figures(self.result, self.diagram(self.usual | {"k": scores.known_counts(self.result)[-1]}))

@@ -3,21 +3,21 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..base.parts import PINK
-from ..base.spec import options
-from ..data.catalogue import DATASETS
-from ..results import Result, Row
-from ..results.collection import ResultCollection
-from ..views.chart import faint
-from ..views.claims import published
-from ..views.html import Cell, Html, measured, table, tag
-from ..views.words import interval, number, value
-from . import text
+from ...base.parts import PINK
+from ...base.spec import options
+from ...data.catalogue import DATASETS
+from ...results import Result, Row
+from ...results.collection import ResultCollection
+from ...views.chart import faint
+from ...views.claims import published
+from ...views.html import Cell, Html, measured, table, tag
+from ...views.words import interval, number, value
+from ..details import details_of
+from ..parts import MODELS, PROBING, TITLES
+from ..spec import CliffSpec, spec_of
+from . import scores, wording
 from .claims import nearest_to_paper
-from .details import details_of
-from .parts import MODELS, PROBING, TITLES
-from .spec import CliffSpec, spec_of
-from .text import attack_name
+from .wording import attack_name
 
 
 def _shaded(found: Row, baseline: Row, advantage: Row, marked: bool = False) -> Html:
@@ -28,14 +28,14 @@ def _shaded(found: Row, baseline: Row, advantage: Row, marked: bool = False) -> 
 
 
 def heat_map(result: Result, attacker: str, at: int) -> Html:
-    ks, lines = text.known_counts(result), []
+    ks, lines = scores.known_counts(result), []
     for name in details_of(result).of(attacker).orders[0]:
-        metric = text.measure_of(result, name)
+        metric = scores.measure_of(result, name)
         cells = (
             _shaded(
-                text.score(result, metric, attacker=attacker, k=k, attribute=name),
-                text.baseline(result, metric, k=k, attribute=name),
-                text.score(result, "advantage", attacker=attacker, k=k, attribute=name),
+                scores.score(result, metric, attacker=attacker, k=k, attribute=name),
+                scores.baseline(result, metric, k=k, attribute=name),
+                scores.score(result, "advantage", attacker=attacker, k=k, attribute=name),
                 marked=k == at,
             )
             for k in ks
@@ -46,15 +46,15 @@ def heat_map(result: Result, attacker: str, at: int) -> Html:
 
 def column_table(result: Result, k: int) -> Html:
     """Draw our attacks, or the paper's where the run has none of ours, beside the baseline."""
-    attacks = text.main_attacks(result, text.attackers(result)[-1:])
+    attacks = scores.main_attacks(result, scores.attackers(result)[-1:])
 
     def line(name: str) -> tuple[Cell, ...]:
-        metric = text.measure_of(result, name)
-        scores = (text.score(result, metric, attribute=name, k=k, **where) for where in attacks.values())
+        metric = scores.measure_of(result, name)
+        found = (scores.score(result, metric, attribute=name, k=k, **where) for where in attacks.values())
         about = tag("small", "ll-note", "share right" if metric == "accuracy" else "error, as a share of the range")
-        return tag("span", "", tag("b", "", name), about), text.baseline(result, metric, attribute=name, k=k), *scores
+        return tag("span", "", tag("b", "", name), about), scores.baseline(result, metric, attribute=name, k=k), *found
 
-    return table(("Secret column", "Without the embedding", *attacks), map(line, text.attributes(result)))
+    return table(("Secret column", "Without the embedding", *attacks), map(line, scores.attributes(result)))
 
 
 def order_table(result: Result, attacker: str) -> Html:
@@ -69,9 +69,9 @@ def attack_table(result: Result) -> Html:
     lines = (
         (
             attack_name(row),
-            *(text.find(result, each, attack=row["attack"], attacker=row["attacker"]) for each in metrics),
+            *(scores.find(result, each, attack=row["attack"], attacker=row["attacker"]) for each in metrics),
         )
-        for row in sorted(text.every_attack(result), key=text.merit, reverse=True)
+        for row in sorted(scores.every_attack(result), key=scores.merit, reverse=True)
     )
     return table(("At K = 0", *(titles[metric] for metric in metrics)), lines)
 
@@ -82,9 +82,9 @@ def model_table(by_model: Mapping[str, Result]) -> Html:
     lines = (
         (
             MODELS[model].title,
-            text.task_auc(result),
-            *(text.find(result, **where) for where in attacks.values()),
-            text.baseline(result),
+            scores.task_auc(result),
+            *(scores.find(result, **where) for where in attacks.values()),
+            scores.baseline(result),
         )
         for model, result in by_model.items()
     )
@@ -92,10 +92,10 @@ def model_table(by_model: Mapping[str, Result]) -> Html:
 
 
 def examples_table(by_model: Mapping[str, Result]) -> Html:
-    curves = {title: {row["examples"]: row for row in rows} for title, rows in text.example_curves(by_model).items()}
+    curves = {title: {row["examples"]: row for row in rows} for title, rows in scores.example_curves(by_model).items()}
     counts = sorted({count for rows in curves.values() for count in rows})
     lines = ((f"{count:,}", *(rows.get(count) for rows in curves.values())) for count in counts)
-    return table(("Examples", *curves), [*lines, ("None", *map(text.baseline, by_model.values()))])
+    return table(("Examples", *curves), [*lines, ("None", *map(scores.baseline, by_model.values()))])
 
 
 def model_grid(results: ResultCollection, attacker: str) -> Html:
@@ -106,8 +106,8 @@ def model_grid(results: ResultCollection, attacker: str) -> Html:
         result = next((result for result in found if attacker in spec_of(result).attackers), None)
         if result is None:
             return None
-        leak, auc = text.score(result, attacker=attacker), text.task_auc(result)
-        shaded = _shaded(leak, text.baseline(result), text.score(result, "advantage", attacker=attacker))
+        leak, auc = scores.score(result, attacker=attacker), scores.task_auc(result)
+        shaded = _shaded(leak, scores.baseline(result), scores.score(result, "advantage", attacker=attacker))
         note = f"Task AUC {value(auc) if auc else '–'} · {leak.n:,} people"
         return tag("div", "ll-pair", shaded, tag("small", "ll-muted", note))
 
@@ -121,9 +121,9 @@ def model_grid(results: ResultCollection, attacker: str) -> Html:
 def regime_table(by_regime: Mapping[str, Result], attacker: str) -> Html:
     lines: list[tuple[Cell, ...]] = [
         (
-            tag("span", "", tag("b", "", TITLES[regime]), tag("small", "ll-note", text.reference(result))),
-            *(text.score(result, attacker=attacker, k=k) for k in (0, 1)),
-            *text.steps(result, attacker),
+            tag("span", "", tag("b", "", TITLES[regime]), tag("small", "ll-note", wording.reference(result))),
+            *(scores.score(result, attacker=attacker, k=k) for k in (0, 1)),
+            *scores.steps(result, attacker),
         )
         for regime, result in by_regime.items()
     ]
@@ -131,7 +131,7 @@ def regime_table(by_regime: Mapping[str, Result], attacker: str) -> Html:
 
 
 def defence_table(result: Result) -> Html:
-    attacks, last = text.main_attacks(result, text.attackers(result)), text.known_counts(result)[-1]
+    attacks, last = scores.main_attacks(result, scores.attackers(result)), scores.known_counts(result)[-1]
     more: dict[str, tuple[str, int | None]] = {"Task AUC": ("task_auc", None), "Neighbours kept": ("retrieval", None)}
     if last and (chance := result.find("baseline_linkage")):
         more = {
@@ -142,15 +142,15 @@ def defence_table(result: Result) -> Html:
 
     def line(defence: str | None, strength: float | None) -> tuple[Cell, ...]:
         behind: dict[str, Any] = {"defence": defence, "strength": strength}
-        leaks = (text.score(result, **behind, **where) for where in attacks.values())
+        leaks = (scores.score(result, **behind, **where) for where in attacks.values())
         others = (result.find(metric, k=k, **behind) for metric, k in more.values())
-        return text.defence_name(defence, strength), *leaks, *others, result.find("epsilon", **behind) or "None"
+        return wording.defence_name(defence, strength), *leaks, *others, result.find("epsilon", **behind) or "None"
 
     lines = [line(None, None), *(line(*defence) for defence in spec_of(result).defences())]
     chances: dict[str, Cell] = {"task_auc": "0.5", "retrieval": None}
     by_chance = (chances.get(metric, result.find("baseline_linkage")) for metric, _ in more.values())
-    baseline = ("Baseline", *[text.baseline(result)] * len(attacks), *by_chance, None)
-    first = "Defence" if text.measures(result)[0] == "accuracy" else "Defence, and each attack's error"
+    baseline = ("Baseline", *[scores.baseline(result)] * len(attacks), *by_chance, None)
+    first = "Defence" if scores.measures(result)[0] == "accuracy" else "Defence, and each attack's error"
     return table((first, *attacks, *more, "Epsilon"), [*lines, baseline], "ll-stacked")
 
 
@@ -160,10 +160,10 @@ def table1(results: ResultCollection) -> Html:
     for dataset, figures in theirs.items():
         result, cells = nearest_to_paper(results, dataset, "shadow"), []
         for attack, figure in figures.items():
-            ours = text.find(result, attack=attack) if result else None
+            ours = scores.find(result, attack=attack) if result else None
             note = tag("small", "ll-note", f"published {number('accuracy', figure)}")
             cells.append(tag("span", "", measured(ours) if ours else "–", note))
-        about = f"{MODELS[spec_of(result).model].title}, {text.score(result).n:,} people" if result else ""
+        about = f"{MODELS[spec_of(result).model].title}, {scores.score(result).n:,} people" if result else ""
         title = tag("span", "", DATASETS[dataset].title, tag("small", "ll-note", about))
-        lines.append((title, text.baseline(result) if result else None, *cells))
+        lines.append((title, scores.baseline(result) if result else None, *cells))
     return table(("Dataset", TITLES["guess"], *(TITLES[attack] for attack in theirs["adult"])), lines)

@@ -6,18 +6,18 @@ from html import escape
 from itertools import cycle
 from typing import Any
 
-from ..base.parts import BLUE, GREEN, GREY, PINK, VIOLET, Label
-from ..data.catalogue import DATASETS
-from ..results import Result, Row
-from ..views.chart import SHARES, SYMBOLS, Chart, LineChart, axis, error_bars
-from ..views.claims import published
-from ..views.words import scored, value
-from . import text
-from .parts import DEFENCES, LABELS, PROBING, TITLES
-from .spec import spec_of
-from .text import attack_name
-from .verdict import advantages
-from .view import View
+from ...base.parts import BLUE, GREEN, GREY, PINK, VIOLET, Label
+from ...data.catalogue import DATASETS
+from ...results import Result, Row
+from ...views.chart import SHARES, SYMBOLS, Chart, LineChart, axis, error_bars
+from ...views.claims import published
+from ...views.words import scored, value
+from ..parts import DEFENCES, LABELS, PROBING, TITLES
+from ..spec import spec_of
+from ..verdict import advantages
+from . import scores, wording
+from .position import View
+from .wording import attack_name
 
 K_AXIS = "Attributes known beforehand (K)"
 RECOVERED = axis("Recovered (higher is worse)", **SHARES)
@@ -28,19 +28,19 @@ DASHES = {"known_only": "dash", "guess": "dot"}
 
 
 def _ks(result: Result) -> dict[int, str]:
-    return {k: str(k) for k in text.known_counts(result)}
+    return {k: str(k) for k in scores.known_counts(result)}
 
 
 def crowd_chart(view: View) -> Chart:
     """Draw finding and reading at every K, with the paper's two points where it has the table."""
-    result, reads = view.result, "accuracy" in text.measures(view.result)
+    result, reads = view.result, "accuracy" in scores.measures(view.result)
     chart = LineChart("k", _ks(result), "Facts known beforehand (K)", axis("Higher is worse", **SHARES), height=290)
     chart.line(result.series("k", "linkage", **view.behind), FOUND, f"People found, of {view.released:,}")
     if reads:
         where = {"attack": "cascade", "attacker": view.attacker, "attribute": None, **view.behind}
         chart.line(result.series("k", "accuracy", **where), READ)
-        chart.line(text.curve(result, "known_only", None), GUESSED, dash="dash")
-    if reads and not view.noise and (theirs := text.papers_jump(result)):
+        chart.line(scores.curve(result, "known_only", None), GUESSED, dash="dash")
+    if reads and not view.noise and (theirs := scores.papers_jump(result)):
         chart.published("accuracy", dict(enumerate(theirs)), "Secrets read in the paper", VIOLET, joined=True)
     chart.mark(view.k, view.linkage())
     return chart.of(result)
@@ -49,7 +49,7 @@ def crowd_chart(view: View) -> Chart:
 def noise_chart(result: Result, attacker: str) -> Chart:
     """Draw what noise takes from the attacker and from the release's use, from none to the most that was tried."""
     strengths = {each: f"{each:g}" if each else "None" for each in sorted({0, *spec_of(result).noise})}
-    views, last = [View(result, 0, attacker, each) for each in strengths], text.known_counts(result)[-1]
+    views, last = [View(result, 0, attacker, each) for each in strengths], scores.known_counts(result)[-1]
     chart = LineChart("strength", strengths, "Noise, in units of the embedding's spread", axis("", **SHARES))
 
     def line(rows: Iterable[Row], label: Label, name: str = "") -> None:
@@ -58,38 +58,38 @@ def noise_chart(result: Result, attacker: str) -> Chart:
     if last:
         found = (replace(view, k=last).linkage() for view in views)
         line(found, FOUND, f"People found, of {views[0].released:,}, at K = {last}")
-    if "accuracy" in text.measures(result):
+    if "accuracy" in scores.measures(result):
         line((view.reading() for view in views), READ, "Secrets read at K = 0")
-        chart.level(text.baseline(result), "Secrets guessed")
+        chart.level(scores.baseline(result), "Secrets guessed")
     line((result.one("retrieval", **view.behind) for view in views), USEFUL, "Nearest neighbours kept")
     return chart.of(result)
 
 
 def examples_chart(by_model: Mapping[str, Result]) -> Chart:
     """Draw a line for each model. All of the results are of one table."""
-    curves, first = text.example_curves(by_model), next(iter(by_model.values()))
+    curves, first = scores.example_curves(by_model), next(iter(by_model.values()))
     counts = {count: f"{count:,}" for count in sorted({row["examples"] for rows in curves.values() for row in rows})}
-    chart = LineChart("examples", counts, "Example rows that the attacker has", MEASURES[text.measures(first)[0]])
+    chart = LineChart("examples", counts, "Example rows that the attacker has", MEASURES[scores.measures(first)[0]])
     for (title, rows), colour in zip(curves.items(), cycle(SYMBOLS), strict=False):
         chart.line(rows, Label(title, title, colour))
-    chart.level(text.baseline(first), "Baseline")
+    chart.level(scores.baseline(first), "Baseline")
     return chart.of(*by_model.values())
 
 
 def recovery_chart(result: Result, k: int | None, attacker: str, metric: str) -> Chart:
     chart = LineChart("k", _ks(result), K_AXIS, MEASURES[metric], height=290)
-    added = ((name, "strong") for name in text.added_attacks(result))
+    added = ((name, "strong") for name in scores.added_attacks(result))
     for attack, who in (("cascade", attacker), ("joint", attacker), *added, ("known_only", None), ("guess", None)):
-        if rows := text.curve(result, attack, who, metric):
+        if rows := scores.curve(result, attack, who, metric):
             name = "Median" if (attack, metric) == ("guess", "nmae") else ""
             chart.line(rows, LABELS[attack], name, dash=DASHES.get(attack, ""))
-    chart.mark(k, text.score(result, metric, attacker=attacker, k=k or 0))
+    chart.mark(k, scores.score(result, metric, attacker=attacker, k=k or 0))
     return chart.of(result)
 
 
 def column_chart(result: Result, k: int) -> Chart:
     """Draw each attack's advantage on each hidden attribute, which puts categories and numbers on one scale."""
-    names, least = text.attributes(result), min(0, *(row.bounds[0] for row in advantages(result, k=k)))
+    names, least = scores.attributes(result), min(0, *(row.bounds[0] for row in advantages(result, k=k)))
     attacks = advantages(result, k=k, attribute=names[0])
     x = axis("Advantage (further right is worse)", tickformat=".0%")
     ticks = [escape(name if len(name) <= 28 else f"{name[:27]}…", quote=False) for name in names]
@@ -118,7 +118,7 @@ def column_chart(result: Result, k: int) -> Chart:
 
 def attack_chart(result: Result) -> Chart:
     """Draw every attack at K = 0, beside Table 1 where that has the dataset."""
-    rows = sorted(text.every_attack(result), key=lambda row: row.value)
+    rows = sorted(scores.every_attack(result), key=lambda row: row.value)
     names = [attack_name(row) for row in rows]
     chart = Chart(axis("Recovered at K = 0 (further right is worse)", **SHARES), axis("", automargin=True), height=360)
     chart.add(
@@ -147,8 +147,8 @@ def regime_chart(by_regime: Mapping[str, Result], attacker: str) -> Chart:
     first = next(iter(by_regime.values()))
     chart = LineChart("k", _ks(first), K_AXIS, RECOVERED)
     for regime, result in by_regime.items():
-        chart.line(text.curve(result, "cascade", attacker), LABELS[regime])
-    chart.line(text.curve(first, "known_only", None), LABELS["known_only"], dash="dash")
+        chart.line(scores.curve(result, "cascade", attacker), LABELS[regime])
+    chart.line(scores.curve(first, "known_only", None), LABELS["known_only"], dash="dash")
     return chart.of(*by_regime.values())
 
 
@@ -159,7 +159,7 @@ def paper_cliff_chart(few_shot: Mapping[str, Result | None]) -> Chart:
         title = DATASETS[dataset].title
         chart.published("accuracy", dict(enumerate(theirs)), f"{title}, published", colour, joined=True)
         if result := few_shot.get(dataset):
-            chart.line(text.curve(result, "cascade", "published"), Label(dataset, f"{title}, ours", colour))
+            chart.line(scores.curve(result, "cascade", "published"), Label(dataset, f"{title}, ours", colour))
     return chart.of(*filter(None, few_shot.values()))
 
 
@@ -171,14 +171,14 @@ def rounding_chart(result: Result) -> Chart:
     for k, dash in enumerate(("solid", "dash")):
         rows = result.series("fault", "accuracy", k=k, attribute=None)
         chart.line(rows, LABELS["joint"], f"Joint Probing at K = {k}", dash=dash)
-    chart.level(text.baseline(result), TITLES["guess"])
+    chart.level(scores.baseline(result), TITLES["guess"])
     return chart.of(result)
 
 
 def defence_chart(result: Result, attacker: str) -> Chart:
     """Draw each defence's path, from no defence through its strengths."""
     x = axis("Recovered at K = 0 (further right is worse)", **SHARES)
-    if text.measures(result)[0] == "nmae":
+    if scores.measures(result)[0] == "nmae":
         x = axis("Error at K = 0, NMAE (further left is worse)", tickformat=".0%", rangemode="tozero")
     chart = Chart(x, axis("Task AUC (higher is better)"), height=380)
     for defence in DEFENCES:
@@ -186,12 +186,12 @@ def defence_chart(result: Result, attacker: str) -> Chart:
         if strengths:
             _add_path(chart, result, attacker, defence, strengths)
     _add_path(chart, result, attacker, None, [None])
-    chart.upright(text.baseline(result), TITLES["guess"])
+    chart.upright(scores.baseline(result), TITLES["guess"])
     return chart.of(result)
 
 
 def _add_path(chart: Chart, result: Result, attacker: str, defence: str | None, strengths: list[Any]) -> None:
-    leaks = [text.score(result, attacker=attacker, defence=defence, strength=strength) for strength in strengths]
+    leaks = [scores.score(result, attacker=attacker, defence=defence, strength=strength) for strength in strengths]
     uses = [result.one("task_auc", defence=defence, strength=strength) for strength in strengths]
     colour, name = (DEFENCES[defence].colour, TITLES[defence]) if defence else (GREY, "No defence")
     chart.record(name, leaks + uses)
@@ -205,7 +205,7 @@ def _add_path(chart: Chart, result: Result, attacker: str, defence: str | None, 
         error_x=error_bars(leaks, colour, 0.3),
         error_y=error_bars(uses, colour, 0.3),
         hovertext=[
-            f"{text.defence_name(defence, strength)}<br>Recovered {scored(leak)}<br>Task AUC {value(use)}"
+            f"{wording.defence_name(defence, strength)}<br>Recovered {scored(leak)}<br>Task AUC {value(use)}"
             for strength, leak, use in zip(strengths, leaks, uses, strict=True)
         ],
         hoverinfo="text",

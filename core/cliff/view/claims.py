@@ -7,15 +7,16 @@ the official models, so a claim that rests on them is not tested, whichever way 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from ..base.spec import options
-from ..data.catalogue import DATASETS
-from ..results import Result, Row
-from ..results.collection import ResultCollection
-from ..views.claims import Claim, Figures, compare, judge, present, published, shown_in, untested
-from ..views.words import in_sentence, listed, scored, value
-from .parts import COMPARISONS, MODELS, PAPERS_MODEL, TITLES
-from .spec import CliffSpec, spec_of
-from .text import baseline, find, model_name, score, shape, steps, task_auc
+from ...base.spec import options
+from ...data.catalogue import DATASETS
+from ...results import Result, Row
+from ...results.collection import ResultCollection
+from ...views.claims import Claim, Figures, compare, judge, present, published, shown_in, untested
+from ...views.words import in_sentence, listed, scored, value
+from ..parts import COMPARISONS, MODELS, PAPERS_MODEL, TITLES
+from ..spec import CliffSpec, spec_of
+from .scores import baseline, find, score, shape, steps, task_auc
+from .wording import model_name
 
 FAMILIES = ("tabpfn", "tabdpt", "mitra", "tabicl")
 AVERAGED = "The paper's Table 1 averages over numbers of sensitive attributes, and we use one set."

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..results import Result, Row
-from ..views.html import Cell, Html, table, tag
-from . import text
-from .details import details_of
-from .spec import SMALLEST_GROUP
-from .verdict import GROUP_METRIC, NOT_TESTED, leak, verdict
-from .view import View
+from ...results import Result, Row
+from ...views.html import Cell, Html, table, tag
+from ..details import details_of
+from ..spec import SMALLEST_GROUP
+from ..verdict import GROUP_METRIC, NOT_TESTED, leak, verdict
+from . import scores, wording
+from .position import View
 
 TONES = {"leaks": "ll-bad", "found nothing": "ll-good", "cannot tell": ""}
 ABOUT_VERDICTS = (
@@ -31,16 +31,16 @@ def risk_table(view: View) -> Html:
 def _risk_lines(view: View) -> Iterator[tuple[Cell, ...]]:
     result, among = view.result, f"among {view.released:,} released"
     chance, abouts = result.one("baseline_linkage"), {"accuracy": "secrets read", "nmae": "error in secret amounts"}
-    for metric in text.measures(result):
+    for metric in scores.measures(result):
         yield _named("Inference", abouts[metric]), view.reading(metric), view.baseline(metric)
     unsought = NOT_TESTED.capitalize(), None  # With nothing known, the attacker has nothing to seek anyone by.
     yield _named("Linkability", f"people found {among}"), *((view.linkage(), chance) if view.k else unsought)
-    for metric in text.measures(result) if view.k else ():
+    for metric in scores.measures(result) if view.k else ():
         about = f"{abouts[metric]}, in the embedding picked for a named person"
         yield (
             _named("Linking, then reading", about),
             view.joined(f"linked_{metric}"),
-            text.baseline(result, metric, k=view.k),
+            scores.baseline(result, metric, k=view.k),
         )
     informed = result.find("informed_linkage", **view.behind)
     about = f"people found {among}, given the whole row and the encoder"
@@ -58,21 +58,21 @@ def verdict_table(result: Result) -> Html:
         beside = (result.find(metric, **at) for metric in _RANKING)
         group = max(result.select(GROUP_METRIC, **at), key=lambda row: row.bounds[0], default=None)
         whom = f", {group['group']}" if group and verdict(worst) == "leaks" else ""
-        return _named(name, f"{text.attack_name(worst)}, K = {worst['k']}{whom}"), badge, worst, *beside
+        return _named(name, f"{wording.attack_name(worst)}, K = {worst['k']}{whom}"), badge, worst, *beside
 
     headings = ("Secret column", "Verdict", "Advantage", "AUC", "Its baseline", "Precision", "Its baseline")
-    return table(headings, map(line, text.attributes(result)), "ll-stacked")
+    return table(headings, map(line, scores.attributes(result)), "ll-stacked")
 
 
 _RANKING = ("auc", "baseline_auc", "precision", "baseline_precision")
 
 
 def subgroups(result: Result) -> list[str]:
-    return list(dict.fromkeys(row["subgroup"] for row in result.select(f"subgroup_{text.measures(result)[0]}")))
+    return list(dict.fromkeys(row["subgroup"] for row in result.select(f"subgroup_{scores.measures(result)[0]}")))
 
 
 def subgroup_table(result: Result, attacker: str) -> Html:
-    metric, seeks = text.measures(result)[0], bool(details_of(result).known)
+    metric, seeks = scores.measures(result)[0], bool(details_of(result).known)
 
     def line(label: str) -> tuple[Cell, ...]:
         def read(attack: str, who: str | None) -> Row | None:

@@ -2,13 +2,13 @@
 
 import re
 
-from ..results import Result
-from ..views.words import headline, in_sentence, listed, literal, scored, value
-from . import text
-from .details import details_of
-from .parts import TITLES
-from .verdict import Verdict, leak, verdict
-from .view import View, has_risks
+from ...results import Result
+from ...views.words import headline, in_sentence, listed, literal, scored, value
+from ..details import details_of
+from ..parts import TITLES
+from ..verdict import Verdict, leak, verdict
+from . import scores
+from .position import View, has_risks
 
 
 def _named(names: list[str], most_words: int, otherwise: str) -> str:
@@ -78,14 +78,14 @@ def finding(view: View) -> str:
 
 def by_verdict(result: Result) -> dict[Verdict, list[str]]:
     names: dict[Verdict, list[str]] = {"leaks": [], "found nothing": [], "cannot tell": []}
-    for name in text.attributes(result):
+    for name in scores.attributes(result):
         names[verdict(leak(result, attribute=name))].append(name)
     return names
 
 
 def leaks(result: Result) -> str:
     """Give the verdict on every secret column, over all attacks and every K."""
-    names, hidden = by_verdict(result), len(text.attributes(result))
+    names, hidden = by_verdict(result), len(scores.attributes(result))
     read, missed, unclear = (listed([literal(name) for name in each]) for each in names.values())
 
     def unseen(judged: Verdict) -> str:

@@ -1,0 +1,1 @@
+"""This package shows a `cliff` result: its scene, sentences, charts, tables, claims and terms."""
