@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ..data.catalogue import DATASETS
 from ..results import Result
 from ..views.html import Html, tag
+from .details import details_of
 from .view import person_card
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def attacked(result: Result, person: int, cells: Mapping[str, float], k: int, an
 
     `answer` is that of the worker for live answers, which holds the model.
     """
-    order = result.details["strong"]["orders"][k]
+    order = details_of(result).of("strong").orders[k]
     embedding, truth, read = answer(result, person, cells, k, order)
     return tag(
         "div", "ll-card", person_card.embedding(result, embedding), person_card.readings(result, order, truth, read)
