@@ -119,8 +119,8 @@ def _control(result: Result, method: str) -> Condition:
         return Condition(
             False,
             f"Those who stayed are not found either, at an AUC of {scored(after)}, so the model may only have been "
-            "made noisy. Give its answers without noise, and name as stayed only people who are still in its training "
-            "data (`--stayed`).",
+            "made noisy. Give its answers without noise, and let `stayed` name only people who are still in its "
+            "training data.",
         )
     kept, attack = _kept(before, after), result.one(ORDINARY.name, method=method)
     expected = NORMAL.cdf(kept * _distance(result.one(ORDINARY.name, method="original").value))
