@@ -1,3 +1,4 @@
+import os
 import shlex
 import sys
 import threading
@@ -6,11 +7,14 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import torch
+from filelock import FileLock
 from hypothesis import settings
 
 from core import cli, run
 from core.data.images import load_images
+from core.runs import jobs
 from core.runs.live import WORKER
+from core.runs.worker import Worker
 from core.split.engine.batches import DeviceImages
 from core.studies import make_spec, open_store
 
@@ -70,6 +74,26 @@ def digits():
 
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
-    """A function from a study to a small result of it, computed once."""
-    folder = tmp_path_factory.mktemp("tiny")
-    return lambda study: run(make_spec(study, TINY[study]), store=open_store([folder]))
+    """A function from a study to a small result of it, computed once for all of pytest's processes."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "tiny"
+
+    def result(study):
+        with FileLock(folder / f"{study}.lock"):
+            return run(make_spec(study, TINY[study]), store=open_store([folder]))
+
+    return result
+
+
+@pytest.fixture
+def worker_here(monkeypatch):
+    """A function from a spec to its job's last status. The worker is this process, which has the engine loaded."""
+
+    def finish(spec, origin=None):
+        with monkeypatch.context() as patch:
+            patch.setattr(jobs.Job, "_spawn", lambda _job: None)
+            job = jobs.submit(spec, origin)
+        Worker(job).work()
+        return job.status()
+
+    return finish

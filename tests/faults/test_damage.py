@@ -62,11 +62,10 @@ def test_a_damaged_checkpoint_is_named_and_computed_again(caplog, expected, harm
 
 
 @pytest.fixture
-def finished(expected):
+def finished(expected, worker_here):
     open_store().save(expected)
-    job = jobs.submit(SPEC)
-    ending(job)
-    return job
+    worker_here(SPEC)
+    return jobs.Job.of(SPEC)
 
 
 def test_a_job_with_a_cut_spec_is_named_skipped_and_can_start_again(caplog, finished, expected):

@@ -49,11 +49,11 @@ def test_a_worker_killed_as_it_writes_its_status_keeps_its_result(monkeypatch, h
     assert not leftovers(home)
 
 
-def test_a_worker_killed_as_it_writes_a_checkpoint_leaves_none(monkeypatch, home, earlier, expected):
+def test_a_worker_killed_as_it_writes_a_checkpoint_leaves_none(monkeypatch, home, earlier, expected, worker_here):
     kill_the_worker(monkeypatch, home, "checkpoints/*/*.zip*", 500)
     assert not list(home.glob("checkpoints/*/*.zip"))
     assert shown() == rows_of(earlier)
-    assert ending(jobs.submit(SPEC)).state == "done"
+    assert worker_here(SPEC).state == "done"
     assert shown() == rows_of(earlier, expected)
     assert not leftovers(home)
 

@@ -11,7 +11,7 @@ from core.runs import jobs
 from core.runs.keeping import export_result
 from core.studies import open_store
 
-from .harness import LEAKLAB, RUN, SPEC, SUBMIT, assert_refused, call, ending, rows_of, shown
+from .harness import LEAKLAB, RUN, SPEC, SUBMIT, assert_refused, call, rows_of, shown
 
 # Root ignores permissions by its capabilities. Without them it is a user like any other, who can still read Python.
 UNPRIVILEGED = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
@@ -47,9 +47,9 @@ def seal(tmp_path):
     return seal
 
 
-def test_what_is_stored_can_still_be_read(seal, tmp_path, expected):
+def test_what_is_stored_can_still_be_read(seal, tmp_path, expected, worker_here):
     open_store().save(expected)
-    ending(jobs.submit(SPEC))
+    worker_here(SPEC)
     seal()
     assert json.loads(as_user(*LEAKLAB, *RUN).stdout) == [expected.to_json()]
     assert expected.key in as_user(*LEAKLAB, "results").stdout

@@ -156,6 +156,13 @@ def test_a_release_without_a_report_does_not_lie_beside_the_earlier_report():
     assert (runs_in("."), runs_in(aside)) == ([2, 2], [1, 1, 1])
 
 
+def test_a_release_in_another_format_does_not_stay_beside_the_new_transform():
+    publish(1)
+    files = Release.claim(Path("out.parquet"), Path("r.html"), inputs=[])
+    aside = files.write(read_embeddings(ROWS), [ROWS + 2], Transform(centre=-2.0, takes=3), lambda _: "2")
+    assert (runs_in("."), runs_in(aside), Path("out.parquet").exists()) == ([2, 2], [1, 1, 1], True)
+
+
 def test_a_transform_that_was_put_beside_another_release_writes_nothing(leaklab):
     publish(1)
     shutil.copy("out.transform.safetensors", "kept")

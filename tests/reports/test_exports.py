@@ -34,9 +34,17 @@ grid = { skew = [0, 0.5], clients = [2, 3] }
 needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed.")
 
 
+@pytest.fixture(scope="module")
+def swept(tmp_path_factory):
+    """The sweep's results, which the first test that needs them computes."""
+    return tmp_path_factory.mktemp("swept")
+
+
 @pytest.fixture
-def keys(leaklab, tmp_path, monkeypatch):
+def keys(leaklab, swept, home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    home.mkdir()
+    (home / "results").symlink_to(swept)
     (tmp_path / "sweep.toml").write_text(SWEEP)
     return leaklab("sweep sweep.toml")[1].split()
 

@@ -2,25 +2,28 @@ import re
 
 import pytest
 
+from core.base.outputs import Output
 from core.studies import STUDIES, open_store
 
 
 def test_the_site_has_a_page_for_each_study_and_no_private_result_unless_one_is_named(leaklab, tiny, tmp_path):
-    open_store().save(tiny("cut"))
-    assert leaklab(f"site -o {tmp_path / 'site'}")[0] == 0
+    for study in STUDIES:
+        open_store().save(tiny(study))
+    assert leaklab(f"site -o {tmp_path / 'site'} --result {tiny('cut').key}")[0] == 0
     files = {path.name: path.read_bytes() for path in (tmp_path / "site").iterdir()}
     assert {name for name in files if name.endswith(".html")} >= {
         "index.html",
         *(f"{each.path}.html" for each in STUDIES.values()),
     }
     assert sum(map(len, files.values())) < 25e6
-    assert not any(tiny("cut").key.encode() in content for content in files.values())
+    holding = {study: [name for name in files if tiny(study).key.encode() in files[name]] for study in STUDIES}
+    assert "cut-layer.html" in holding.pop("cut")
+    assert not any(holding.values())
     for name in (name for name in files if name.endswith(".html")):
         assert {
             link.partition("?")[0] for link in re.findall(r' (?:src|href)="(?!data:|#)([^"]*)"', files[name].decode())
         } <= files.keys()
-    assert leaklab(f"site -o {tmp_path / 'site'} --result {tiny('cut').key}")[0] == 0
-    assert tiny("cut").key in (tmp_path / "site" / "cut-layer.html").read_text(encoding="utf-8")
+    assert all(Output(tmp_path / "site" / name, "site").is_ours() for name in files)
 
 
 @pytest.mark.parametrize("mistake", ["another index", "two of a study", "no such result"])

@@ -45,12 +45,6 @@ def newer(result):
     )
 
 
-def test_every_bundled_result_is_whole():
-    entries = open_store([store.BUNDLED]).find()
-    assert len(entries) == len(list(store.BUNDLED.iterdir()))
-    assert [entry.problem for entry in entries if not entry.opens()] == []
-
-
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("study", STUDIES)
 def test_an_incomplete_result_is_refused_by_import(tiny, study, fault):

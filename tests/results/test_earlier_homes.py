@@ -14,7 +14,7 @@ from core.data.own.limits import File
 from core.lessons.reading import read_lesson
 from core.lessons.steps import fill
 from core.reports.report import report
-from core.runs import jobs, keeping, kept, worker
+from core.runs import jobs, keeping, kept
 from core.studies import open_store, scene_of
 
 from ..pages.app import opened, text
@@ -93,10 +93,9 @@ def test_every_result_job_and_upload_is_listed(leaklab, home, release):
     assert "damaged" not in text(opened("runs.py"))
 
 
-def test_the_cancelled_jobs_run_again(monkeypatch):
-    monkeypatch.setattr(jobs.Job, "_spawn", lambda job: worker.Worker(job).work())
+def test_the_cancelled_jobs_run_again(worker_here):
     cancelled = [job for job in jobs.list_jobs() if job.status().state == "cancelled"]
-    assert [jobs.submit(job.spec, job.origin).status().state for job in cancelled] == ["done", "done"]
+    assert [worker_here(job.spec, job.origin).state for job in cancelled] == ["done", "done"]
 
 
 def test_the_transform_writes_the_rows_that_it_wrote_then(leaklab, home):

@@ -1,16 +1,13 @@
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from core import NoiseSpec, load
-from core.base import paths
+from core import NoiseSpec, load, run
 from core.runs import jobs
-from core.studies import make_spec
+from core.studies import open_store
 
-from ..faults.harness import ending, wait_until
-from ..sizes import TINY
+from ..faults.harness import SPEC, SUBMIT, call, ending, holding, wait_until
 
 LONG = NoiseSpec(rounds=500)
 
@@ -30,12 +27,14 @@ def workers(monkeypatch):
         worker.kill()
 
 
-def test_a_job_outlives_the_process_that_started_it(tiny):
-    code = f"from core import UnlearnSpec; from core.runs import jobs; jobs.submit(UnlearnSpec(**{TINY['unlearn']}))"
-    subprocess.run([sys.executable, "-c", code], cwd=paths.ROOT, check=True)
-    (job,) = jobs.list_jobs("unlearn")
-    assert job.spec == make_spec("unlearn", TINY["unlearn"])
-    assert load(ending(job).key).select("f1")[0].value == pytest.approx(tiny("unlearn").select("f1")[0].value)
+def test_a_job_outlives_the_process_that_started_it(tmp_path):
+    expected = run(SPEC, store=open_store([tmp_path]))
+    with holding(SPEC):
+        assert call(SUBMIT).returncode == 0
+        (job,) = jobs.list_jobs("unlearn")
+        assert (job.spec, job.status().state) == (SPEC, "running")
+        open_store().save(expected)  # The worker finds it, and need not load the engine. tests/faults has one compute.
+    assert load(ending(job).key).rows == expected.rows
     job.dismiss()
     assert not jobs.list_jobs("unlearn")
 
@@ -66,8 +65,8 @@ def test_a_job_has_ended_only_once_its_worker_lets_go():
     assert job.status().state == "cancelled"
 
 
-def test_a_failed_job_says_why(workers):
-    status = ending(jobs.submit(NoiseSpec(clients=50, skew=100, train_images=100)))
+def test_a_failed_job_says_why(worker_here):
+    status = worker_here(NoiseSpec(clients=50, skew=100, train_images=100))
     assert status.state == "failed"
     assert "'skew'" in status.message
 

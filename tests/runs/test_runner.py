@@ -90,7 +90,7 @@ def test_a_result_of_a_newer_format_is_skipped_with_the_reason(home, caplog):
     assert "newer Leaklab" in caplog.text
 
 
-def test_every_bundled_result_comes_from_a_sweep_file_and_keeps_the_contract():
+def test_every_bundled_result_is_whole_comes_from_a_sweep_file_and_keeps_the_contract():
     swept = [spec.identity() for file in BUNDLED.parent.glob("sweeps/*.toml") for spec in read_sweep(file, {})]
     entries = open_store([BUNDLED]).find()
     assert len(entries) == len(list(BUNDLED.iterdir()))
