@@ -34,6 +34,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.slider
 	$(BIN)/python -m benchmarks.first_chart
+	$(BIN)/python -m benchmarks.live_answers
 	$(BIN)/python -m benchmarks.quick_runs
 	$(BIN)/python -m benchmarks.real_models
 	$(BIN)/python -m benchmarks.peak

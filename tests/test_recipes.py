@@ -16,7 +16,7 @@ SHOW_IT = """
 import shlex, sys
 from typer.testing import CliRunner
 from core import cli
-from core.studies import open_store
+from core.studies import STUDIES, open_store
 from tests.pages.app import opened, text
 
 def leaklab(line):
@@ -26,12 +26,12 @@ def leaklab(line):
 
 line, name, title, tab = sys.argv[1:]
 assert name in leaklab(line)
-(entry,) = (entry for entry in open_store().find() if not entry.bundled)
+(entry,) = (entry for entry in open_store().find(line.split()[1]) if not entry.bundled)
 assert entry.key in leaklab("results")
 leaklab(f"report {entry.key} -o report.html")
 assert title in open("report.html", encoding="utf-8").read().partition("<main>")[2]
 assert title in text(opened(entry.spec.study, result=entry.key, tab=tab))
-assert tab or title in text(opened(None))
+assert STUDIES[entry.spec.study].story or title in text(opened(None))
 """
 
 
@@ -41,6 +41,7 @@ assert tab or title in text(opened(None))
         ("An attack on embeddings", "attack=nearest attacker=strong defence=noise", "Nearest neighbour", "Defences"),
         ("An attack on images", "attacker=pointwise", "Pointwise decoder", "Image leak"),
         ("An unlearning method", "method=relabel", "Relabelling", "Forgetting"),
+        ("A variant of a study", "psnr", "Shrinking lets", ""),
         ("A study", "unique_share", "single out", ""),
     ],
 )
@@ -59,7 +60,9 @@ def test_a_part_takes_new_files_and_one_line(tmp_path, section, name, title, tab
     source = (tmp_path / file).read_text()
     end = source.index("\n)\n", source.index(f"\n{table} = ")) + 1
     (tmp_path / file).write_text(f"{source[:end]}    {line}{source[end:]}")
-    (command,) = re.findall(r"```console\nleaklab (.*)\n", recipe)
-    arguments = [sys.executable, "-c", SHOW_IT, command, name, title, tab]
-    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr[-3000:]
+    commands = re.findall(r"^leaklab (.*)$", recipe, re.MULTILINE)
+    assert commands
+    for command in commands:
+        arguments = [sys.executable, "-c", SHOW_IT, command, name, title, tab]
+        done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr[-3000:]
