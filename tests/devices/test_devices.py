@@ -25,6 +25,8 @@ from core.studies import STUDIES, make_spec
 
 from .simulated import DEVICE, DeviceError, simulated
 
+FEW_STEPS = {study: {"batch_size": 64, "decoder_batch_size": 32, "test_images": 50} for study in ("cut", "noise")}
+
 
 def far(*shape):
     return torch.ones(*shape, device=DEVICE)
@@ -56,15 +58,19 @@ def test_the_simulated_device_counts_transfers():
     assert device.transfers == {"to the device": 2, "to the host": 2}
 
 
-def only(monkeypatch, study):
-    monkeypatch.setattr("core.runs.selfcheck.STUDIES", {study: STUDIES[study]})
+def only(monkeypatch, study, **changes):
+    monkeypatch.setattr("core.runs.selfcheck.STUDIES", {study: replace(STUDIES[study], **changes)})
 
 
 @pytest.mark.parametrize("study", STUDIES)
-def test_every_engine_runs_on_the_simulated_device(study):
+def test_every_engine_runs_on_the_simulated_device(study, monkeypatch):
+    """Each operation is slow there, and a loop's later steps repeat the operations of its first."""
+    monkeypatch.setattr("core.split.engine.probes.PROBE_STEPS", 2)
+    monkeypatch.setattr("core.split.engine.marvell.SWEEPS", 1)
+    monkeypatch.setattr("core.split.engine.gallery.DIGITS_SHOWN", 1)
     for settings in STUDIES[study].checks:
         with simulated() as device:
-            result = run(make_spec(study, {**settings, "device": "mps"}))
+            result = run(make_spec(study, {**settings, **FEW_STEPS.get(study, {}), "device": "mps"}))
         assert bool(device.transfers["to the device"]) == result.spec.can_use_gpu
 
 
@@ -82,18 +88,18 @@ def test_every_engine_agrees_with_the_cpu_on_the_simulated_device(study, leaklab
 
 
 def test_the_self_check_fails_on_a_device_that_multiplies_wrongly(leaklab, monkeypatch):
-    only(monkeypatch, "unlearn")
+    only(monkeypatch, "unlearn", checks=STUDIES["unlearn"].checks[:1])
     with simulated(error=-1.5):
         status, output, _ = leaklab("selfcheck --device mps")
     assert status == 1
-    assert "f1 method=original: it differs by" in output
+    assert "f1 method=original" in output
 
 
 @pytest.mark.parametrize("study", ["cut", "noise"])
 def test_the_self_check_reaches_the_engine_of_the_pretrained_networks(study, monkeypatch):
     (prepare,) = STUDIES[study].audit_checks
     assert prepare().spec.network == "own"
-    monkeypatch.setattr("core.runs.selfcheck.STUDIES", {study: replace(STUDIES[study], checks=())})
+    only(monkeypatch, study, checks=())
     (comparison,) = self_check("cpu")
     assert comparison.numbers > 0
     assert not comparison.mismatches

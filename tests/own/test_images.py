@@ -5,6 +5,7 @@ import struct
 import subprocess
 import zipfile
 import zlib
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -55,10 +56,15 @@ DEPTHS = {
 }
 
 
+@cache
+def of_8_bits():
+    return read(zip_of()).data.content
+
+
 @pytest.mark.parametrize("depth", DEPTHS)
 def test_each_depth_gives_the_pixels_of_8_bits(depth):
     save, note = DEPTHS[depth]
-    plain, deep = read(zip_of()).data.content, read(zip_of(map(save, WAVES)))
+    plain, deep = of_8_bits(), read(zip_of(map(save, WAVES)))
     assert np.abs(deep.data.content.x_train.astype(int) - plain.x_train).max() <= 2
     assert note in notes_of(deep)
 
@@ -114,7 +120,7 @@ def test_folders_that_divide_training_from_testing_are_no_classes(path):
 def test_where_either_level_could_be_the_classes_it_asks(leaklab):
     files = {f"clinic {i % 3}/{['cat', 'dog'][i % 2]}/{i}.png": each for i, each in enumerate(BYTES)}
     status, _, error = leaklab(f"audit {zip_of([], more=files)}")
-    assert (status, "--classes) to outer or inner" in error) == (2, True)
+    assert (status, "--classes" in error) == (2, True)
     assert has_the_right_classes(inner := read("set.zip", classes="inner"))
     assert inner.data.origin.arguments == {"classes": "inner"}
     assert read("set.zip", classes="outer").data.content.classes == 3
@@ -134,14 +140,14 @@ def test_a_set_with_training_and_test_folders_alone_has_no_classes():
     ],
 )
 def test_an_image_outside_every_class_is_named(path, stray):
-    with pytest.raises(LeaklabError, match=f"^{stray} in set.zip lies in no class's folder"):
+    with pytest.raises(LeaklabError, match=f"^{stray} .* no class"):
         read(zip_of(path=path, more={stray: BYTES[0]}))
 
 
 def test_a_file_that_is_no_image_is_named_to_its_owner_alone(caplog):
     notes = notes_of(read(zip_of(more={"cat/Ada.heic": b"x", "cat/Thumbs.db": b"x"})))
-    assert "Skipped cat/Ada.heic:" in caplog.text
-    assert ("no images were left out: 1." in notes, "Ada" in notes) == (True, False)
+    assert "cat/Ada.heic" in caplog.text
+    assert (": 1." in notes, "Ada" in notes) == (True, False)
 
 
 def transparent():

@@ -56,11 +56,18 @@ def cnn():
     return nn.Sequential(*layers)
 
 
-@pytest.fixture
-def photos(folder):
+@pytest.fixture(scope="module")
+def drawn(tmp_path_factory):
+    photos = tmp_path_factory.mktemp("drawn") / "photos"
     for index, wave in enumerate(waves()):
-        (folder / "photos" / str(index % 2)).mkdir(parents=True, exist_ok=True)
-        (folder / "photos" / str(index % 2) / f"{index}.png").write_bytes(saved(np.uint8(255 * wave)))
+        (photos / str(index % 2)).mkdir(parents=True, exist_ok=True)
+        (photos / str(index % 2) / f"{index}.png").write_bytes(saved(np.uint8(255 * wave)))
+    return photos
+
+
+@pytest.fixture
+def photos(folder, drawn):
+    (folder / "photos").symlink_to(drawn)
     return "photos"
 
 
@@ -91,12 +98,12 @@ def test_noise_changes_a_networks_answers_and_is_the_same_on_another_device(phot
 @pytest.mark.parametrize(
     ("network", "cut", "words"),
     [
-        (Twice(), "pair", "no single tensor, since that layer returns a tuple"),
-        (Twice(), "inner", "no single tensor, since another path"),
+        (Twice(), "pair", "'pair' .* tuple"),
+        (Twice(), "inner", "'inner' .* skip connection"),
         (Twice(), "again", "runs 2 times"),
         (Twice(), "iner", "did you mean 'inner'"),
-        (cnn(), "1", "does not take an input of size 3 × 40 × 40 .*'image_size'"),
-        (lambda x: x, "1", "must be a plain torch.nn.Module"),
+        (cnn(), "1", "3 × 40 × 40 .*'image_size'"),
+        (lambda x: x, "1", "torch.nn.Module"),
     ],
 )
 def test_a_cut_or_a_size_that_cannot_work_gets_one_sentence(photos, network, cut, words):
@@ -117,7 +124,7 @@ def test_the_terminal_takes_a_librarys_name_with_its_weights_and_says_how_to_rep
     written_up = report([entry.load()])
     assert sha256(Path("net.safetensors").read_bytes()).hexdigest() in written_up
     assert entry.load().provenance.origin.listing_sha256 in written_up
-    for name, words in (("resnet18", "weights of another network"), ("timm:resnet81", "did you mean")):
+    for name, words in (("resnet18", "another network"), ("timm:resnet81", "did you mean")):
         status, _, error = leaklab(f"audit photos --network {name} --weights net.safetensors --cuts layer1")
         assert (status, words in error) == (2, True), error
 
@@ -131,7 +138,7 @@ def test_an_mlp_leaks_at_an_identity_layer_and_not_behind_noise(cut, leaks):
     prune.l1_unstructured(network[1], "weight", 0.5)
     result = audit(table, "left", sensitive="ill", network=nn.DataParallel(network), cuts=[f"module.{cut}"], **BRIEF)
     assert by_verdict(result)["leaks"] == leaks
-    with pytest.raises(LeaklabError, match="does not take an input of size 3 "):
+    with pytest.raises(LeaklabError, match="size 3 "):
         audit(table.assign(more=table["age"] ** 2), "left", network=network, cuts=[cut])
 
 

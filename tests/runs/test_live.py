@@ -39,7 +39,16 @@ def worker(tmp_path, monkeypatch):
     worker.stop()
 
 
-def test_one_process_answers_for_each_result_stores_nothing_and_ends_when_idle(worker, tmp_path, monkeypatch):
+def assert_ended_if_it_hangs(worker, monkeypatch):
+    os.kill((stuck := worker.process).pid, signal.SIGSTOP)
+    with monkeypatch.context() as hurried:
+        hurried.setattr(live, "PATIENCE", 0.05)
+        with pytest.raises(LeaklabError, match="too long"):
+            worker.answer(bundled("noise"), PHOTO)
+    assert stuck.poll() == -signal.SIGKILL
+
+
+def test_one_process_answers_and_stores_nothing_until_it_hangs_or_is_idle(worker, tmp_path, monkeypatch):
     with monkeypatch.context() as without_weights:
         without_weights.setattr("core.split.weights.missing", lambda spec: ["the weights"])
         worker.prepare(bundled("cut", "resnet18-imagenet")).join()
@@ -47,22 +56,15 @@ def test_one_process_answers_for_each_result_stores_nothing_and_ends_when_idle(w
     with pytest.raises(LeaklabError, match="not a whole"):
         worker.answer(bundled("cut"), b"minutes of the meeting")
     assert "noise-4/own_photo-32" in worker.answer(bundled("noise"), PHOTO)
-    monkeypatch.setattr(live, "IDLE", 0.05)
-    assert (worker.answer(bundled("cut"), PHOTO), worker.process) == (first, process)
+    assert worker.process is process
+    assert_ended_if_it_hangs(worker, monkeypatch)
+    monkeypatch.setattr(live, "IDLE", 0.5)
+    again, process = worker.answer(bundled("cut"), PHOTO), worker.process
+    assert again == first
     while worker.process:
         time.sleep(0.05)
     assert process.returncode == 0
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
-
-
-def test_a_worker_that_hangs_is_ended_and_the_next_question_gets_a_new_one(worker, monkeypatch):
-    first, stuck = worker.answer(bundled("cut"), PHOTO), worker.process
-    os.kill(stuck.pid, signal.SIGSTOP)
-    with monkeypatch.context() as hurried:
-        hurried.setattr(live, "PATIENCE", 0.05)
-        with pytest.raises(LeaklabError, match="too long"):
-            worker.answer(bundled("cut"), PHOTO)
-    assert (stuck.poll(), worker.answer(bundled("cut"), PHOTO)) == (-signal.SIGKILL, first)
 
 
 def test_the_worker_ends_with_a_server_that_is_killed():

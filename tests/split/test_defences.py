@@ -9,12 +9,9 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
 from core.base import stats
-from core.base.progress import Progress
 from core.engine.tensors import generator
-from core.results.checkpoints import Checkpoints
 from core.split.engine import marvell
 from core.split.engine.defences import Defence, clip, distance_correlation
-from core.split.engine.training import train
 from core.split.parts import IMAGE_DEFENCES, LABEL_DEFENCES
 
 from .reference import assert_same
@@ -25,9 +22,9 @@ def normal(*shape, label="values"):
 
 
 @pytest.mark.parametrize("name", IMAGE_DEFENCES + LABEL_DEFENCES)
-def test_a_defence_changes_training_unless_its_strength_is_zero(training, name):
+def test_a_defence_changes_training_unless_its_strength_is_zero(trained, name):
     def network(defence):
-        return train(training("sl", 2, defence, rounds=1), Checkpoints(), Progress()).network
+        return trained("sl", 2, defence, rounds=1).network
 
     undefended = network(Defence())
     assert_same(network(Defence(name, 0)), undefended)

@@ -1,4 +1,5 @@
 import math
+from copy import deepcopy
 from dataclasses import replace
 
 import pytest
@@ -60,9 +61,8 @@ def test_a_probe_that_reads_every_class_also_reads_every_group(planted, monkeypa
     assert {row.metric: row.value for row in rows if row["attack"] == "probe"} == {"label_accuracy": 1, "label_auc": 1}
 
 
-def test_real_gradients_leak_their_labels_and_not_shuffled_ones(training):
-    run = training()
-    gradients = collect(run, train(run, Checkpoints(), Progress()), "training", (4,), Progress())
+def test_real_gradients_leak_their_labels_and_not_shuffled_ones(training, trained):
+    gradients = collect(training(), trained(), "training", (4,), Progress())
 
     def read(labels):
         rows = read_labels(Evidence(gradients.at[4]), labels, IN_GROUP, ("strong",), (84,))
@@ -72,21 +72,18 @@ def test_real_gradients_leak_their_labels_and_not_shuffled_ones(training):
     assert read(gradients.labels[torch.randperm(120, generator=generator("shuffle"))]).low < 0.1
 
 
-def test_one_pass_collects_the_gradient_that_each_cut_would_send(training, digits):
-    run = training()
-    trained = train(run, Checkpoints(), Progress())
-    gradients = collect(run, trained, "finished", CUTS, Progress())
+def test_one_pass_collects_the_gradient_that_each_cut_would_send(training, trained, digits):
+    gradients, network = collect(training(), trained(), "finished", CUTS, Progress()), deepcopy(trained().network)
     for cut in CUTS:
-        received = trained.network[:cut](pixels(digits.x_test)).detach().requires_grad_()
-        cross_entropy(trained.network[cut:](received), digits.y_test, reduction="sum").backward()
+        received = network[:cut](pixels(digits.x_test)).detach().requires_grad_()
+        cross_entropy(network[cut:](received), digits.y_test, reduction="sum").backward()
         torch.testing.assert_close(gradients.at[cut], received.grad, rtol=1e-3, atol=1e-6)
 
 
-def test_a_replayed_round_is_the_round_that_was_trained(training):
-    run = training("sflv1")
-    trained = train(run, Checkpoints(), Progress())
-    assert sum(map(len, play_round(run, trained.midway, 1))) == 120
-    assert_same(trained.midway, trained.network)
+def test_a_replayed_round_is_the_round_that_was_trained(training, trained):
+    replayed = deepcopy(trained("fl").midway)
+    assert sum(map(len, play_round(training("fl"), replayed, 1))) == 120
+    assert_same(replayed, trained("fl").network)
 
 
 def accuracy(rows):

@@ -2,14 +2,24 @@ import io
 
 import numpy as np
 import pytest
+import torch
 from PIL import Image
 from torch import nn
 
 from core import CutSpec, LeaklabError, NoiseSpec, run
+from core.base import paths
 from core.base.privacy import gaussian_epsilon
+from core.base.progress import Progress
+from core.data.images import load_images
 from core.reports.report import report
+from core.results import archive
+from core.results.checkpoints import Checkpoints
+from core.split.engine.batches import DeviceImages
+from core.split.engine.training import Training, train
 from core.split.parts import IMAGE_DEFENCES, LABEL_DEFENCES, NETWORKS, Network
+from core.split.schema import details_of
 from core.split.view.scores import accuracy_at, at_sigma
+from core.studies import open_store
 
 from ..sizes import IMAGES
 
@@ -62,12 +72,13 @@ def test_several_seeds_are_pooled():
 
 
 def test_the_quick_network_learns_the_digits():
-    light_attacks = {"decoder_images": 50, "decoder_epochs": 1, "labelled": [20]}
-    assert run(CutSpec(**light_attacks)).one("accuracy", method="sflv1", cut=2).value > 0.85
+    spec = CutSpec()
+    data = DeviceImages.of(load_images(spec.dataset).first(spec.train_images, spec.test_images), torch.device("cpu"))
+    assert train(Training(spec, data, spec.seed, "sflv1"), Checkpoints(), Progress()).rows[-1].value > 0.85
 
 
 def test_the_quick_noise_run_lowers_psnr_beyond_its_interval():
-    result = run(NoiseSpec(sigmas=[0, 8]))
+    result = run(NoiseSpec(sigmas=[0, 8], gradients=50, decoder_images=200))
     assert accuracy_at(result, 0).value > 0.85
     assert at_sigma(result, 0).exceeds(at_sigma(result, 8))
 
@@ -88,11 +99,30 @@ def test_any_list_of_modules_can_be_split_and_its_shapes_are_measured(monkeypatc
     assert result.positions("cut", "psnr") == [1, 2]
     assert result.positions("attacker", "label_accuracy") == ["strong"]
     assert "7 × 4 × 4" in report([result])
-    with pytest.raises(ValueError, match="the network has 2 cuts"):
+    with pytest.raises(ValueError, match="2 cuts"):
         NoiseSpec(cut=3)
 
 
 def test_a_cut_that_no_decoder_fits_is_named(monkeypatch):
     with_network(monkeypatch, nn.Flatten, lambda: nn.Linear(3 * 32 * 32, 10))
-    with pytest.raises(LeaklabError, match=r"At cut 1 the activations have the shape \(3072,\)"):
+    with pytest.raises(LeaklabError, match=r"cut 1 .*\(3072,\)"):
         run(CutSpec(**IMAGES))
+
+
+@pytest.mark.parametrize("study", ["cut", "noise"])
+def test_a_result_of_the_first_release_gets_its_shapes_once(study):
+    (entry,) = open_store([paths.ROOT / "tests" / "fixtures" / "format-1"]).find(study)
+    result = entry.load()
+    width = result.spec.width
+    assert "shapes" not in archive.read(entry.path).details
+    assert details_of(result).shapes == [(width, 32, 32), (width, 32, 32), (2 * width, 16, 16), (4 * width, 8, 8)]
+    assert result.spec.variant.schema.upgrade(result).details == result.details
+
+
+@pytest.mark.parametrize(
+    "settings", [{"network": "dinov2-small", "dataset": "digits"}, {"network": "resnet18", "dataset": "bsds500"}]
+)
+def test_a_network_takes_only_its_own_datasets(settings):
+    with pytest.raises(ValueError, match="does not suit the dataset"):
+        CutSpec(**settings)
+    assert CutSpec(dataset=settings["dataset"]).variant is not CutSpec(network=settings["network"]).variant

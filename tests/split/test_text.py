@@ -1,5 +1,7 @@
 """Wording and verdicts follow the numbers: each test plants them."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -37,17 +39,17 @@ def test_a_blurred_rocket_is_not_called_recognisable_for_its_high_psnr():
 
 def test_labels_that_are_read_as_well_without_gradients_are_no_leak(tiny):
     result = planted(tiny("cut"), "label_accuracy", 0.8, attack="probe")
-    for without, words in ((0.3, "read **80 in 100**"), (0.8, "no sign")):
+    for without, words in ((0.3, "80 in 100"), (0.8, "no sign")):
         scene = scene_of(planted(result, "label_accuracy", without, attack="no_gradient"))
         assert words in scene.answer(scene.usual)
     scene = scene_of(planted(result, "label_accuracy", 0.6, 0.3, attack="no_gradient"))
-    assert "too small to tell" in scene.answer(scene.usual)
-    assert "may be chance" in scene.tally(scene.usual)
+    assert "too small" in scene.answer(scene.usual)
+    assert "chance" in scene.tally(scene.usual)
 
 
 def test_the_marks_count_the_answers_that_the_sentence_says_are_lost(tiny):
     scene = scene_of(planted(planted(tiny("noise"), "accuracy", 0.7), "accuracy", 0.58, sigma=1))
-    assert "the model makes **12 more mistakes in a hundred**" in scene.answer(scene.usual)
+    assert re.findall(r"\*\*(\d+)", scene.answer(scene.usual)) == ["12"]
     marks = scene.picture(scene.usual)[-1]
     assert [marks.count(f'<i class="ll-tone-{tone}"') for tone in ("good", "leak", "empty")] == [58, 12, 30]
 

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 import torch
@@ -9,55 +10,47 @@ from hypothesis import strategies as st
 
 from core import CutSpec, LeaklabError
 from core.base import paths
-from core.base.progress import Progress
 from core.engine.tensors import generator
-from core.results.checkpoints import Checkpoints
 from core.split.engine.batches import augment, partition
 from core.split.engine.costs import cost_rows
 from core.split.engine.resnet import Projection, resnet18
-from core.split.engine.training import step_size, train
+from core.split.engine.training import step_size
 
 from . import reference
 from .reference import CUTS, assert_same
 
 PLAIN = {"schedule": "constant", "skew": 0.5}  # skewed, so that the clients' weights in the average differ
+BOTH = ("client", "server")
 
 
-def trained(training):
-    return train(training, Checkpoints(), Progress()).network
-
-
-@pytest.mark.parametrize("cut", CUTS)
-def test_split_training_equals_unsplit_training(training, cut):
-    run = training("sl", cut, **PLAIN)
-    two_halves = reference.train(run, cut, averaged=())
-    assert_same(two_halves, reference.train(run, None, averaged=()))
-    assert_same(two_halves, trained(run))
+@pytest.fixture(scope="module")
+def unsplit(training):
+    """A function from the halves that are averaged to the textbook's network, trained whole and only once."""
+    return cache(lambda averaged: reference.train(training(**PLAIN), None, averaged))
 
 
 @pytest.mark.parametrize("cut", CUTS)
-def test_sflv1_equals_fedavg(training, cut):
-    run = training("sflv1", cut, **PLAIN)
-    fedavg = reference.train(run, None, averaged=("client", "server"))
-    assert_same(fedavg, reference.train(run, cut, averaged=("client", "server")))
-    assert_same(fedavg, trained(run))
+@pytest.mark.parametrize(("method", "averaged"), [("sl", ()), ("sflv1", BOTH)])
+def test_split_learning_equals_unsplit_training_and_sflv1_fedavg(training, trained, unsplit, method, averaged, cut):
+    assert_same(unsplit(averaged), reference.train(training(method, cut, **PLAIN), cut, averaged))
+    assert_same(unsplit(averaged), trained(method, cut, **PLAIN).network)
 
 
-def test_sflv2_averages_the_clients_half_only(training):
+def test_sflv2_averages_the_clients_half_only(training, trained):
     def turns(round_):
         return torch.randperm(3, generator=generator(0, "turns", round_)).tolist()
 
-    run = training("sflv2", 3, **PLAIN)
-    assert_same(reference.train(run, 3, averaged=("client",), turns=turns), trained(run))
+    textbook = reference.train(training("sflv2", 3, **PLAIN), 3, averaged=("client",), turns=turns)
+    assert_same(textbook, trained("sflv2", 3, **PLAIN).network)
 
 
-def test_one_client_fedavg_equals_central_training(training):
-    assert_same(trained(training("fl", clients=1)), trained(training("centralized")))
+def test_one_client_fedavg_equals_central_training(trained):
+    assert_same(trained("fl", clients=1).network, trained("centralized").network)
 
 
-def test_the_comparison_tells_methods_apart(training):
+def test_the_comparison_tells_methods_apart(trained):
     with pytest.raises(AssertionError):
-        assert_same(trained(training("fl")), trained(training("sl")))
+        assert_same(trained("fl").network, trained().network)
 
 
 def test_a_learning_rate_of_one_cycle_rises_then_falls_to_zero():
@@ -119,7 +112,8 @@ for step in range(20):
 
 def test_the_narrowest_network_trains_on_two_threads():
     """The crash that `Projection` avoids needs AVX-512 and a second thread."""
-    done = subprocess.run([sys.executable, "-c", NARROW], cwd=paths.ROOT, env=os.environ | {"OMP_NUM_THREADS": "2"})
+    threads = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "PASSIVE"}  # A thread that spins would starve the other.
+    done = subprocess.run([sys.executable, "-c", NARROW], cwd=paths.ROOT, env=os.environ | threads)
     assert done.returncode == 0
 
 

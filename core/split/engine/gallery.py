@@ -68,13 +68,12 @@ class Pipeline:
     mosaic: int = MOSAIC
 
     @torch.no_grad()
-    def show(self, pictures: Pictures, device: torch.device | None = None) -> dict[str, bytes]:
+    def show(self, pictures: Pictures, device: torch.device | None = None, originals: bool = True) -> dict[str, bytes]:
         """Return each picture as it is, as it is sent, and as it is rebuilt."""
-        images = {}
+        images = {f"original/{name}": self.encode(picture) for name, picture in pictures.items() if originals}
         for name, picture in pictures.items():
             sent = self.send(pixels(torch.tensor(picture[None], device=device)), name)
             rebuilt = (self.decoder(sent)[0].clamp(0, 1).permute(1, 2, 0) * 255).round().byte()
-            images[f"original/{name}"] = self.encode(picture)
             images[f"sent-{self.position}/{name}"] = draw_activations(sent, self.mosaic)
             images[f"{self.label}-{self.position}/{name}"] = self.encode(rebuilt.cpu().numpy())
         return images
@@ -86,7 +85,8 @@ def for_visitors(pipelines: Sequence[Pipeline], sizes: Sequence[int] = SIZES) ->
     def show(content: bytes) -> dict[str, bytes]:
         photo = read_photo(content)
         pictures = {f"{OWN_PHOTO}-{size}": square(photo, size) for size in sizes}
-        return {name: image for pipeline in pipelines for name, image in pipeline.show(pictures).items()}
+        shown = (pipeline.show(pictures, originals=pipeline is pipelines[0]) for pipeline in pipelines)
+        return {name: image for images in shown for name, image in images.items()}
 
     return show
 
