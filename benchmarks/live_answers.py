@@ -1,7 +1,7 @@
 """This benchmark times a visitor's own photo and a made-up person in a browser, from the click to the picture.
 
 The first of each may wait for the worker to open its model, and the second should take under a second. It then waits
-for the idle worker to end. It needs the `dev` extra and Chromium, and downloads ResNet-18's weights.
+for the idle worker to end. It needs the `dev` extra and Chromium.
 """
 
 import shutil

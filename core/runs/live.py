@@ -77,7 +77,7 @@ class Worker:
     def _start(self) -> None:
         if not self.process or self.process.poll() is not None:
             self.stop()
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
             self.process = subprocess.Popen(**module_process("runs.live"), **pipes, start_new_session=True)
 
     def _open(self, result: Result) -> None:

@@ -47,7 +47,7 @@ class PhotoScene(Scene):
 
     @property
     def can_show_photo(self) -> bool:
-        return bool(self.result.weights)
+        return bool(self.result.weights and self.spec.variant.live)
 
     def photo_controls(self) -> dict[str, Control]:
         held = sizes_by_photo(self.result)
