@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from glob import escape
+from io import BufferedRandom
 from pathlib import Path
 from typing import BinaryIO
 
@@ -51,7 +52,7 @@ class Draft:
     """A draft is a file that is being written, and does not have its name yet."""
 
     path: Path
-    file: BinaryIO
+    file: BufferedRandom
     partial: Path | None  # This is its name until then, if it needs one.
 
     def finish(self) -> None:
@@ -63,7 +64,7 @@ class Draft:
     def sha256(self) -> str:
         """Return the SHA-256 of the file, which has been written whole."""
         self.file.seek(0)
-        return hashlib.file_digest(self.file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(self.file, "sha256").hexdigest()
 
     def place(self) -> None:
         with writing(self.path):

@@ -58,12 +58,12 @@ class Release:
     @classmethod
     def claim(cls, output: Path | None, report: Path | None, *, inputs: Sequence[object], force: bool = False) -> Self:
         """Refuse a wrong suffix, an input, and without `force` any file that `protect` did not write."""
-        return cls(
-            output and claim(output, COMMAND, *SUFFIXES, force=force, inputs=inputs),
-            output and claim(transform_path(output), COMMAND, force=force, inputs=inputs),
-            report and claim(report, COMMAND, *REPORTS, force=force, inputs=inputs),
-            inputs,
-        )
+
+        def claimed(path: Path | None, *suffixes: str) -> Output | None:
+            return claim(path, COMMAND, *suffixes, force=force, inputs=inputs) if path else None
+
+        vectors = claimed(output, *SUFFIXES)
+        return cls(vectors, claimed(output and transform_path(output)), claimed(report, *REPORTS), inputs)
 
     def write(
         self, given: Embeddings, pieces: Iterable[np.ndarray], transform: Transform, html: Reporter
