@@ -115,7 +115,7 @@ def _people(year: int, packed: bytes) -> pd.DataFrame:
 
 
 def _check_whole(path: Path) -> None:
-    """pandas would read the cells that a cut file lacks as blank answers."""
+    """Refuse a file that was cut short, since pandas would read the cells that it lacks as blank answers."""
     with path.open("rb") as file:
         header, ending = file.readline(), b"".join(deque(file, maxlen=1))
     if ending.strip() and ending.count(b",") < header.count(b","):

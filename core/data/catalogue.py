@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ..base.outputs import sha256_of
 from ..base.paths import table_path
 from ..results import Origin
 from . import bsds500, cifar10
@@ -121,5 +122,4 @@ def hash_dataset(name: str, announce: Announce = silent, acs_year: int = 0) -> s
         from .sources import SOURCES
 
         path = SOURCES[name].fetch(announce) if name in SOURCES else person_file(acs_year, announce)[1]
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return sha256_of(path)

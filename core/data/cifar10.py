@@ -58,7 +58,7 @@ def _publishers_archive(placed: Path, announce: Announce) -> bytes:
 
 
 def _as_arrays(packed: bytes) -> bytes:
-    """The batches are pickles, so they are opened only after the archive has matched its checksum."""
+    """Read the archive's batches. They are pickles, so they are opened only after it has matched its checksum."""
     arrays, content = {}, io.BytesIO()
     with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
         files = {Path(member.name).name: file.read() for member in archive if (file := archive.extractfile(member))}

@@ -59,7 +59,10 @@ def load_images(name: str, announce: Announce = silent) -> ImageSet:
 
 
 def _bsds500(announce: Announce) -> ImageSet:
-    """The photos have no classes. Those to learn from keep their size, so that an attacker can cut parts from them."""
+    """Load the photos of BSDS500, which have no classes.
+
+    Those to learn from keep their size, so that an attacker can cut parts from them.
+    """
     train, test = bsds500.photo_files(announce)
     x_train, x_test = _squares(train, bsds500.SIDE), _squares(test, PHOTO_SIZE)
     return ImageSet(x_train, np.zeros(len(train), int), x_test, np.zeros(len(test), int), (), True, classes=1)

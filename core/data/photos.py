@@ -70,7 +70,10 @@ def _opened(content: bytes) -> ImageFile.ImageFile:
 
 
 def _low_bytes(opened: ImageFile.ImageFile, content: bytes) -> Image.Image | None:
-    """Of 16-bit colour, Pillow keeps the high bytes. Told that the bytes stand in the other order, it keeps the low."""
+    """Return the low bytes of 16-bit colour.
+
+    Pillow keeps only the high ones, so it is told that the bytes stand in the other order.
+    """
     arguments = [tile.args if isinstance(tile.args, tuple) else (tile.args,) for tile in opened.tile]
     if not arguments or not (deep := re.fullmatch(r"(RGBA?;16)([BLN])", str(arguments[0][0]))):
         return None

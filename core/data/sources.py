@@ -33,7 +33,7 @@ def _loan(file: io.BytesIO) -> pd.DataFrame:
 
 
 def _diabetes(file: io.BytesIO) -> pd.DataFrame:
-    """In the five measurements a zero stands for a missing value, and becomes the column's median."""
+    """Read the Diabetes table. In its five measurements a zero stands for a missing value, and becomes the median."""
     from scipy.io import arff
 
     measured = {"plas": "glucose", "pres": "blood pressure", "skin": "skin fold", "insu": "insulin", "mass": "BMI"}

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import json
 import os
 import zipfile
 from contextlib import suppress
@@ -21,6 +22,7 @@ from core.data.own.limits import File
 from core.data.own.pictures import open_image_folder
 from core.data.own.sheet import Reading, read_sheet
 from core.data.own.spellings import NOT_A_NUMBER
+from core.data.own.writing import write_vectors
 from core.data.photos import read_photo
 
 from .people import people, saved, waves, zipped
@@ -142,6 +144,24 @@ def test_any_text_is_a_table_and_embeddings_or_gets_a_sentence(rows, reading):
         assert read_sheet(file, reading).rows
     with suppress(LeaklabError):
         assert read_embeddings(file, reading.id).vectors.ndim == 2
+
+
+KEYS = st.sampled_from(["id", "ids", "vector", "metadata", "a"])
+JSON = st.recursive(
+    st.none() | st.integers() | st.floats() | st.sampled_from(["", "a", "01010101", "[1,2]", "{0:1}/2", '{"id":1}']),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=8,
+)
+
+
+@many
+@given(records=st.lists(JSON | st.dictionaries(KEYS, JSON, min_size=1), min_size=1, max_size=3))
+def test_any_json_is_embeddings_that_can_be_written_or_gets_a_sentence(records):
+    with suppress(LeaklabError):
+        found = read_embeddings(File("export", "\n".join(map(json.dumps, records)).encode()))
+        for suffix in (".parquet", ".jsonl"):
+            write_vectors(file := io.BytesIO(), suffix, found, found.pieces())
+            assert found.survey.missing.all() or as_embeddings(file.getvalue()) == found.vectors.size
 
 
 def npy():

@@ -99,7 +99,7 @@ def _seconds(column: pd.Series) -> pd.Series:
 
 
 def _days(column: pd.Series) -> pd.Series:
-    """A time counts as its clock showed it, in whichever zone."""
+    """Return the days since 1970. A time counts as its clock showed it, in whichever zone."""
     if not isinstance(column.dtype, pd.DatetimeTZDtype) and not pd.api.types.is_datetime64_dtype(column):
         moments = [_moment(cell) for cell in column.astype(object).where(column.notna(), None)]
         column = pd.Series(np.array(moments, "datetime64[s]"))

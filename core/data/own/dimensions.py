@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...base.errors import LeaklabError
-from .cells import Cells
+from .cells import NUMBERS, Cells
 from .ids import FEWEST_IDS, MANY_IDS, is_named
 from .kinds import LIKE_AN_ID, is_identifier
 from .records import is_written_vector
@@ -61,8 +61,14 @@ def _sample(column: pd.Series) -> list[object]:
     return [cell for cell in cells if not is_null(cell)]
 
 
+def _typed(column: pd.Series) -> pd.Series:
+    """Give a column of Python's numbers, as JSON has them, the type of those."""
+    numbers = column.dtype == object and pd.api.types.infer_dtype(column) in NUMBERS
+    return column.where(column.notna(), np.nan).infer_objects() if numbers else column
+
+
 def _is_unread(column: pd.Series) -> bool:
-    return bool(column.isna().all()) or column.infer_objects().dtype.kind == "O"
+    return bool(column.isna().all()) or _typed(column).dtype.kind == "O"
 
 
 def _is_list(cell: object) -> bool:
@@ -86,7 +92,7 @@ def _is_packed(cells: list[object]) -> bool:
 
 def _number_places(name: str, columns: dict[int, pd.Series]) -> list[int]:
     """Find the columns that each hold one dimension. Beside packed bits, a few numbers are metadata."""
-    typed = {place: column.infer_objects() for place, column in columns.items()}
+    typed = {place: _typed(column) for place, column in columns.items()}
     floats = [column for column in typed.values() if _has_fractions(column)]
     few_whole = len(floats) > 3 * (sum(column.dtype.kind in "iuf" for column in typed.values()) - len(floats))
     numbered = all(NUMBERED.search(str(column.name)) for column in floats)
@@ -99,7 +105,7 @@ def _number_places(name: str, columns: dict[int, pd.Series]) -> list[int]:
 
 
 def _has_fractions(column: pd.Series) -> bool:
-    return column.dtype.kind == "f" and bool((column.dropna() % 1 != 0).any())
+    return column.dtype.kind == "f" and bool((column.round() != column)[column.notna()].any())
 
 
 def _is_label(column: pd.Series, among_floats: bool, among_numbered: bool) -> bool:

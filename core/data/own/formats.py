@@ -6,7 +6,8 @@ import io
 import re
 import zlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -60,7 +61,7 @@ def from_frame(frame: pd.DataFrame, name: str) -> Grid:
 def read_parquet(file: File, table: bool = True) -> pd.DataFrame:
     import pyarrow.parquet
 
-    try:
+    with reading_parquet(file.name):
         parquet = pyarrow.parquet.ParquetFile(io.BytesIO(file.content))
         about = parquet.metadata
         if table:
@@ -70,8 +71,17 @@ def read_parquet(file: File, table: bool = True) -> pd.DataFrame:
         content = parquet.read()
         content.validate(full=True)
         return content.to_pandas(integer_object_nulls=True)  # As floats, large integers would lose digits.
+
+
+@contextmanager
+def reading_parquet(name: str) -> Iterator[None]:
+    """Turn whatever Arrow raises for a damaged file into one message."""
+    import pyarrow
+
+    try:
+        yield
     except (pyarrow.ArrowException, OSError, ValueError, LookupError, TypeError, SyntaxError) as error:
-        raise LeaklabError(f"{file.name} is not a whole Parquet file; save it again.") from error
+        raise LeaklabError(f"{name} is not a whole Parquet file; save it again.") from error
 
 
 def unzipped(file: File) -> File:

@@ -1,6 +1,5 @@
 """This module reads a large .npy or Parquet file of embeddings in pieces, so that it is never whole in memory."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,8 +12,8 @@ import pyarrow.parquet
 from ...base.errors import LeaklabError
 from .dimensions import dimensions
 from .embeddings import NPY, Embeddings, labelled, read_embeddings, zeroed
-from .formats import PARQUET
-from .limits import MOST_MEGABYTES, MOST_ROWS, read_file
+from .formats import PARQUET, reading_parquet
+from .limits import MOST_MEGABYTES, MOST_ROWS, file_sha256, read_file
 from .records import flattened, holds_records
 from .survey import PIECE, survey
 from .vectors import as_vectors, without_single_axes
@@ -76,9 +75,7 @@ def _stored(path: Path, count: int, pieces: Callable[[], Iterator[Piece]]) -> Em
     if count > MOST_ROWS:
         raise LeaklabError(f"{path.name} has more than the limit of {MOST_ROWS:,} rows; give a part of it.")
     found = survey(path.name, (_vectors(path.name, *piece) for piece in pieces()))
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return Embeddings(path.name, StoredVectors(path.name, count, found.width, pieces), found, digest)
+    return Embeddings(path.name, StoredVectors(path.name, count, found.width, pieces), found, file_sha256(path))
 
 
 def _npy(path: Path) -> Embeddings:
@@ -98,17 +95,11 @@ def _npy(path: Path) -> Embeddings:
 
 def _unpacked_size(path: Path) -> int:
     """Return the bytes that a Parquet file takes in memory, where few distinct numbers need far more than in it."""
-    try:
+    with reading_parquet(path.name):
         about = pyarrow.parquet.read_metadata(path)
-    except (pyarrow.ArrowException, OSError) as error:
-        raise _damaged(path) from error
     groups = [about.row_group(group) for group in range(about.num_row_groups)]
     numbers = sum(group.column(place).num_values for group in groups for place in range(about.num_columns))
     return max(sum(group.total_byte_size for group in groups), 4 * numbers)
-
-
-def _damaged(path: Path) -> LeaklabError:
-    return LeaklabError(f"{path.name} is not a whole Parquet file; save it again.")
 
 
 def _parquet(path: Path, id_column: str | None) -> Embeddings:
@@ -116,21 +107,17 @@ def _parquet(path: Path, id_column: str | None) -> Embeddings:
 
     def pieces() -> Iterator[Piece]:
         start = 0
-        try:
+        with reading_parquet(path.name):
             for batch in opened().iter_batches(PIECE, columns=numbers):
                 yield range(start, start + len(batch)), partial(_numbers_of, batch)
                 start += len(batch)
-        except (pyarrow.ArrowException, OSError) as error:
-            raise _damaged(path) from error
 
-    try:
+    with reading_parquet(path.name):
         sample = _sample(opened())
         used = dimensions(path.name, sample, id_column)
         numbers, others = [str(label) for label in sample.columns[used]], sample.loc[:, ~used]
         short = [str(label) for label, column in others.items() if not _is_bulky(column)]
         labels = _flat(opened().read(short, use_pandas_metadata=True)).to_pandas(integer_object_nulls=True)
-    except (pyarrow.ArrowException, OSError, ValueError) as error:
-        raise _damaged(path) from error
     found = labelled(_stored(path, opened().metadata.num_rows, pieces), flattened(labels), id_column)
     return replace(found, left_out=[*found.left_out, *(label for label in others if str(label) not in short)])
 

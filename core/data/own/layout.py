@@ -35,7 +35,7 @@ class Body:
 
 
 def find_body(grid: Grid, name: str) -> Body:
-    """A typed grid is all table, and keeps every row."""
+    """Return the table in a grid, without what surrounds it. A typed grid is all table, and keeps every row."""
     read = Cells.typed if grid.typed else Cells.written
     columns = [read(grid.cells.iloc[:, place]) for place in range(grid.cells.shape[1])]
     if not any(cells.filled.any() for cells in columns):
@@ -79,7 +79,7 @@ def _find_rows(name: str, columns: list[Cells], part: str) -> tuple[list[str], n
 
 
 def _split_header(filled: np.ndarray, rows: np.ndarray) -> tuple[int, np.ndarray]:
-    """A title fills a cell or two. The header is the first row to fill most columns, or all but an index."""
+    """Return the header and the rows below it. It is the first row to fill most columns, or all but an index."""
     head = filled[rows[:HEAD]]
     head = head[:, head.any(axis=0)]
     counts = head.sum(axis=1)
@@ -120,7 +120,7 @@ def _are_units(columns: list[Cells], rows: np.ndarray) -> bool:
 
 
 def _check_overflow(name: str, titles: list[str], filled: np.ndarray, rows: np.ndarray) -> None:
-    """A few cells to the right of the last name were pushed there by an unquoted separator."""
+    """Refuse a few cells to the right of the last name, which an unquoted separator has pushed there."""
     last = max(place for place, title in enumerate(titles) if title)
     beyond = rows[filled[rows, last + 1 :].any(axis=1)]
     if 0 < len(beyond) < len(rows) / 2:

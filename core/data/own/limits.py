@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ...base.errors import LeaklabError
+from ...base.outputs import sha256_of
 
 MOST_MEGABYTES = 200  # of a table or of embeddings, packed and unpacked, unless those are read in pieces
 MOST_SHEET_MEGABYTES = 100  # of a workbook, unpacked
@@ -42,8 +43,7 @@ def read_file(path: Path) -> File:
 
 def file_sha256(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256_of(path)
     except OSError as error:
         raise LeaklabError(f"{path} cannot be read: {error.strerror}.") from error
 

@@ -147,7 +147,7 @@ def draw_images(
 
 
 def _pixels(name: str, pictures: list[Picture], progress: Progress, side: int) -> tuple[np.ndarray, list[str]]:
-    """Images of more than 8 bits share one scale, so that a dark one stays dark. They are read twice for that."""
+    """Read the images' pixels. Those of more than 8 bits are read twice, to share a scale on which dark stays dark."""
     x, notes = np.empty((len(pictures), side, side, 3), np.uint8), []
     deep: dict[str, dict[int, Span]] = defaultdict(dict)  # Whole numbers and floats have a scale each.
     for (place, picture), _ in progress.each(list(enumerate(pictures))):

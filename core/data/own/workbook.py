@@ -74,7 +74,7 @@ def _rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
 
 
 def _uncomputed(values: Any, formulas: Any) -> dict[int, str]:
-    """A program that writes a workbook leaves its formulas for Excel to compute.
+    """Note the formulas that have no value, as in a workbook that a program wrote and Excel never opened.
 
     One that gave empty text has a type.
     """
