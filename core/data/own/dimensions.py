@@ -1,6 +1,7 @@
 """This module tells which columns of a frame make up the embedding, and which are ids and metadata."""
 
 import re
+from collections.abc import Sized
 
 import numpy as np
 import pandas as pd
@@ -79,7 +80,8 @@ def _is_list(cell: object) -> bool:
 
 def _is_aside(cells: list[object]) -> bool:
     """Tell whether lists are too short or too uneven to be embeddings."""
-    lengths = {len(cell.replace(",", " ").split() if isinstance(cell, str) else cell) for cell in cells}  # type: ignore[arg-type]
+    lists = [cell.replace(",", " ").split() if isinstance(cell, str) else cell for cell in cells]
+    lengths = {len(each) if isinstance(each, Sized) else 0 for each in lists}
     return len(lengths) > 1 or 1 <= max(lengths) <= FEW
 
 
