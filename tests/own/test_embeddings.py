@@ -138,12 +138,12 @@ def test_an_id_is_no_dimension_and_is_named(name, ids):
     assert f"as no dimension: `{name}`" in met(written(PLAIN.assign(**{name: ids}).to_parquet), "people.csv")
 
 
-def test_noise_beside_an_id_gives_nothing_away_in_a_sorted_table(leaklab):
+def test_noise_beside_an_id_gives_nothing_away_in_a_sorted_table():
     PEOPLE.sort_values("diagnosis").to_csv("sorted.csv", index=False)
     PLAIN.iloc[:, 3:].assign(row_id=range(400)).to_parquet("vectors.parquet")
-    line = "audit sorted.csv --target left --sensitive diagnosis --embeddings vectors.parquet --max-advantage 0.2"
-    status, _, error = leaklab(f"{line} --set strong_epochs=2")
-    assert (status, "row_id" in error) == (0, True)
+    assert "`row_id`" in met(Path("vectors.parquet"), "sorted.csv", VECTORS[:, 3:])
+    result = audit("sorted.csv", "left", sensitive="diagnosis", embeddings="vectors.parquet", strong_epochs=2)
+    assert result.table.query("metric == 'advantage' and seed.isna()").low.max() <= 0
 
 
 def test_whole_numbers_are_dimensions_and_a_word_among_numbers_is_refused():

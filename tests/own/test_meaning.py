@@ -86,7 +86,9 @@ def test_the_command_takes_the_spellings_of_missing_and_repeats_them(leaklab):
 def test_a_column_that_missing_leaves_constant_says_so():
     PEOPLE.assign(secret=drawn("NA", "EU")).to_csv("two.csv", index=False)
     with pytest.raises(LeaklabError, match=r"constant once 'NA' counts as missing.*--missing"):
-        prepared("two.csv", sensitive=["secret"])
+        prepared("two.csv", known=["secret"])
+    table = prepared("two.csv", sensitive=["secret"]).data.content
+    assert set(table.columns[table.sensitive[0]].categories) == {"EU", "NA"}
 
 
 @pytest.mark.parametrize("kind", ["csv", "frame"])
