@@ -1,7 +1,7 @@
 import streamlit as st
 
 from core import LeaklabError
-from pages.widgets import audit_form, audit_job, reading_form, upload
+from pages.widgets import audit_form, audit_job, protect_step, reading_form, upload
 from pages.widgets.access import stop_unless_owner
 
 STEPS = {
@@ -36,3 +36,4 @@ if file:
 elif "audit" not in st.session_state:
     steps_ahead()
 audit_job.outcome(offer)
+protect_step.protections()

@@ -70,14 +70,12 @@ def protect(
     with terminal.progress_bar() as progress:
         found = release(table, question, reading, Goal(max_advantage, max_linkage), output, report, progress, force)
     print(*map(as_text, scene_of(found.result).notes()), sep="\n", file=sys.stderr)
-    sentences = [*shown.finding(found, spelled=not as_json), *shown.cautions(found)]
     if as_json:
-        candidates = [each.to_json() for each in found.candidates]
-        print(json.dumps({"met": found.met, "finding": sentences, "candidates": candidates, "key": found.result.key}))
+        print(json.dumps(shown.as_json(found)))
     else:
         if found.candidates:
             terminal.print_lines(shown.lines(found.candidates))
-        print(*map(plain, sentences), sep="\n")
+        print(*map(plain, shown.as_json(found, spelled=True)["finding"]), sep="\n")
     if report:
         print(f"The report is in {report}", file=sys.stderr)
     if not found.met:

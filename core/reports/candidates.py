@@ -1,6 +1,7 @@
 """This module words and draws the outcome of `protect`, for the terminal, the page and the report."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ..base.parts import BLUE, GREEN, GREY, PINK
 from ..base.passing import Bound, Goal, Tested, rule
@@ -42,6 +43,14 @@ def finding(protection: Protection, spelled: bool = False) -> list[str]:
         f"{value(chosen.search.neighbours)} of each row's nearest neighbours.",
     ]
     return [*sentences, *protection.ruling.scope, *protection.notes]
+
+
+def as_json(protection: Protection, spelled: bool = False) -> dict[str, Any]:
+    said, tried = (
+        [*finding(protection, spelled), *cautions(protection)],
+        [each.to_json() for each in protection.candidates],
+    )
+    return {"met": protection.met, "finding": said, "candidates": tried, "key": protection.result.key}
 
 
 def cautions(protection: Protection) -> list[str]:

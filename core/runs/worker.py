@@ -5,22 +5,27 @@ import os
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
 
+from ..base import paths
 from ..base.errors import LeaklabError
+from ..base.progress import Report
 from ..studies import open_store
-from .jobs import Job, Status
+from .jobs import Job
 from .runner import run, with_origin
+from .tasks import Status, Task
 
+Work = Callable[[Report], str]  # It reports its progress, and returns the key of its result.
 BEAT = 0.25  # seconds between looks at the cancel file
 
 
 class Worker:
-    def __init__(self, job: Job) -> None:
-        self.job, self.ended = job, threading.Event()
+    def __init__(self, job: Task, work: Work) -> None:
+        self.job, self.compute, self.ended = job, work, threading.Event()
         self.status = Status("running", message="Waiting for an earlier run")
 
     def work(self) -> None:
@@ -33,9 +38,8 @@ class Worker:
 
     def _run(self) -> Status:
         try:
-            with FileLock(self.job.folder.parent / "slot.lock"):  # one run at a time has the machine
-                result = run(self.job.spec, self._report)
-                return Status("done", 1, key=with_origin(result, self.job.origin, open_store()).key)
+            with FileLock(paths.home() / "jobs" / "slot.lock"):  # One task at a time has the machine.
+                return Status("done", 1, key=self.compute(self._report))
         except LeaklabError as error:
             return Status("failed", message=str(error))
         except Exception as error:
@@ -61,14 +65,19 @@ class Worker:
             self.job.publish(status)
 
 
-def main() -> None:
-    faulthandler.enable()  # a crash inside a library leaves its place in the log
-    job = Job(Path(sys.argv[1]))
-    with job.alive_lock():
+def serve(task: Task, work: Work) -> None:
+    """Do the work as the process behind that task."""
+    faulthandler.enable()  # A crash inside a library leaves its place in the log.
+    with task.alive_lock():
         print("started", flush=True)
-        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # nobody reads the pipe after that line
-        Worker(job).work()
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Nobody reads the pipe after that line.
+        Worker(task, work).work()
+
+
+def computing(job: Job) -> Work:
+    return lambda report: with_origin(run(job.spec, report), job.origin, open_store()).key
 
 
 if __name__ == "__main__":
-    main()
+    job = Job(Path(sys.argv[1]))
+    serve(job, computing(job))

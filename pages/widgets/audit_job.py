@@ -73,7 +73,7 @@ def outcome(offer: Offer | None) -> None:
     if outdated and (status.key or status.state == "running"):
         st.warning(OUTDATED.format("finding" if status.key else "run"), icon=":material/history:")
     if status.state == "running":
-        st.fragment(_progress, run_every=job_list.POLL)(job)
+        st.fragment(job_list.progress, run_every=job_list.POLL)(job)
     elif not status.key:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             job_list.state(status)
@@ -85,15 +85,6 @@ def outcome(offer: Offer | None) -> None:
             failure("This result cannot be opened.", error)
         if offer and offer.protectable and not outdated:
             protect_step(offer.protectable)
-
-
-def _progress(job: jobs.Job) -> None:
-    status = job.status()
-    if status.state != "running":
-        st.rerun()
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        job_list.state(status)
-        st.button("Cancel", on_click=job.cancel)
 
 
 def _finding(result: Result, outdated: bool) -> None:

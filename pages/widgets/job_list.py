@@ -8,6 +8,7 @@ from core import Spec
 from core.reports.naming import Run, full_labels
 from core.results import Origin
 from core.runs import jobs, keeping
+from core.runs.tasks import Status, Task
 from core.studies import STUDIES
 from core.views.html import tag
 
@@ -57,7 +58,7 @@ def follow(study: str, on_result: Callable[[jobs.Job, str], None] | None = None)
     st.fragment(lines, run_every=POLL if running else None)()
 
 
-def state(status: jobs.Status) -> None:
+def state(status: Status) -> None:
     if status.state == "running":
         st.progress(min(status.done, 1.0), f"{status.done:.0%} · {status.message}")
     else:
@@ -65,12 +66,22 @@ def state(status: jobs.Status) -> None:
         st.text({"done": "", "failed": status.message}.get(status.state, RESUMES), width="stretch")
 
 
+def progress(task: Task) -> None:
+    """Draw a running task with its button to cancel, and the whole page again once it has ended."""
+    status = task.status()
+    if status.state != "running":
+        st.rerun()
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        state(status)
+        st.button("Cancel", key=f"cancel-{task.folder.name}", on_click=task.cancel)
+
+
 def open_result(study: str, key: str) -> None:
     show(study, key)
     st.switch_page(STUDIES[study].file, query_params={"result": key})
 
 
-def _line(job: jobs.Job, status: jobs.Status, label: str) -> None:
+def _line(job: jobs.Job, status: Status, label: str) -> None:
     spec, name = job.spec, job.folder.name
     with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"job-{name}"):
         st.html(tag("div", "ll-run", tag("b", "", label), tag("small", "", STUDIES[spec.study].title)), width=380)

@@ -1,36 +1,25 @@
-"""This module draws the step from a finding to a protected file. It runs `leaklab protect`, so both give the same."""
+"""This module draws the step from a finding to a protected file, and the protections that were asked for."""
 
-import json
-import subprocess
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from core import LeaklabError
 from core.base.passing import Goal
-from core.base.processes import module_process
 from core.contract.protection import Candidate
 from core.data.own.limits import File
 from core.data.own.release import transform_path
-from core.reports import candidates as protection
-from core.reports.commands import options
+from core.reports import candidates
 from core.results import Origin
+from core.views.ruling import limit
+from core.views.words import literal
+from core.workflows.protect_job import ProtectJob
 
+from . import job_list
 from .charts import draw_chart
-from .failure import failure
-from .form_state import kept, key
-
-OUTPUT, REPORT = Path("protected.npy"), Path("report.html")
-DOWNLOADS = {
-    OUTPUT: ("Protected embeddings", "Every row, in the order that you gave."),
-    transform_path(OUTPUT): ("Transform", "It protects later rows, with `leaklab transform`."),
-    REPORT: ("Report to file", "One HTML file that opens offline and prints."),
-}
-REFUSED = 2  # exit status
-Outcome = tuple[dict[str, Any], dict[Path, bytes]]  # what the command printed, and the files that it wrote
+from .failure import attempt
+from .form_state import kept
 
 
 @dataclass(frozen=True)
@@ -42,12 +31,14 @@ class Files:
 
 def protect_step(files: Files) -> None:
     about = "Leaklab keeps the most useful defence that meets your limit, and checks it on other people."
-    outcomes: dict[tuple[Origin, Goal], Outcome] = st.session_state.setdefault(key("protected"), {})
     with st.card("Protect the embeddings", icon=":material/encrypted:", caption=about, key="protect"):
+        if files.origin.chosen:
+            st.markdown("A limit holds for the secrets that you name. Choose them above, and run the audit again.")
+            return
         with st.container(horizontal=True, vertical_alignment="bottom"):
             advantage = "The share of a guess's mistakes that an attacker may remove, in per cent."
             most = st.number_input("Limit on the leak (%)", 1, 100, 20, help=advantage, width=220, **kept("limit"))
-            linkage = "Also for an attacker who has a person's whole row, and your encoder."
+            linkage = "Without one, the first limit holds. It also covers someone with a person's row and your encoder."
             found = st.number_input(
                 "Limit on people found (%)",
                 1,
@@ -59,54 +50,55 @@ def protect_step(files: Files) -> None:
                 **kept("linkage"),
             )
             goal, pressed = Goal(most / 100, found and found / 100), st.button("Protect", type="primary")
-        if pressed and (files.origin, goal) not in outcomes:  # A second release would let the noise be averaged.
-            try:
-                with st.spinner("Trying the defences. This takes about a minute."):
-                    outcomes[files.origin, goal] = _run(files, goal)
-            except LeaklabError as error:
-                failure("The embeddings cannot be protected.", error)
-        if (files.origin, goal) in outcomes:
-            _show(*outcomes[files.origin, goal], goal)
+        if pressed:
+            attempt(lambda: ProtectJob.of(files.origin, goal).start(files.table, files.embeddings, files.origin, goal))
 
 
-def _run(files: Files, goal: Goal) -> Outcome:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        table, embeddings = (
-            folder / kind / Path(file.name).name
-            for kind, file in (("table", files.table), ("embeddings", files.embeddings))
-        )
-        for path, file in ((table, files.table), (embeddings, files.embeddings)):
-            path.parent.mkdir()
-            path.write_bytes(file.content)
-        limits = {name.replace("_", "-"): str(share) for name, share in vars(goal).items() if share is not None}
-        paths = {"embeddings": str(embeddings), "output": str(folder / OUTPUT), "report": str(folder / REPORT)}
-        words = options(files.origin.arguments | limits | paths)
-        answer = subprocess.run(
-            **module_process("__main__", "protect", table, *words, "--json"), capture_output=True, text=True
-        )
-        if not answer.stdout:
-            reason = answer.stderr.splitlines()[-1] if answer.returncode == REFUSED else ""
-            raise LeaklabError(reason or "The search stopped; run `leaklab protect` in a terminal to see why.")
-        return json.loads(answer.stdout), {
-            path: (folder / path).read_bytes() for path in DOWNLOADS if (folder / path).exists()
-        }
+def protections() -> None:
+    """Draw every protection, running or ended. They are read from the disk, and so outlast a reload."""
+    for job in ProtectJob.listed():
+        request, status = job.request, job.status()
+        title, goal = f"Protecting {literal(request['names']['embeddings'])}", Goal(**request["goal"])
+        about = f"The limit is {limit(goal)}. The files stay on this machine until you delete them."
+        with st.card(title, icon=":material/encrypted:", caption=about, key=f"protection-{job.folder.name}"):
+            if status.state == "running":
+                st.fragment(job_list.progress, run_every=job_list.POLL)(job)
+                continue
+            if status.key:
+                _show(job, goal)
+            else:
+                st.markdown(job_list.ENDINGS[status.state])
+                st.text(status.message or "Give the files again, and press Protect.")
+            st.button("Delete", key=f"delete-{job.folder.name}", icon=":material/delete:", on_click=job.remove)
 
 
-def _show(outcome: dict[str, Any], written: dict[Path, bytes], goal: Goal) -> None:
-    words, figure = st.columns(2, gap="large")
+def _show(job: ProtectJob, goal: Goal) -> None:
+    outcome, output, (words, figure) = job.outcome, Path(job.request["output"]), st.columns(2, gap="large")
+    downloads = {
+        output: ("Protected embeddings", "Every row, in the order that you gave."),
+        transform_path(output): ("Transform", "It protects later rows, with `leaklab transform`."),
+        Path("report.html"): ("Report to file", "One HTML file that opens offline and prints."),
+    }
     with words:
         for sentence in outcome["finding"]:
             st.markdown(sentence)
         with st.container(horizontal=True):
-            for path, content in written.items():
-                label, about = DOWNLOADS[path]
+            for name, (label, about) in downloads.items():
                 look: dict[str, Any] = {
-                    "type": "primary" if path == OUTPUT else "secondary",
+                    "type": "primary" if name == output else "secondary",
                     "icon": ":material/download:",
                 }
-                st.download_button(label, content, path.name, help=about, on_click="ignore", **look)
-    with figure:
-        candidates = [Candidate.from_json(each) for each in outcome["candidates"]]
-        if candidates:
-            draw_chart(protection.chart(candidates, goal), "candidates", "Usefulness against leak, for every candidate")
+                if (path := job.folder / name).exists():
+                    st.download_button(
+                        label,
+                        path.read_bytes,
+                        name.name,
+                        key=f"{job.folder.name}-{label}",
+                        help=about,
+                        on_click="ignore",
+                        **look,
+                    )
+    if tried := [Candidate.from_json(each) for each in outcome["candidates"]]:
+        with figure:
+            title = "Usefulness against leak, for every candidate"
+            draw_chart(candidates.chart(tried, goal), f"candidates-{job.folder.name}", title)

@@ -99,7 +99,9 @@ def test_from_an_upload_to_a_protected_file_and_its_report(server, page, tmp_pat
     page.get_by_role("spinbutton", name="Limit on the leak").press("Enter")
     settle(page, ".st-key-protect")
     page.get_by_role("button", name="Protect", exact=True).click()
-    expect(page.locator(".st-key-protect")).to_contain_text("The limit is met", timeout=600_000)
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("The limit is met")).to_be_visible(timeout=600_000)
     labels = ("Protected embeddings", "Transform", "Report to file")
     protected, transform, report = (download(page, label, tmp_path) for label in labels)
 

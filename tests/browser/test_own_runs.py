@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from benchmarks.server import serving
 from core import audit
 from core.data.own import uploads
-from core.runs import jobs, keeping
+from core.runs import jobs, keeping, tasks
 
 from ..faults.harness import holding as holding_lock
 from ..own.people import holding, people, prepared
@@ -128,7 +128,7 @@ def test_a_failed_job_looks_failed_and_its_upload_shows_until_the_last_job_goes(
     page, data = visitor, prepared(PEOPLE, "unlearn")
     uploads.keep(data.data)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(jobs.Job, "_spawn", lambda job: job.publish(jobs.Status("failed", message="It went wrong.")))
+        patch.setattr(jobs.Job, "_spawn", lambda job, _: job.publish(tasks.Status("failed", message="It went wrong.")))
         for seed in (0, 1):
             jobs.submit(data.spec.model_copy(update={"seed": seed}))
     visit(page, "Runs")

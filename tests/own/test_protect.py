@@ -17,13 +17,17 @@ from sklearn.svm import SVC
 from benchmarks.verdicts import crossed
 from core import LeaklabError, Transform, protect
 from core.base import stats
+from core.base.passing import Goal
 from core.cliff.verdict import leak, verdict
 from core.data.own import large
+from core.data.own.limits import read_file
+from core.runs.tasks import Status
 from core.studies import open_store
 from core.workflows import search
+from core.workflows.protect_job import ProtectJob
 
 from . import cases
-from .people import planted_release
+from .people import planted_release, prepared
 
 LIMIT, BRIEF = 0.3, {"strong_epochs": 10}
 FLAGS = f"--sensitive secret --max-advantage {LIMIT} --set strong_epochs=10"
@@ -194,3 +198,22 @@ def test_a_file_that_is_read_in_pieces_gives_the_rows_of_one_that_is_read_whole(
     assert isinstance(found.vectors, large.StoredVectors)
     np.testing.assert_array_equal(found.vectors[rows], embeddings[rows])
     np.testing.assert_array_equal(np.concatenate(list(found.pieces())), embeddings)
+
+
+def test_the_pages_job_searches_once_and_keeps_no_copy_of_what_it_was_given(monkeypatch):
+    saved("now", *planted_release(0))
+    origin = prepared("now.csv", target="task", sensitive=["secret"], embeddings=Path("now.npy")).data.origin
+    given, launched = [read_file(Path(name)) for name in ("now.csv", "now.npy")], []
+
+    def in_this_process(job, _module):
+        launched.append(job)
+        job.publish(Status("done", 1, key=job.work(lambda *_: None)))
+
+    monkeypatch.setattr(ProtectJob, "_spawn", in_this_process)
+    for _ in range(2):
+        ProtectJob.of(origin, Goal(0.4)).start(*given, origin, Goal(0.4))
+    (job,) = ProtectJob.listed()
+    assert (launched, job.outcome["met"], list(job.folder.rglob("now.*"))) == ([job], True, [])
+    assert np.load(job.folder / "protected.npy").shape[0] == 2000
+    job.remove()
+    assert not job.folder.exists()

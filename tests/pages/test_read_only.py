@@ -4,7 +4,7 @@ import pytest
 from streamlit import config
 
 from core import UnlearnSpec
-from core.runs import jobs
+from core.runs import jobs, tasks
 from core.studies import STUDIES, open_store
 from pages.widgets.picker import available
 
@@ -75,7 +75,7 @@ def test_the_hosts_folder_is_shown_and_the_owners_is_not(tiny, tmp_path, monkeyp
 
 def test_the_owners_jobs_are_not_listed(read_only):
     job = jobs.Job.of(UnlearnSpec())
-    job.publish(jobs.Status("failed", message="A private message."))
+    job.publish(tasks.Status("failed", message="A private message."))
     (job.folder / "listed").touch()
     assert "private message" not in text(opened("unlearn"))
 

@@ -7,7 +7,7 @@ from core.base.progress import Progress
 from core.contract.auditing import Question
 from core.data.own import uploads
 from core.data.own.sheet import Reading
-from core.runs import jobs, keeping
+from core.runs import jobs, keeping, tasks
 from core.studies import STUDIES, open_store
 from core.workflows.reading import prepare_audit
 
@@ -22,7 +22,7 @@ def uploaded():
     ordered = prepare_audit(people(), question, Reading(), Progress())
     uploads.keep(ordered.data)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(jobs.Job, "_spawn", lambda job: job.publish(jobs.Status("failed", message="It went wrong.")))
+        patch.setattr(jobs.Job, "_spawn", lambda job, _: job.publish(tasks.Status("failed", message="It went wrong.")))
         jobs.submit(ordered.spec)
     return ordered.spec
 

@@ -9,7 +9,7 @@ from core import LeaklabError, load
 from core.base import paths
 from core.data.own import uploads
 from core.results.store import Store
-from core.runs import jobs, keeping, kept, worker
+from core.runs import jobs, keeping, kept, tasks, worker
 from core.runs.runner import checkpoint_folder
 
 from ..own.people import people, prepared
@@ -24,11 +24,11 @@ SPAWN = jobs.Job._spawn
 @pytest.fixture(autouse=True)
 def no_process(monkeypatch):
     """A job that starts shows as cancelled, until `finish` does its worker's work here."""
-    monkeypatch.setattr(jobs.Job, "_spawn", lambda job: job.publish(jobs.Status("cancelled")))
+    monkeypatch.setattr(jobs.Job, "_spawn", lambda job, _: job.publish(tasks.Status("cancelled")))
 
 
 def finish(job):
-    worker.Worker(job).work()
+    worker.Worker(job, worker.computing(job)).work()
     return load(job.status().key)
 
 
@@ -65,7 +65,7 @@ def test_nothing_of_a_stopped_job_can_be_read_by_others(home, monkeypatch):
     monkeypatch.setattr(Store, "save", Mock(side_effect=ZeroDivisionError))
     with patch("subprocess.Popen"):
         SPAWN(job)
-    worker.Worker(job).work()
+    worker.Worker(job, worker.computing(job)).work()
     written = [path for path in left_in(home) if path.stat().st_size or path == job.log]
     assert {path.relative_to(home).parts[0] for path in written} == {"checkpoints", "jobs", "uploads"}
     assert job.log in written
@@ -80,7 +80,7 @@ def test_jobs_that_share_an_upload_each_keep_their_files_name():
 
 def test_a_job_that_is_asked_for_again_while_it_runs_takes_the_new_name():
     job = submitted("people.csv")
-    job.publish(jobs.Status("running"))
+    job.publish(tasks.Status("running"))
     with job.alive_lock():
         submitted("clientB.csv")
     assert finish(job).provenance.origin.name == "clientB.csv"
