@@ -14,7 +14,7 @@ from core import cli, run
 from core.data.images import load_images
 from core.runs import jobs
 from core.runs.live import WORKER
-from core.runs.worker import Worker
+from core.runs.worker import Worker, computing
 from core.split.engine.batches import DeviceImages
 from core.studies import make_spec, open_store
 
@@ -91,9 +91,9 @@ def worker_here(monkeypatch):
 
     def finish(spec, origin=None):
         with monkeypatch.context() as patch:
-            patch.setattr(jobs.Job, "_spawn", lambda _job: None)
+            patch.setattr(jobs.Job, "_spawn", lambda *_: None)
             job = jobs.submit(spec, origin)
-        Worker(job).work()
+        Worker(job, computing(job)).work()
         return job.status()
 
     return finish

@@ -25,6 +25,7 @@ LACKING = {
     "or name the model that you release (--set model=NAME).",
     "people": "People whose records differ have equal vectors and the same secret. Either one person was loaded "
     "several times, or the vector tells the secret. If it is the first, remove the repeats.",
+    "nulls": "Who has a null or zero vector gives a secret away. Embed those rows again, or drop them from both files.",
     "whole people": "Some people have more rows than the audit could hold, so the mean of all their vectors was not "
     "tested. Raise 'reference_rows' (--set), or release fewer vectors of one person.",
 }

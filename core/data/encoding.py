@@ -19,8 +19,8 @@ class RowEncoder:
 
     @classmethod
     def fit(cls, columns: Sequence[Column], rows: np.ndarray) -> Self:
-        cells = np.ma.masked_invalid(rows)
-        return cls(tuple(columns), cells.mean(axis=0).filled(0), cells.std(axis=0).filled(0))
+        rows = np.where(np.isnan(rows).all(axis=0), 0, rows)
+        return cls(tuple(columns), np.nanmean(rows, axis=0), np.nanstd(rows, axis=0))
 
     @classmethod
     def unscaled(cls, columns: Sequence[Column]) -> Self:

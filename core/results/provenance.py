@@ -19,8 +19,8 @@ def _inert(sentence: str) -> str:
 
 Sentence = Annotated[str, AfterValidator(_inert)]
 # The reading established that the user named the secrets and the encoder, that each vector is its row's, that no two
-# people were taken for one, and that everyone drawn is there with all of their rows.
-Fact = Literal["secrets", "encoder", "rows", "people", "whole people"]
+# people were taken for one, that null vectors tell nothing, and that everyone drawn is there with all of their rows.
+Fact = Literal["secrets", "encoder", "rows", "people", "nulls", "whole people"]
 
 
 class Origin(BaseModel):

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -277,7 +278,11 @@ def test_an_id_says_whose_row_it_is_and_is_no_feature():
 
 
 def test_an_ordinary_table_has_the_name_that_release_0_1_0_gave_it():
+    def name(job):
+        """An audit now adds the groups of its secrets, and the rest is read as it was."""
+        return replace(job.data, content=replace(job.data.content, codes=None, groups=None)).name
+
     for source in ("people.csv", PEOPLE):
-        assert prepared(source, known=["age"]).spec.dataset == "own-4a312906f5d61ba509a77dfc"
+        assert name(prepared(source, known=["age"])) == "own-4a312906f5d61ba509a77dfc"
     embedded = prepared("people.csv", sensitive=["diagnosis"], embeddings=holding(PEOPLE.diagnosis))
-    assert embedded.spec.dataset == "own-15a291bb92dbebc1a8a4a464"
+    assert name(embedded) == "own-15a291bb92dbebc1a8a4a464"

@@ -158,6 +158,14 @@ def test_a_stores_export_is_matched_by_its_ids(check, random, export):
     assert (status, found.value > 0.9, "120" in said) == (1, True, export == "nulls")
 
 
+@pytest.mark.parametrize("telling", [False, True])
+def test_null_vectors_block_a_pass_only_if_they_tell_the_secret(random, telling):
+    table = cases.with_ids(cases.table_of(random, 400))
+    given, lost = cases.stored(table, random.normal(size=(400, 8))), random.random(400) < 0.4
+    lost &= (table.secret == "ill") if telling else random.random(400) < 0.5
+    assert ruling_on(table, given.assign(embedding=given.embedding.mask(lost, None)), 1).passed != telling
+
+
 def test_a_record_that_was_loaded_again_is_no_leak(check, random):
     assert verdict(check(*cases.twins(random), "--id customer")[1]) != "leaks"
 

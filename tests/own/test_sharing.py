@@ -88,6 +88,8 @@ def every_view(study, key):
         assert not app.run().exception
         yield app
     yield opened(study, result=key, present="true")
+    for person in "23" if study == "cliff" else ():
+        yield opened(study, result=key, person=person)
 
 
 def test_a_read_only_dashboard_shows_no_cell_even_of_a_result_that_its_host_shares(result, home, monkeypatch):

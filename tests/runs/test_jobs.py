@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from core import NoiseSpec, load, run
-from core.runs import jobs
+from core.runs import jobs, tasks
 from core.studies import open_store
 
 from ..faults.harness import SPEC, SUBMIT, call, ending, holding, wait_until
@@ -21,7 +21,7 @@ def workers(monkeypatch):
         started.append(popen(*arguments, **options))
         return started[-1]
 
-    monkeypatch.setattr(jobs.subprocess, "Popen", recorded)
+    monkeypatch.setattr(tasks.subprocess, "Popen", recorded)
     yield started
     for worker in started:
         worker.kill()
@@ -59,7 +59,7 @@ def test_a_killed_worker_shows_as_interrupted_and_can_start_again(workers):
 
 def test_a_job_has_ended_only_once_its_worker_lets_go():
     job = jobs.Job.of(LONG)
-    job.publish(jobs.Status("cancelled"))
+    job.publish(tasks.Status("cancelled"))
     with job.alive_lock():
         assert job.status().state == "running"
     assert job.status().state == "cancelled"

@@ -64,7 +64,7 @@ def test_nothing_of_a_stopped_job_can_be_read_by_others(home, monkeypatch):
     job = submitted()
     monkeypatch.setattr(Store, "save", Mock(side_effect=ZeroDivisionError))
     with patch("subprocess.Popen"):
-        SPAWN(job)
+        SPAWN(job, "runs.worker")
     worker.Worker(job, worker.computing(job)).work()
     written = [path for path in left_in(home) if path.stat().st_size or path == job.log]
     assert {path.relative_to(home).parts[0] for path in written} == {"checkpoints", "jobs", "uploads"}

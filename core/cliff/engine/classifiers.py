@@ -15,6 +15,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 from ...base.progress import Progress
 from ...data.encoding import RowEncoder
@@ -31,7 +32,7 @@ def logistic(attacker: Attacker, targets: Targets, progress: Progress) -> Recove
 
 
 def boosting(attacker: Attacker, targets: Targets, progress: Progress) -> Recovery:
-    settings = {"max_iter": 40, "max_leaf_nodes": 8, "max_bins": 63, "l2_regularization": 1, "learning_rate": 0.15}
+    settings = {"max_iter": 40, "max_leaf_nodes": 8, "l2_regularization": 1, "learning_rate": 0.15}
     trees = partial(HistGradientBoostingClassifier, early_stopping=False, random_state=0, **settings)
     return _attack(trees, telling_numbers, attacker, targets, progress)
 
@@ -49,6 +50,8 @@ def telling_numbers(embeddings: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.union1d(np.argsort(alone)[-ALONE:], np.argsort(in_pairs)[-IN_PAIRS:])
 
 
+# These fits are many small products, between which NumPy's idle threads would spin and take the cores from the rest.
+@threadpool_limits.wrap(limits=1, user_api="blas")  # type: ignore[untyped-decorator]
 def _attack(
     classifier: Callable[[], Any], choose: Choice, attacker: Attacker, targets: Targets, progress: Progress
 ) -> Recovery:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import fisher_exact
 
 from ...base.errors import LeaklabError
 from ...results.provenance import Fact
@@ -29,6 +30,7 @@ from .sampling import GROWTH, Budget, draw_people
 from .secrets import secrets_in
 from .uploads import OwnData
 
+TELLING, LUCK = 0.05, 0.001  # Null vectors tell a secret if two shares of them differ by this much, beyond this luck.
 MOST_EACH = 40  # A file's sample has room for this many vectors for each person, on average.
 
 
@@ -51,6 +53,7 @@ def from_file(roles: ColumnRoles, matched: Match, most_people: int, seed: int) -
     table = _table(data, embeddings=unpacked(numbers) if packed else numbers)
     others = [each for each in (*roles.features, roles.target) if each and each not in roles.secret]
     facts: dict[Fact, bool] = {"rows": matched.by_id, "people": not twins.may_be_strangers(rows, roles.secret, others)}
+    facts["nulls"] = not _absence_tells(roles, matched.own < 0)
     changes = {
         "arguments": data.origin.arguments | ({"embeddings": given.name} if given.sha256 else {}),
         "in_python": data.origin.in_python or not given.sha256,
@@ -66,7 +69,7 @@ def from_function(
     roles: ColumnRoles, function: Callable[..., Any], texts: Sequence[Field], most_rows: int, seed: int
 ) -> Drawn:
     """Draw the rows and embed them. The function's answers are tied to the rows only by their order."""
-    drawn = _of_rows(roles, most_rows, seed, {"people": True})
+    drawn = _of_rows(roles, most_rows, seed, {"people": True, "nulls": True})
     encoder = Encoder(function, roles.sheet, roles.features, texts, drawn.rows, _table(drawn.data).values)
     vectors = encoder.of_real_rows()
     _check_numbers(*vectors.shape)
@@ -77,7 +80,7 @@ def from_function(
 def for_model(roles: ColumnRoles, most_rows: int, seed: int) -> Drawn:
     """Draw the rows that a model of ours is to embed."""
     check_columns(roles)
-    return _of_rows(roles, most_rows, seed, {"rows": True, "people": True})
+    return _of_rows(roles, most_rows, seed, {"rows": True, "people": True, "nulls": True})
 
 
 def _of_rows(roles: ColumnRoles, most_rows: int, seed: int, facts: dict[Fact, bool]) -> Drawn:
@@ -86,6 +89,21 @@ def _of_rows(roles: ColumnRoles, most_rows: int, seed: int, facts: dict[Fact, bo
         roles, rows, people_of(roles.sheet, rows), Budget(most_rows, most_rows, GROWTH * most_rows), seed
     )
     return Drawn(replace(data, origin=data.origin.having(facts)), chosen, chosen)
+
+
+def _absence_tells(roles: ColumnRoles, absent: np.ndarray) -> bool:
+    """Tell whether the holders of some value lack a vector more or less often than others, which a recipient sees."""
+    if not absent.any():
+        return False
+    secrets = secrets_in(roles.secret, np.arange(len(absent)))
+    for codes, groups in zip(secrets.codes.T, secrets.groups, strict=True):
+        lacking, scored = absent[codes >= 0], codes[codes >= 0]
+        for held in (group.holds(scored) for group in groups if group.kind != "narrow" or group.side):
+            if held.any() and not held.all() and abs(lacking[held].mean() - lacking[~held].mean()) > TELLING:
+                counts = [[(each & lacking).sum(), (each & ~lacking).sum()] for each in (held, ~held)]
+                if fisher_exact(counts).pvalue < LUCK / len(groups):
+                    return True
+    return False
 
 
 def _pairs(matched: Match) -> tuple[np.ndarray, np.ndarray]:
