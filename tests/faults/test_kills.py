@@ -10,7 +10,7 @@ import pytest
 
 from core import LeaklabError, run
 from core.data.own.uploads import keep, load_upload
-from core.runs import jobs
+from core.runs import jobs, tasks
 from core.runs.keeping import delete_result
 from core.studies import open_store
 
@@ -29,10 +29,10 @@ def assert_cut(home, pattern, size):
 
 
 def kill_the_worker(monkeypatch, home, pattern, size):
-    process = jobs.module_process
+    process = tasks.module_process
     with monkeypatch.context() as patch:
         patch.setattr(
-            jobs, "module_process", lambda *given: process(*given) | {"env": dying(f"{home}/{pattern}", size)}
+            tasks, "module_process", lambda *given: process(*given) | {"env": dying(f"{home}/{pattern}", size)}
         )
         job = jobs.submit(SPEC)
     assert ending(job).state == "interrupted"

@@ -84,7 +84,7 @@ def test_a_mistake_in_the_roles_is_named_and_loses_nothing(home):
 
 
 def test_embeddings_of_the_wrong_length_are_named(tmp_path):
-    np.save(tmp_path / "short.npy", np.ones((10, 4)))
+    np.save(tmp_path / "short.npy", np.arange(40.0).reshape(10, 4))
     app = aimed().file_uploader[1].upload("short.npy", (tmp_path / "short.npy").read_bytes()).run()
     assert "10 rows, but the table has 400" in app.text[0].value
 

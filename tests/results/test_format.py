@@ -55,6 +55,13 @@ def as_named_then(now):
     return list(map(as_named_then, now)) if isinstance(now, list) else now
 
 
+def keeps_the_rows(now, then):
+    """An upgrade may add the verdicts that a result of the first release lacked, and nothing else."""
+    return as_named_then(now[: len(then)]) == then and {row["metric"] for row in now[len(then) :]} <= {
+        "worst_advantage"
+    }
+
+
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_every_format_has_a_fixture_of_each_study_and_of_own_data(version):
     entries = open_store([FIXTURES / f"format-{version}"]).find()
@@ -68,7 +75,7 @@ def test_a_stored_result_opens_whole_under_its_key(file):
     result, held = stored(file), members(file)
     assert result.key == file.stem
     assert holds(result.to_json(), json.loads(held.pop("header.json")))
-    assert as_named_then([row.flat() for row in result.rows]) == json.loads(held.pop("rows.json"))
+    assert keeps_the_rows([row.flat() for row in result.rows], json.loads(held.pop("rows.json")))
     assert holds(as_named_then(result.details), json.loads(held.pop("details.json")))
     weights = held.pop("weights.safetensors", None)
     np.testing.assert_equal(result.weights, safetensors.numpy.load(weights) if weights else {})
@@ -89,7 +96,7 @@ def test_a_stored_result_can_be_imported_and_exported(file):
     result = import_result(read_file(file))
     again, held = members(io.BytesIO(export_result(load(result.key), records=True))), members(file)
     assert again.keys() == held.keys()
-    assert as_named_then(json.loads(again["rows.json"])) == json.loads(held["rows.json"])
+    assert keeps_the_rows(json.loads(again["rows.json"]), json.loads(held["rows.json"]))
 
 
 def test_the_stored_results_are_listed():
