@@ -4,6 +4,8 @@ from core.results.collection import ResultCollection
 from core.split.cut.view import figures
 from core.split.parts import STAGES
 from core.split.spec import spec_of
+from core.split.view import drawing
+from core.split.view.scene import PhotoScene
 from core.split.view.scores import classes
 from core.views import provenance
 from pages.widgets import controls, evidence
@@ -23,6 +25,10 @@ def image_leak() -> None:
     for metric, column in zip(("psnr", "ssim"), st.columns(2, gap="large"), strict=True):
         with column:
             draw_chart(figures.image_chart(result, metric), metric, f"{metric.upper()} by cut and attacker")
+    assert isinstance(stage.scene, PhotoScene)
+    if (journey := stage.scene.journey(stage.at)).stages:
+        with st.card(f"How the attack learns, at cut {stage.at['cut']}", border=False):
+            st.html(drawing.learning(journey))
 
 
 def label_leak() -> None:

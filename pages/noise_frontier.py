@@ -1,13 +1,16 @@
 import streamlit as st
 
-from core.split.noise.view import figures, frontier
+from core.results.collection import ResultCollection
+from core.split.noise.view import figures, frontier, sending_less
 from core.split.parts import STAGES
 from core.split.spec import spec_of
+from core.studies import scene_of
 from core.views import provenance
 from pages.widgets import controls, evidence
 from pages.widgets.charts import draw_chart
 from pages.widgets.frame import close_page, open_page
 from pages.widgets.photo_tab import photo_tab
+from pages.widgets.picker import available
 
 
 def by_sigma(useful: str, title: str) -> None:
@@ -18,8 +21,21 @@ def by_sigma(useful: str, title: str) -> None:
 
 
 def agreement() -> None:
-    by_sigma("agreement", "Unchanged answers")
+    by_sigma(frontier.usefulness(result), "Unchanged answers")
     st.html(figures.sigma_table(result))
+
+
+def send_less() -> None:
+    if not (narrow := sending_less.result_for(result, ResultCollection(available("noise")))):
+        st.info("This run tried no bottleneck. Run it with the setting `bottleneck`, at the deepest cut.")
+        return
+    st.markdown("\n\n".join([sending_less.INTRODUCTION, *sending_less.findings(narrow)]))
+    st.html(sending_less.pictures(narrow, stage.at))
+    chart, numbers = st.columns([2, 3], gap="large")
+    with chart:
+        draw_chart(figures.frontier_chart(narrow, "images"), "bottleneck", "Usefulness against leak, for each defence")
+    numbers.html(sending_less.comparison(narrow))
+    st.caption(f"{scene_of(narrow).provenance_line()} Bytes are counted at 32 bits a number.")
 
 
 def the_frontier() -> None:
@@ -64,6 +80,7 @@ variant = spec_of(result).variant
 tabs = {
     "accuracy": ("By sigma", lambda: by_sigma("accuracy", "Accuracy")),
     "agreement": ("By sigma", agreement),
+    "less": ("Sending less", send_less),
     "frontier": ("The frontier", the_frontier),
     "images": ("Image defences", image_defences),
     "labels": ("Label defences", label_defences),

@@ -41,9 +41,13 @@ class ImageSet:
             y_test=self.y_test[:test],
         )
 
-    def beyond(self, train: int, test: int, most: int) -> np.ndarray:
-        """Return at most `most` of the images that `first` leaves out."""
-        return np.concatenate([self.x_train[train:][:most], self.x_test[test:][:most]])[:most]
+    def beyond(self, train: int, test: int, most: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return at most `most` of the images that `first` leaves out, and their labels."""
+
+        def left(of_train: np.ndarray, of_test: np.ndarray) -> np.ndarray:
+            return np.concatenate([of_train[train:][:most], of_test[test:][:most]])[:most]
+
+        return left(self.x_train, self.x_test), left(self.y_train, self.y_test)
 
     def arrays(self) -> list[np.ndarray]:
         return [self.x_train, self.y_train, self.x_test, self.y_test]

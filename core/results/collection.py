@@ -12,7 +12,7 @@ from .store import Entry
 class ResultCollection:
     entries: Sequence[Entry]  # Of several results for one case, the first is used.
 
-    def each(self, **case: str) -> Iterator[Result]:
+    def each(self, **case: object) -> Iterator[Result]:
         """Yield the whole results that have those settings, and that are not of a user's own data."""
         for entry in self.entries:
             fits = not entry.spec.is_own and all(getattr(entry.spec, name) == wanted for name, wanted in case.items())

@@ -20,6 +20,11 @@ def decoder_seconds(spec: SplitSpec) -> float:
     return 0.6 * _step_seconds(spec) * images * spec.decoder_epochs
 
 
+def simulator_seconds(spec: SplitSpec, steps: int) -> float:
+    """Estimate a stand-in for the client's half at one cut, in steps of 32 images, with its decoder."""
+    return _step_seconds(spec) * 32 * steps + decoder_seconds(spec)
+
+
 def probe_seconds(spec: SplitSpec) -> float:
     """Estimate the label attacks of both stages at one cut."""
     return 3e-4 * spec.width * min(spec.gradients, spec.test_images) * len(spec.chosen_probes)

@@ -55,9 +55,10 @@ class Defence(Part):
 
     On activations, it maps them to the signal, to which Gaussian noise of the given strength is then added. On the
     loss, it maps images and activations to a penalty. On gradients, it returns the noise for a batch of flat ones.
+    On the network, it gets the activations' shape and the strength, and returns layers for the two sides of the cut.
     """
 
-    acts_on: Literal["activations", "loss", "gradients"]
+    acts_on: Literal["activations", "loss", "gradients", "network"]
     setting: str = ""  # The spec lists its strengths in this field, or else in the field of its own name.
     bounded: bool = False  # A signal whose root mean square is at most 1 gives the noise an epsilon.
 
@@ -126,6 +127,7 @@ DEFENCES = by_name(
     Defence("noise", "Noise", PINK, engine("defences:unchanged"), "activations", setting="sigmas"),
     Defence("clipped_noise", "Clipped noise", BLUE, engine("defences:clip"), "activations", bounded=True),
     Defence("nopeek", "NoPeek", GREEN, engine("defences:distance_correlation"), "loss"),
+    Defence("bottleneck", "Bottleneck", GOLD, engine("bottleneck:layers"), "network", bounded=True),
     Defence("gradient_noise", "Gradient noise", PINK, engine("defences:isotropic_noise"), "gradients"),
     Defence("max_norm", "max_norm", GREEN, engine("defences:max_norm_noise"), "gradients"),
     Defence("marvell", "Marvell", BLUE, engine("marvell:marvell_noise"), "gradients"),
@@ -137,6 +139,8 @@ CONTROL = Label("control", "Control, with the image planted", GREY)
 NO_GRADIENT = Label("no_gradient", "Without the gradients", GREY)
 # The best decoder is also trained on images that the client never had. Its metrics have this name as a prefix.
 OTHER_IMAGES = Label("other_images", "Ours, from other photos", VIOLET)
+# This attacker of images lacks the client's half. Its rows have this name as their `attack`.
+SIMULATOR = Label("simulator", "Ours, without the client's half", GOLD)
 STAGES = {"finished": "From the finished model", "training": "During training"}  # Gradients are collected at these.
 BASELINES = by_name(MEAN_IMAGE, UNTRAINED, NO_GRADIENT, CONTROL)
-TITLES = titles(EVERY_NETWORK, METHODS, PROBES, DECODERS, GROUP_ATTACKS, DEFENCES, BASELINES)
+TITLES = titles(EVERY_NETWORK, METHODS, PROBES, DECODERS, GROUP_ATTACKS, DEFENCES, BASELINES, by_name(SIMULATOR))

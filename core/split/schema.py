@@ -13,6 +13,7 @@ from .parts import CONTROL, NO_GRADIENT, OTHER_IMAGES, STAGES
 from .spec import SplitSpec, spec_of
 
 OWN_PHOTO = f"{OWN_PICTURE}photo"  # A visitor's photo has this name among a result's pictures.
+AFTER = "_after_"  # A stage of learning is labelled with the attacker, this, and the number of images seen so far.
 QUALITY = ("psnr", "ssim")
 
 

@@ -23,7 +23,7 @@ PROBE_SHARE = 0.7  # This share of the gradients may be labelled, and the rest a
 class SplitSpec(Spec):
     """These settings describe the network, its training and the attackers' budgets."""
 
-    revision: ClassVar[int] = 2
+    revision: ClassVar[int] = 3
     case: ClassVar[tuple[str, ...]] = ("dataset", "network")
     probes_use_activations: ClassVar[bool] = False  # Otherwise a probe reads the gradients alone.
     always_hashed: ClassVar[frozenset[str]] = Spec.always_hashed | {

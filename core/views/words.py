@@ -74,6 +74,8 @@ def in_sentence(title: str) -> str:
 
 
 def byte_count(count: float) -> str:
+    if count < 1000:
+        return f"{count:.0f}\u00a0bytes"
     return f"{count / 1e6:,.1f}\u00a0MB" if count >= 1e6 else f"{count / 1e3:,.0f}\u00a0kB"
 
 

@@ -9,7 +9,7 @@ from core.results import store
 from core.results.store import Entry, usual_first
 from core.studies import STUDIES, open_store
 
-TELLING = ("preset", "skew")  # These tell apart the bundled results of one case.
+TELLING = ("preset", "skew", "cut")  # These tell apart the bundled results of one case.
 
 
 def parameters(study: str) -> list[str]:

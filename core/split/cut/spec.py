@@ -20,7 +20,9 @@ class CutSpec(SplitSpec):
     coordinates: ClassVar[tuple[str, ...]] = ("cut", "attack", "attacker", "labelled", "stage", "method")
     always_hashed: ClassVar[frozenset[str]] = SplitSpec.always_hashed | {"methods", "sflv2_cuts"}
     presets: ClassVar[dict[str, dict[str, Any]]] = {
-        "quick": QUICK | {"repeats": 1, "clients": 3, "rounds": 5, "methods": ("sflv1",), "labelled": (20, 280)},
+        "quick": QUICK
+        | {"repeats": 1, "clients": 3, "rounds": 5, "methods": ("sflv1",), "labelled": (20, 280)}
+        | {"simulator_steps": 60},
         "standard": STANDARD
         | {
             "repeats": 1,
@@ -29,8 +31,9 @@ class CutSpec(SplitSpec):
             "learning_rate": 2e-3,
             "decoder_epochs": 3,
             "sflv2_cuts": (2,),
+            "simulator_steps": 1000,
         },
-        "paper": {},
+        "paper": {"simulator_steps": 3000},
     }
 
     repeats: int = setting(3, "Independent trainings.", "paper", ge=1, le=100)
@@ -39,6 +42,9 @@ class CutSpec(SplitSpec):
     )
     sflv2_cuts: Several[Cut] = setting(
         (1, 2, 3, 4), "Cuts for SFLV2 and sflv1_reset, which need a training for each.", "ours", min_length=1
+    )
+    simulator_steps: int = setting(
+        0, "Steps at each cut in which an attacker trains a stand-in for the client's half.", "ours", ge=0, le=100_000
     )
     labelled: Several[Annotated[int, Field(ge=10)]] = setting(
         (20, 100, 500, 2800), "Numbers of gradients whose label the attacker knows, at most.", "ours", min_length=1
@@ -51,6 +57,10 @@ class CutSpec(SplitSpec):
         if any(METHODS[method].depends_on_cut for method in self.methods):
             self.check_cuts("sflv2_cuts", *self.sflv2_cuts)
         return self
+
+    @property
+    def simulated_cuts(self) -> range:
+        return self.cuts if self.simulator_steps else range(0)
 
     def trainings(self, method: str) -> list[tuple[int | None, ...]]:
         """For each training that the method needs, list the cuts that it serves. None stands for an uncut network."""

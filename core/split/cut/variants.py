@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...results import Result
 from ...results.schema import Place
 from .. import cost
-from ..parts import OTHER_IMAGES, engine
+from ..parts import OTHER_IMAGES, SIMULATOR, engine
 from ..schema import QUALITY, controlled_rows, inversion_rows, label_rows, other_images_rows, schema
 from ..spec import FROZEN_FULL, FROZEN_QUICK, spec_of
 from ..variant import TRAINING_SETTINGS, SplitVariant, trained_variant
@@ -22,6 +22,7 @@ def _trained_rows(result: Result) -> Iterator[Place]:
         for metric in QUALITY:
             yield metric, at | {"attack": "mean_image"}
             yield metric, at | {"attack": "untrained", "attacker": spec.best_decoder}
+    yield from ((metric, {"cut": cut, "attack": SIMULATOR.name}) for cut in spec.simulated_cuts for metric in QUALITY)
     for method in spec.methods:
         for place in ({"method": method, "cut": cut} for cuts in spec.trainings(method) for cut in cuts):
             yield from ((metric, place) for metric in ("accuracy", "bytes", "client_share"))
@@ -30,13 +31,15 @@ def _trained_rows(result: Result) -> Iterator[Place]:
 
 def _trained_pictures(result: Result) -> list[str]:
     spec, later = spec_of(result), ("sent", OTHER_IMAGES.name) if result.provenance.revision > 1 else ()
-    return [f"{label}-{cut}" for label in (*spec.chosen_decoders, *later) for cut in spec.cuts]
+    simulated = [SIMULATOR.name] if result.select("psnr", attack=SIMULATOR.name) else []
+    return [f"{label}-{cut}" for label in (*spec.chosen_decoders, *later, *simulated) for cut in spec.cuts]
 
 
 def _trained_seconds(spec: CutSpec) -> float:
     trainings = sum(len(spec.trainings(method)) for method in spec.methods if method != "fl")
     attacks = (len(spec.chosen_decoders) + 2) * cost.decoder_seconds(spec) + cost.probe_seconds(spec)
-    return trainings * cost.training_seconds(spec) + len(spec.cuts) * attacks
+    simulating = len(spec.simulated_cuts) * cost.simulator_seconds(spec, spec.simulator_steps)
+    return trainings * cost.training_seconds(spec) + len(spec.cuts) * attacks + simulating
 
 
 TRAINED = trained_variant(
@@ -78,5 +81,5 @@ FROZEN = SplitVariant(
         "paper": FROZEN_FULL | {"methods": ()},
     },
     tabs=("images", "labels", "costs", "photo"),
-    unused=(*TRAINING_SETTINGS, "methods", "sflv2_cuts"),
+    unused=(*TRAINING_SETTINGS, "methods", "sflv2_cuts", "simulator_steps"),
 )

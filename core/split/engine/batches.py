@@ -22,25 +22,26 @@ class DeviceImages:
     y_test: Tensor
     in_group: Tensor  # (classes,), bool
     x_spare: Tensor  # These images are in neither of the two sets.
+    y_spare: Tensor
     mirrors: bool
     shown: int = 0
 
     @classmethod
-    def of(cls, images: ImageSet, device: torch.device, spare: np.ndarray | None = None) -> Self:
-        x_spare = torch.tensor(images.x_test[:0] if spare is None else spare, device=device)
-        x_train, y_train, x_test, y_test = (torch.tensor(array, device=device) for array in images.arrays())
+    def of(cls, images: ImageSet, device: torch.device, spare: tuple[np.ndarray, np.ndarray] | None = None) -> Self:
+        arrays = *images.arrays(), *(spare or (images.x_test[:0], images.y_test[:0]))
+        x_train, y_train, x_test, y_test, x_spare, y_spare = (torch.tensor(array, device=device) for array in arrays)
         in_group = torch.tensor([label in images.group for label in range(images.classes)], device=device)
-        return cls(x_train, y_train, x_test, y_test, in_group, x_spare, images.mirrors, images.shown)
+        return cls(x_train, y_train, x_test, y_test, in_group, x_spare, y_spare, images.mirrors, images.shown)
 
-    def other_images(self) -> tuple[Tensor, Tensor]:
-        """Return images that the client never had, for an attacker to learn from, and the images to score it on.
+    def other_images(self) -> tuple[Tensor, Tensor, Tensor]:
+        """Return images that the client never had, with their labels, and the images to score their attacker on.
 
         If the dataset has few to spare, the attacker also takes half of the test images, and is scored on the rest.
         """
         half = len(self.x_test) // 2
-        if len(self.x_spare) >= half:
-            return self.x_spare, self.x_test
-        return torch.cat([self.x_spare, self.x_test[:half]]), self.x_test[half:]
+        taken = 0 if len(self.x_spare) >= half else half
+        images, labels = torch.cat([self.x_spare, self.x_test[:taken]]), torch.cat([self.y_spare, self.y_test[:taken]])
+        return images, labels, self.x_test[taken:]
 
     @property
     def classes(self) -> int:

@@ -1,7 +1,9 @@
-"""This module computes what a training method costs a client: bytes on the wire and its share of the arithmetic."""
+"""This module computes what a split costs a client: bytes on the wire and its share of the arithmetic."""
+
+from collections.abc import Callable
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
 from ...base import stats
@@ -12,6 +14,19 @@ from ..spec import SplitSpec
 from .network import build_network
 
 FLOAT, LABEL = 4, 1  # bytes
+
+
+def flops(work: Callable[[], object]) -> int:
+    with FlopCounterMode(display=False) as counter:
+        work()
+    return counter.get_total_flops()
+
+
+@torch.no_grad()
+def link_costs(send: Callable[[], Tensor], answer: Callable[[], object]) -> list[Row]:
+    """Return the bytes that one image sends, and the multiplications of sending it as a share of a whole answer's."""
+    share = flops(send) / max(flops(answer), 1)
+    return [stats.exact("bytes", FLOAT * send().numel(), 1), stats.exact("client_share", share, 1)]
 
 
 def _weight_bytes(module: nn.Module) -> int:

@@ -4,10 +4,17 @@ Ours are convolutional throughout, so they take any image size.
 """
 
 from collections.abc import Iterable
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pixel_shuffle, pixel_unshuffle, unfold
+
+WATCHED = (0, 0.01, 0.03, 0.1, 0.3)  # A decoder's pictures are kept when these shares of its steps are done.
+
+
+def watched_steps(steps: int) -> set[int]:
+    return {round(share * steps) for share in WATCHED}
 
 
 class Decoder(nn.Module):
@@ -15,6 +22,7 @@ class Decoder(nn.Module):
 
     learning_rate = 1e-3
     schedule = "constant"
+    watched: Literal["solving", "training"] | None = None  # It learns most in this phase, whose stages are shown.
 
     def solve(self, activations: Tensor, images: Tensor) -> None:
         """Fit whatever needs no gradient descent to a sample of the attacker's images."""
@@ -30,6 +38,8 @@ def _width(channels: int, scale: int) -> int:
 
 class PublishedDecoder(nn.Sequential, Decoder):
     """This is the authors' decoder. Its 128 channels belong to a network of width 64, and scale with the width."""
+
+    watched = "training"
 
     def __init__(self, channels: int, scale: int) -> None:
         hidden = 2 * _width(channels, scale)
@@ -61,6 +71,7 @@ class StrongDecoder(Decoder):
 
     RIDGE = 1e-5
     schedule = "one_cycle"
+    watched = "solving"
     centre: Tensor
     gain: Tensor
     filter: Tensor
@@ -76,7 +87,7 @@ class StrongDecoder(Decoder):
         self.register_buffer("centre", torch.zeros(channels, 1, 1))
         self.register_buffer("gain", torch.ones(channels, 1, 1))
         self.register_buffer("filter", torch.zeros(outputs, channels, self.kernel, self.kernel))
-        self.register_buffer("bias", torch.zeros(outputs))
+        self.register_buffer("bias", torch.full([outputs], 0.5))
         self.register_buffer("miss", torch.ones(()))  # the filter's root mean square error
         last = nn.Conv2d(hidden, outputs, 3, padding=1)
         for parameter in last.parameters():

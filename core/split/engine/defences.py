@@ -3,11 +3,14 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ..parts import DEFENCES
+from .bottleneck import NOISE
+from .network import measure_shapes
 
 
 @dataclass(frozen=True)
@@ -15,18 +18,27 @@ class Defence:
     name: str | None = None
     strength: float = 0
 
-    def _function(self, acts_on: str) -> Callable[..., Tensor] | None:
+    def _function(self, acts_on: str) -> Callable[..., Any] | None:
         if self.name and self.strength > 0 and DEFENCES[self.name].acts_on == acts_on:
             return DEFENCES[self.name].function
         return None
 
     @property
     def sigma(self) -> float:
+        if self._function("network"):
+            return NOISE
         return self.strength if self._function("activations") else 0
+
+    def built_in(self, network: nn.Sequential, cut: int) -> nn.Sequential:
+        """Return the network with any layers that the defence adds to the two stages beside the cut."""
+        if layers := self._function("network"):
+            last, first = layers(measure_shapes(network)[cut], self.strength)
+            network[cut - 1], network[cut] = nn.Sequential(network[cut - 1], last), nn.Sequential(first, network[cut])
+        return network
 
     def signal(self, activations: Tensor) -> Tensor:
         """Return the activations as they leave the client, before any noise."""
-        return (self._function("activations") or unchanged)(activations)
+        return (self._function("activations") or (clip if self._function("network") else unchanged))(activations)
 
     def send(self, activations: Tensor, random: torch.Generator) -> Tensor:
         """Return what the server receives."""

@@ -18,6 +18,8 @@ from ...results import Findings, Row
 from ...results.checkpoints import Checkpoints
 from ..spec import SplitSpec
 from .batches import DeviceImages, pixels
+from .costs import link_costs
+from .defences import unchanged
 from .network import Shape
 from .pretrained import load_pretrained
 from .quality import psnr, ssim
@@ -26,6 +28,7 @@ from .seeds import pool_seeds
 BATCH = 8
 MOST_VALUES = 400_000_000  # The attacker keeps at most this many activations, at two bytes each.
 MOST_EXTRA_TOKENS = 8  # A vision transformer puts its class token and any registers before the patches.
+Change = Callable[[Tensor], Tensor]
 
 
 def as_grid(sent: Tensor) -> Tensor:
@@ -37,6 +40,10 @@ def as_grid(sent: Tensor) -> Tensor:
     if sent.ndim == 3 and sent.shape[1] - (side := math.isqrt(sent.shape[1])) ** 2 <= MOST_EXTRA_TOKENS:
         return sent[:, -(side**2) :].unflatten(1, (side, side)).permute(0, 3, 1, 2)
     return sent.flatten(1)[:, :, None, None]
+
+
+def noised(sent: Tensor, deviation: float, random: torch.Generator) -> Tensor:
+    return sent + deviation * torch.randn(sent.shape, generator=random, device=sent.device) if deviation else sent
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,17 @@ class Frozen:
 
     def send(self, images: Tensor, cut: int) -> Tensor:
         return self.network.send(pixels(images).contiguous(), [self.layer(cut)])[0]
+
+    @torch.no_grad()
+    def outputs(self, images: Tensor, cut: int, change: Change = unchanged) -> Tensor:
+        """Return the network's outputs when what crosses the cut is changed on its way."""
+        batches = (pixels(self.whole(batch)).contiguous() for batch in images.split(BATCH))
+        return torch.cat([self.network.answer(batch, self.layer(cut), change) for batch in batches])
+
+    def costs(self, cut: int, last_layers: Change = unchanged) -> list[Row]:
+        """Count what one image costs the client, with any layers that it adds."""
+        image = self.data.x_test[:1]
+        return link_costs(lambda: last_layers(self.send(image, cut)), lambda: self.outputs(image, cut))
 
     @cached_property
     def views(self) -> Tensor:

@@ -17,7 +17,8 @@ from ...results import Findings, Row
 from ..parts import CONTROL, PRETRAINED
 from ..spec import SplitSpec
 from .batches import pixels
-from .frozen import BATCH, Frozen, as_grid
+from .defences import unchanged
+from .frozen import BATCH, Change, Frozen, as_grid, noised
 from .gallery import Pipeline, Show, asked_for, for_visitors
 from .photo_decoder import PhotoDecoder, fit_decoder, new_decoder, pack, unpack
 from .pretrained import load_pretrained
@@ -33,24 +34,36 @@ class Link:
     deviation: float
     label: str
     position: str
+    last_layers: Change = unchanged  # The client puts its grid through these before it adds the noise.
 
     def noisy(self, random: torch.Generator, sent: Tensor) -> Tensor:
-        if not self.deviation:
-            return sent
-        return sent + self.deviation * torch.randn(sent.shape, generator=random, device=sent.device)
+        return noised(sent, self.deviation, random)
+
+    def crossing(self, random: torch.Generator, activations: Tensor) -> Tensor:
+        return self.noisy(random, self.last_layers(as_grid(activations)))
 
 
-def attack(frozen: Frozen, link: Link, examples: tuple[Tensor, Tensor], progress: Progress) -> Findings:
-    """Train and score a decoder. If it does no better than the mean image, a control shows whether it could have."""
-    spec, noisy = frozen.spec, partial(link.noisy, generator(frozen.seed, "noise", device=frozen.data.device))
-    decoder = fit_decoder(*examples, noisy, spec, frozen.seed, progress)
-    scores = frozen.score(lambda images: decoder(noisy(as_grid(frozen.send(images, link.cut)))))
+def attack(
+    frozen: Frozen, link: Link, examples: tuple[Tensor, Tensor], progress: Progress, watched: bool = False
+) -> Findings:
+    """Train and score a decoder. If it does no better than the mean image, a control shows whether it could have.
+
+    `examples` holds what the link carries before its noise, and the images that this came from.
+    """
+    spec, device, images = frozen.spec, frozen.data.device, {}
+    photos = {f"{name}-{spec.image_size}": square(bundled_photo(name, large=True), spec.image_size) for name in PHOTOS}
+    pictures, random = asked_for(frozen.data) | photos, generator(frozen.seed, "noise", device=device)
+
+    def watch(seen: int, learner: PhotoDecoder) -> None:
+        if watched:
+            images.update(_pipeline(frozen.network, link, learner, frozen.seed).stage(seen, pictures, device))
+
+    decoder = fit_decoder(*examples, partial(link.noisy, random), spec, frozen.seed, progress, watch)
+    scores = frozen.score(lambda batch: decoder(link.crossing(random, frozen.send(batch, link.cut))))
     rows = [row.placed(attack="inversion", attacker=spec.best_decoder) for row in scores]
     if not scores[0].exceeds(frozen.score_mean_image()[0]):
         rows += _control(frozen, examples, progress.split(1, 0)[1])
-    photos = {f"{name}-{spec.image_size}": square(bundled_photo(name, large=True), spec.image_size) for name in PHOTOS}
-    pipeline = _pipeline(frozen.network, link, decoder, frozen.seed)
-    images = pipeline.show(asked_for(frozen.data) | photos, frozen.data.device)
+    images |= _pipeline(frozen.network, link, decoder, frozen.seed).show(pictures, device)
     return Findings(rows, {}, images, pack(decoder, f"{link.position}.") if spec.network in PRETRAINED else {})
 
 
@@ -63,14 +76,14 @@ def _control(frozen: Frozen, examples: tuple[Tensor, Tensor], progress: Progress
         return pixel_unshuffle(adaptive_avg_pool2d(pixels(images), side * across), across)
 
     sent = torch.cat([planted(batch).bfloat16() for batch in views.split(BATCH)])
-    decoder = fit_decoder(sent, views, lambda same: same, frozen.spec, frozen.seed, progress)
+    decoder = fit_decoder(sent, views, unchanged, frozen.spec, frozen.seed, progress)
     return [row.placed(attack=CONTROL.name) for row in frozen.score(lambda images: decoder(planted(images)))]
 
 
 def _pipeline(network: CutNetwork, link: Link, decoder: PhotoDecoder, seed: int) -> Pipeline:
     def send(picture: Tensor, _name: str) -> Tensor:
         (sent,) = network.send(picture, [network.cuts[link.cut - 1]])
-        return link.noisy(generator(seed, "gallery", device=picture.device), as_grid(sent))
+        return link.crossing(generator(seed, "gallery", device=picture.device), sent)
 
     return Pipeline(send, decoder, link.label, link.position, to_webp, MOSAIC)
 

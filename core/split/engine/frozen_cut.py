@@ -6,16 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import adaptive_avg_pool2d, cross_entropy
-from torch.utils.flop_counter import FlopCounterMode
 
-from ...base import stats
 from ...base.progress import Progress
 from ...engine.tensors import generator
 from ...results import Findings, Row
 from ...results.checkpoints import Checkpoints
 from ..spec import SplitSpec
 from .batches import pixels
-from .costs import FLOAT
 from .frozen import BATCH, Frozen, as_grid, over_seeds
 from .frozen_attack import Link, attack, open_links
 from .gallery import Show
@@ -39,20 +36,9 @@ def _one_seed(frozen: Frozen, checkpoints: Checkpoints, progress: Progress) -> F
 
 
 def _one_cut(frozen: Frozen, cut: int, progress: Progress) -> Findings:
-    found = attack(frozen, _link(frozen.spec, cut), frozen.examples(cut), progress)
-    rows = [*found.rows, *frozen.score_mean_image(), *_costs(frozen, cut), *_label_leak(frozen, cut)]
+    found = attack(frozen, _link(frozen.spec, cut), frozen.examples(cut), progress, watched=True)
+    rows = [*found.rows, *frozen.score_mean_image(), *frozen.costs(cut), *_label_leak(frozen, cut)]
     return Findings([row.placed(cut=cut) for row in rows], {}, found.images, found.weights)
-
-
-@torch.no_grad()
-def _costs(frozen: Frozen, cut: int) -> list[Row]:
-    """Count the bytes that one image sends, and the client's share of the multiplications."""
-    so_far: dict[str, int] = {}
-    image, counter = frozen.data.x_test[:1], FlopCounterMode(display=False)
-    with counter, frozen.network.hooked(lambda name, _: so_far.update({name: counter.get_total_flops()})):
-        frozen.network.module(pixels(image).contiguous())
-    share = so_far[frozen.layer(cut)] / max(counter.get_total_flops(), 1)
-    return [stats.exact("bytes", FLOAT * frozen.send(image, cut).numel(), 1), stats.exact("client_share", share, 1)]
 
 
 def _label_leak(frozen: Frozen, cut: int) -> list[Row]:

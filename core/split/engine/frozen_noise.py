@@ -1,7 +1,8 @@
 """This module computes the study `noise` on a frozen network. Sigma's unit is the activations' root mean square."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 import torch
@@ -15,10 +16,12 @@ from ...results import Findings, Row
 from ...results.checkpoints import Checkpoints
 from ..noise.spec import NoiseSpec
 from ..parts import NEIGHBOURS
-from .batches import pixels
-from .frozen import BATCH, Frozen, over_seeds
+from .adapters import fit_bottleneck, fit_denoiser
+from .bottleneck import NOISE
+from .defences import unchanged
+from .frozen import BATCH, Change, Frozen, as_grid, over_seeds
 from .frozen_attack import Link, attack, open_links
-from .gallery import Show
+from .gallery import Show, rebuilt_only
 
 SAMPLE = 64  # The activations' size is measured on this many of the attacker's images.
 
@@ -32,46 +35,72 @@ def _one_seed(frozen: Frozen, checkpoints: Checkpoints, progress: Progress) -> F
     assert isinstance(spec, NoiseSpec)
     sizes = torch.cat([frozen.send(batch, spec.cut).flatten(1) for batch in frozen.views[:SAMPLE].split(BATCH)])
     size = stats.root_mean_square("activation_rms", sizes.square().mean(dim=1).sqrt().cpu().numpy())
-    examples, agreement = cache(partial(frozen.examples, spec.cut)), _agreement(frozen, spec.cut)
-
-    def one_sigma(sigma: float, part: Progress) -> Findings:
+    contest, found = Contest(frozen, spec.cut), Findings([size, *frozen.score_mean_image()])
+    noisy, narrow = progress.split(len(spec.slider_sigmas), 2 * len(spec.bottlenecks))
+    for sigma, part in noisy.each(spec.slider_sigmas):
         link = _link(spec, sigma, size.value)
-        found = attack(frozen, link, examples(), part.named(f"Training a decoder at sigma {sigma:g}"))
-        rows = [row.placed(defence="noise", sigma=sigma, strength=sigma) for row in (*found.rows, agreement(link))]
-        return Findings(rows, {}, found.images, found.weights)
-
-    found = Findings([size, *frozen.score_mean_image()])
-    for sigma, part in progress.each(spec.slider_sigmas):
-        found += checkpoints.keep(f"{frozen.seed}-sigma{sigma:g}", one_sigma, sigma, part)
+        found += checkpoints.keep(f"{frozen.seed}-sigma{sigma:g}", contest.noise, sigma, link, part)
+    for strength, part in narrow.each(spec.bottlenecks):
+        found += checkpoints.keep(f"{frozen.seed}-bottleneck{strength:g}", contest.bottleneck, strength, part)
     weights = found.weights and found.weights | {"rms": np.array([size.value])}
     return Findings([row.placed(cut=spec.cut) for row in found.rows], {}, found.images, weights)
 
 
-@torch.no_grad()
-def _outputs(frozen: Frozen, images: Tensor, link: Link) -> Tensor:
-    noisy = partial(link.noisy, generator(frozen.seed, "test noise", device=images.device))
-    batches = (pixels(frozen.whole(batch)).contiguous() for batch in images.split(BATCH))
-    return torch.cat([frozen.network.answer(batch, frozen.layer(link.cut), noisy) for batch in batches])
+@dataclass(frozen=True)
+class Contest:
+    """At one cut, the server and the attacker each adapt to a defence, with the same photos."""
 
+    frozen: Frozen
+    cut: int
 
-def _agreement(frozen: Frozen, cut: int) -> Callable[[Link], Row]:
-    """Return the measure of usefulness: the share of top answers, or of nearest neighbours, that noise leaves alone."""
-    clean, searches = Link(cut, 0, "", ""), frozen.spec.searches
-    library = normalize(_outputs(frozen, frozen.data.x_train, clean)[:, 0]) if searches else None
+    def noise(self, sigma: float, link: Link, progress: Progress) -> Findings:
+        attacking, adapting = progress.split(1, 1)
+        found = attack(self.frozen, link, self._examples, attacking.named(f"Training a decoder at sigma {sigma:g}"))
+        denoise: Change = unchanged
+        if sigma:
+            adapting = adapting.named(f"Training the server's denoiser at sigma {sigma:g}")
+            denoise = fit_denoiser(self.frozen, self.cut, self._examples[0], link.deviation, adapting)
+        kept = self._kept("agreement", link.noisy, unchanged), self._kept("adapted_agreement", link.noisy, denoise)
+        rows = [*found.rows, *kept, *self.frozen.costs(self.cut)]
+        return replace(found, rows=[row.placed(defence="noise", sigma=sigma, strength=sigma) for row in rows])
 
-    def answers(link: Link) -> Tensor:
-        outputs = _outputs(frozen, frozen.data.x_test, link)
-        if library is None:
-            return outputs.flatten(1).topk(1).indices
-        return (outputs[:, 0] @ library.T).topk(NEIGHBOURS).indices  # The class token is the embedding.
+    def bottleneck(self, strength: float, progress: Progress) -> Findings:
+        adapting, attacking = progress.named(f"Training a bottleneck at {strength:g}").split(3, 1)
+        grids, views = self._examples
+        squeeze, restore = fit_bottleneck(self.frozen, self.cut, grids, strength, adapting)
+        link = Link(self.cut, NOISE, "bottleneck", f"{strength:g}", squeeze)
+        narrow = torch.cat([squeeze(batch.float()) for batch in grids.split(BATCH)])
+        found = attack(self.frozen, link, (narrow, views), attacking.named("Training a decoder behind it"))
+        costs = self.frozen.costs(self.cut, lambda sent: squeeze(as_grid(sent)))
+        rows = [*found.rows, self._kept("adapted_agreement", link.crossing, restore), *costs]
+        return Findings(
+            [row.placed(defence="bottleneck", strength=strength) for row in rows], {}, rebuilt_only(found.images)
+        )
 
-    before = answers(clean)
+    @cached_property
+    def _examples(self) -> tuple[Tensor, Tensor]:
+        return self.frozen.examples(self.cut)
 
-    def measure(link: Link) -> Row:
-        kept = (before[:, :, None] == answers(link)[:, None]).any(dim=2).float().mean(dim=1).cpu()
-        return stats.mean_share("agreement", kept) if searches else stats.share("agreement", kept)
+    @cached_property
+    def _library(self) -> Tensor:
+        return normalize(self.frozen.outputs(self.frozen.data.x_train, self.cut)[:, 0])
 
-    return measure
+    @cached_property
+    def _undefended(self) -> Tensor:
+        return self._answers(unchanged)
+
+    def _answers(self, change: Change) -> Tensor:
+        outputs = self.frozen.outputs(self.frozen.data.x_test, self.cut, change)
+        if self.frozen.spec.searches:
+            return (outputs[:, 0] @ self._library.T).topk(NEIGHBOURS).indices  # The class token is the embedding.
+        return outputs.flatten(1).topk(1).indices
+
+    def _kept(self, metric: str, client: Callable[[torch.Generator, Tensor], Tensor], server: Change) -> Row:
+        """Return the share of top answers, or of nearest neighbours, that a defence leaves as they were."""
+        random = generator(self.frozen.seed, "test noise", device=self.frozen.data.device)
+        answers = self._answers(lambda sent: server(client(random, sent)))
+        kept = (self._undefended[:, :, None] == answers[:, None]).any(dim=2).float().mean(dim=1).cpu()
+        return stats.mean_share(metric, kept) if self.frozen.spec.searches else stats.share(metric, kept)
 
 
 def open_stored(spec: NoiseSpec, weights: dict[str, np.ndarray]) -> Show:

@@ -9,10 +9,10 @@ import torch
 from torch import Tensor, nn
 
 from ...data.images import CLASSES, SIZE
-from ...data.photos import PHOTOS, SIZES, bundled_photo, read_photo, square, to_png
+from ...data.photos import PHOTOS, SIZES, bundled_photo, read_photo, square, to_png, to_webp
 from ...results.schema import OWN_PICTURE
 from ..parts import DECODERS
-from ..schema import OWN_PHOTO
+from ..schema import AFTER, OWN_PHOTO
 from ..spec import SplitSpec
 from .batches import DeviceImages, pixels
 from .network import build_network, export_weights, import_weights, measure_shapes
@@ -73,10 +73,26 @@ class Pipeline:
         images = {f"original/{name}": self.encode(picture) for name, picture in pictures.items() if originals}
         for name, picture in pictures.items():
             sent = self.send(pixels(torch.tensor(picture[None], device=device)), name)
-            rebuilt = (self.decoder(sent)[0].clamp(0, 1).permute(1, 2, 0) * 255).round().byte()
             images[f"sent-{self.position}/{name}"] = draw_activations(sent, self.mosaic)
-            images[f"{self.label}-{self.position}/{name}"] = self.encode(rebuilt.cpu().numpy())
+            images[f"{self.label}-{self.position}/{name}"] = self.encode(self._rebuilt(sent))
         return images
+
+    @torch.no_grad()
+    def stage(self, seen: int, pictures: Pictures, device: torch.device) -> dict[str, bytes]:
+        """Return each picture as a decoder rebuilds it that is still learning, and has seen so many images."""
+        sent = {
+            name: self.send(pixels(torch.tensor(each[None], device=device)), name) for name, each in pictures.items()
+        }
+        label = f"{self.label}{AFTER}{seen}-{self.position}"
+        return {f"{label}/{name}": to_webp(self._rebuilt(each)) for name, each in sent.items()}
+
+    def _rebuilt(self, sent: Tensor) -> np.ndarray:
+        return (self.decoder(sent)[0].clamp(0, 1).permute(1, 2, 0) * 255).round().byte().cpu().numpy()
+
+
+def rebuilt_only(images: dict[str, bytes]) -> dict[str, bytes]:
+    """Leave out the pictures of what is sent, which only the slider's positions have."""
+    return {name: image for name, image in images.items() if not name.startswith("sent-")}
 
 
 def for_visitors(pipelines: Sequence[Pipeline], sizes: Sequence[int] = SIZES) -> Show:
@@ -98,11 +114,11 @@ def compact_weights(modules: Mapping[str, nn.Module]) -> dict[str, np.ndarray]:
 
 
 def stored_halves(
-    spec: SplitSpec, weights: dict[str, np.ndarray], cut: int, prefixes: tuple[str, str]
+    spec: SplitSpec, weights: dict[str, np.ndarray], cut: int, prefixes: tuple[str, str], attacker: str
 ) -> tuple[nn.Module, nn.Module]:
-    """Rebuild the client's half and the decoder from a result's weights, under those prefixes."""
+    """Rebuild the client's half and that attacker's decoder from a result's weights, under those prefixes."""
     network = build_network(spec, CLASSES)
     shape = measure_shapes(network)[cut]
-    decoder = DECODERS[spec.best_decoder].function(shape.channels, shape.scale)
+    decoder = DECODERS[attacker].function(shape.channels, shape.scale)
     client = import_weights(network[:cut], weights, prefixes[0])
     return client.eval(), import_weights(decoder, weights, prefixes[1]).eval()

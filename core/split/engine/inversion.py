@@ -1,7 +1,7 @@
 """In feature inversion the server learns to turn activations back into images, and is scored on test images."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,16 +13,18 @@ from ...base import stats
 from ...base.progress import Progress
 from ...results import Findings, Row
 from ...results.checkpoints import Checkpoints
-from ..parts import DECODERS, OTHER_IMAGES
+from ..parts import DECODERS, OTHER_IMAGES, SIMULATOR
 from .batches import DeviceImages, inference_batch, pixels, shuffled_batches
-from .decoders import Decoder
+from .decoders import Decoder, watched_steps
 from .network import export_weights, import_weights, initialise, measure_shapes
 from .quality import psnr, ssim
 from .training import Training, step_size
 
 SOLVE_IMAGES = 25  # for each unit of the network's width, to fit a strong decoder's linear filter
 MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+FEW_IMAGES = (1, 4, 16)  # A decoder that is watched while solving is first solved on so many.
 Decoders = dict[int, Decoder]  # by cut
+Watch = Callable[[int, Decoders], dict[str, bytes]]  # It gets the number of images seen so far, and returns pictures.
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Encoder:
 
     training: Training
     network: nn.Sequential
-    name: str = "trained"  # It is "untrained" for random weights, and "other_images" for that attacker.
+    name: str = "trained"  # It is "untrained" for random weights, or else names an attacker who has other images.
 
     def images(self) -> tuple[Tensor, Tensor]:
         """Return the images that the attacker learns from, and those that it is scored on.
@@ -40,9 +42,9 @@ class Encoder:
         """
         data = self.training.data
         own = data.x_train[: self.training.spec.decoder_images]
-        if self.name != OTHER_IMAGES.name:
+        if self.name not in (OTHER_IMAGES.name, SIMULATOR.name):
             return own, data.x_test
-        other, scored = data.other_images()
+        other, _, scored = data.other_images()
         return other[torch.arange(len(own), device=data.device) % len(other)], scored
 
     @torch.no_grad()
@@ -59,29 +61,56 @@ class Encoder:
 def fit_decoders(
     encoder: Encoder, attacker: str, cuts: tuple[int, ...], checkpoints: Checkpoints, progress: Progress
 ) -> Decoders:
-    """Train one decoder a cut, side by side and on fresh draws of the noise, from the last epoch that was kept."""
+    return fit_watched(encoder, attacker, cuts, checkpoints, progress, None)[0]
+
+
+def fit_watched(
+    encoder: Encoder,
+    attacker: str,
+    cuts: tuple[int, ...],
+    checkpoints: Checkpoints,
+    progress: Progress,
+    watch: Watch | None,
+) -> tuple[Decoders, dict[str, bytes]]:
+    """Train one decoder a cut, side by side and on fresh draws of the noise, from the last epoch that was kept.
+
+    The pictures that `watch` made on the way are returned too.
+    """
     training, spec = encoder.training, encoder.training.spec
     name = f"decoders-{training.name}-{encoder.name}-{attacker}"
     images, _ = encoder.images()
     decoders = _new_decoders(encoder, attacker, cuts)
-    together = nn.ModuleList(decoders.values())
+    together, phase = nn.ModuleList(decoders.values()), watch and decoders[cuts[0]].watched
+
+    def look(seen: int) -> dict[str, bytes]:
+        together.eval()
+        pictures = watch(seen, decoders) if watch else {}
+        together.train()
+        return pictures
+
     kept = checkpoints.load(name)
     if kept is None:
+        stages = look(0) if phase else {}
+        for count in FEW_IMAGES if phase == "solving" else ():
+            _solve(encoder, decoders, pixels(images[:count]), progress)
+            stages |= look(count)
         _solve(encoder, decoders, pixels(images[: SOLVE_IMAGES * spec.width]), progress)
-        kept = Findings(details={"epochs": 0}, weights=export_weights(together))
-        checkpoints.save(name, kept)
+        checkpoints.save(name, kept := Findings([], {"epochs": 0}, stages, export_weights(together)))
     import_weights(together, kept.weights)
+    stages, steps = dict(kept.images), -(-len(images) // spec.decoder_batch_size)
     if list(together.parameters()):
         optimiser = torch.optim.Adam([{"params": decoder.parameters()} for decoder in together], fused=True)
         if kept.details["epochs"]:
             _import_moments(optimiser, kept)
         for epoch in range(kept.details["epochs"], spec.decoder_epochs):
-            for done in _train_epoch(encoder, decoders, optimiser, images, epoch):
+            for step, done in enumerate(_train_epoch(encoder, decoders, optimiser, images, epoch), epoch * steps + 1):
                 progress.reach(done)
+                if phase == "training" and step in watched_steps(steps * spec.decoder_epochs):
+                    stages |= look(step * spec.decoder_batch_size)
             weights = export_weights(together) | _export_moments(optimiser)
-            checkpoints.save(name, Findings(details={"epochs": epoch + 1}, weights=weights))
+            checkpoints.save(name, Findings([], {"epochs": epoch + 1}, stages, weights))
     together.eval()
-    return decoders
+    return decoders, stages
 
 
 def _new_decoders(encoder: Encoder, attacker: str, cuts: tuple[int, ...]) -> Decoders:

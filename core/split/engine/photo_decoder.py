@@ -11,7 +11,7 @@ from ...base.progress import Progress
 from ...engine.tensors import generator, image_layout
 from ..spec import SplitSpec
 from .batches import pixels, shuffled_batches
-from .decoders import Residual
+from .decoders import Residual, watched_steps
 from .network import export_weights, import_weights, in_bfloat16, initialise
 from .training import step_size
 
@@ -88,9 +88,16 @@ def new_decoder(example: Tensor, size: int, seed: int) -> PhotoDecoder:
 
 
 def fit_decoder(
-    sent: Tensor, images: Tensor, send: Callable[[Tensor], Tensor], spec: SplitSpec, seed: int, progress: Progress
+    sent: Tensor,
+    images: Tensor,
+    send: Callable[[Tensor], Tensor],
+    spec: SplitSpec,
+    seed: int,
+    progress: Progress,
+    watch: Callable[[int, PhotoDecoder], None] = lambda seen, decoder: None,
 ) -> PhotoDecoder:
-    """Learn from activations and their images. `send` adds any noise, afresh each time.
+    """Learn from activations and their images. `send` adds any noise, afresh each time, and `watch` gets the
+    decoder at a few stages, with the number of images that it has seen.
 
     The loss is the squared error, so a decoder that is told nothing learns the mean image and no more.
     """
@@ -101,6 +108,8 @@ def fit_decoder(
     epochs = (shuffled_batches(places, spec.decoder_batch_size, random) for _ in range(spec.decoder_epochs))
     batches = [batch for epoch in epochs for batch in epoch]
     for step, (batch, _) in enumerate(progress.each(batches)):
+        if step in watched_steps(len(batches)):
+            watch(step * spec.decoder_batch_size, decoder)
         optimiser.param_groups[0]["lr"] = step_size((step + 0.5) / len(batches), LEARNING_RATE, "one_cycle")
         optimiser.zero_grad()
         with torch.autocast(sent.device.type, torch.bfloat16, enabled=in_bfloat16(spec, sent.device)):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 from torch import nn
@@ -10,13 +11,15 @@ from ...base.progress import Progress
 from ...results import Findings, Row
 from ...results.checkpoints import Checkpoints
 from ..cut.spec import CutSpec
-from ..parts import METHODS, OTHER_IMAGES
+from ..parts import METHODS, OTHER_IMAGES, SIMULATOR
+from ..spec import SplitSpec
 from .batches import DeviceImages
 from .costs import cost_rows
 from .gallery import Pipeline, Show, compact_weights, for_visitors, pictures_for, stored_halves
-from .inversion import Encoder, fit_decoders, score_decoders, score_mean_image
+from .inversion import Decoders, Encoder, fit_watched, score_decoders, score_mean_image
 from .label_attacks import label_rows
 from .seeds import over_seeds
+from .simulator import overhear, simulate
 from .training import Trained, Training, train
 
 SOURCES = {
@@ -27,10 +30,15 @@ SOURCES = {
 
 
 def _one_seed(spec: CutSpec, data: DeviceImages, checkpoints: Checkpoints, seed: int, progress: Progress) -> Findings:
-    own, images, labels, others = progress.split(3, 1 + 2 * len(spec.chosen_decoders), 1, 3 * (len(spec.methods) - 1))
+    shares = 3, 1 + 2 * len(spec.chosen_decoders), 2 * len(spec.simulated_cuts) / len(spec.cuts), 1
+    own, images, simulating, labels, others = progress.split(*shares, 3 * (len(spec.methods) - 1))
     training = Training(spec, data, seed, "sflv1")
     trained = train(training, checkpoints, own.named("Training by SFLV1"))
     findings = _image_leak(training, trained, checkpoints, images)
+    for cut, part in simulating.each(spec.simulated_cuts):
+        at_cut, part = replace(training, cut=cut), part.named(f"Training a stand-in for the client's half at cut {cut}")
+        arguments = at_cut, trained.network, spec.simulator_steps, checkpoints, part
+        findings += checkpoints.keep(f"simulator-{at_cut.name}", _simulated, *arguments)
     findings += Findings(
         label_rows(training, trained, tuple(spec.cuts), checkpoints, labels.named("Reading labels from gradients"))
     )
@@ -68,19 +76,39 @@ def _image_leak(training: Training, trained: Trained, checkpoints: Checkpoints, 
 
 
 def _invert(encoder: Encoder, attacker: str, checkpoints: Checkpoints, progress: Progress) -> Findings:
-    decoders = fit_decoders(encoder, attacker, tuple(encoder.training.spec.cuts), checkpoints, progress)
+    training, network = encoder.training, encoder.network
+    pictures, label = pictures_for(training), attacker if encoder.name == "trained" else encoder.name
+
+    def watch(seen: int, decoders: Decoders) -> dict[str, bytes]:
+        pipelines = (_pipeline(network[:cut], decoder, label, cut) for cut, decoder in decoders.items())
+        stages = (pipeline.stage(seen, pictures, training.data.device) for pipeline in pipelines)
+        return {name: image for images in stages for name, image in images.items()}
+
+    cuts, chosen = tuple(training.spec.cuts), label == attacker
+    decoders, stages = fit_watched(encoder, attacker, cuts, checkpoints, progress, watch if chosen else None)
     rows = [row.placed(attacker=attacker) for row in score_decoders(encoder, decoders)]
     if encoder.name == "untrained":
         return Findings([row.placed(attack="untrained") for row in rows])
-    training, label = encoder.training, encoder.name if encoder.name == OTHER_IMAGES.name else attacker
-    findings = Findings([row.placed(attack="inversion") for row in rows])
+    findings = Findings([row.placed(attack="inversion") for row in rows], images=stages)
     for cut, decoder in decoders.items():
-        pipeline = _pipeline(encoder.network[:cut], decoder, label, cut)
-        findings += Findings(images=pipeline.show(pictures_for(training), training.data.device))
-    if label == training.spec.best_decoder:  # A user's own photo needs only these.
-        kept = {"encoder.": encoder.network[:-1]} | {f"decoder{cut}.": decoder for cut, decoder in decoders.items()}
-        findings += Findings(weights=compact_weights(kept))
-    return findings
+        findings += Findings(images=_pipeline(network[:cut], decoder, label, cut).show(pictures, training.data.device))
+    kept = {_prefix(training.spec, label, cut): decoder for cut, decoder in decoders.items()}
+    return findings + Findings(weights=compact_weights({"encoder.": network[:-1]} | kept) if chosen else {})
+
+
+def _simulated(
+    training: Training, network: nn.Sequential, steps: int, checkpoints: Checkpoints, progress: Progress
+) -> Findings:
+    cut, label = training.cut, SIMULATOR.name
+    decoder = simulate(training, overhear(training, network), steps, checkpoints, progress)
+    rows = [row.placed(attack=label) for row in score_decoders(Encoder(training, network, label), {cut: decoder})]
+    images = _pipeline(network[:cut], decoder, label, cut).show(pictures_for(training), training.data.device)
+    return Findings(rows, {}, images, compact_weights({_prefix(training.spec, label, cut): decoder}))
+
+
+def _prefix(spec: SplitSpec, label: str, cut: int) -> str:
+    """Name the stored weights of an attacker's decoder."""
+    return f"decoder{cut}." if label == spec.best_decoder else f"{label}.decoder{cut}."
 
 
 def _pipeline(client: nn.Module, decoder: nn.Module, label: str, cut: int) -> Pipeline:
@@ -88,9 +116,14 @@ def _pipeline(client: nn.Module, decoder: nn.Module, label: str, cut: int) -> Pi
 
 
 def open_stored(spec: CutSpec, weights: dict[str, np.ndarray]) -> Show:
-    """Rebuild a result's stored networks, for a visitor's photo at every cut."""
-    halves = {cut: stored_halves(spec, weights, cut, ("encoder.", f"decoder{cut}.")) for cut in spec.cuts}
-    return for_visitors([_pipeline(*halves[cut], spec.best_decoder, cut) for cut in spec.cuts])
+    """Rebuild a result's stored networks, for a visitor's photo at every cut and against every stored attacker."""
+    kinds = {name: name for name in spec.chosen_decoders} | {SIMULATOR.name: spec.best_decoder}
+    pipelines = [
+        _pipeline(*stored_halves(spec, weights, cut, ("encoder.", _prefix(spec, label, cut)), kind), label, cut)
+        for (label, kind), cut in product(kinds.items(), spec.cuts)
+        if any(name.startswith(_prefix(spec, label, cut)) for name in weights)
+    ]
+    return for_visitors(pipelines)
 
 
 compute = partial(over_seeds, _one_seed)

@@ -17,8 +17,9 @@ from ...results.checkpoints import Checkpoints
 from ..noise.spec import NoiseSpec
 from ..parts import DEFENCES, IMAGE_DEFENCES, OTHER_IMAGES
 from .batches import DeviceImages, inference_batch, pixels
+from .costs import link_costs
 from .defences import Defence
-from .gallery import Pipeline, Show, compact_weights, for_visitors, pictures_for, stored_halves
+from .gallery import Pipeline, Show, compact_weights, for_visitors, pictures_for, rebuilt_only, stored_halves
 from .inversion import Encoder, fit_decoders, score_decoders, score_mean_image
 from .label_attacks import label_rows
 from .seeds import over_seeds
@@ -47,7 +48,8 @@ def _one_defence(training: Training, checkpoints: Checkpoints, progress: Progres
     if name not in IMAGE_DEFENCES:
         reading = reading.named(f"Reading labels with {title}")
         found += Findings(label_rows(training, trained, (training.cut,), checkpoints, reading))
-    place = {"defence": name, "strength": strength or None, "sigma": training.defence.sigma or None}
+    is_noise = name and DEFENCES[name].acts_on == "activations"
+    place = {"defence": name, "strength": strength or None, "sigma": strength if is_noise else None}
     return replace(found, rows=[row.placed(**place) for row in found.rows] + sigma_zero)
 
 
@@ -71,7 +73,7 @@ def _to_show(training: Training, trained: Trained, decoder: nn.Module, on_slider
     defence, client = training.defence, trained.network[: training.cut]
     images = _pipeline(client, decoder, defence, training.seed).show(pictures_for(training), training.data.device)
     if not on_slider:
-        return Findings(images={name: png for name, png in images.items() if not name.startswith("sent-")})
+        return Findings(images=rebuilt_only(images))
     weights = compact_weights(dict(zip(_prefixes(defence.strength), (client, decoder), strict=True)))
     return Findings([], {f"{defence.strength:g}": classify(training, trained.network).tolist()}, images, weights)
 
@@ -89,22 +91,29 @@ def _pipeline(client: nn.Module, decoder: nn.Module, defence: Defence, seed: int
 
 def open_stored(spec: NoiseSpec, weights: dict[str, np.ndarray]) -> Show:
     """Rebuild a result's stored networks, for a visitor's photo at every sigma."""
-    halves = {sigma: stored_halves(spec, weights, spec.cut, _prefixes(sigma)) for sigma in spec.slider_sigmas}
+    halves = {
+        sigma: stored_halves(spec, weights, spec.cut, _prefixes(sigma), spec.best_decoder)
+        for sigma in spec.slider_sigmas
+    }
     return for_visitors([_pipeline(*halves[each], Defence("noise", each), spec.seed) for each in halves])
 
 
 @torch.no_grad()
 def _signal_rows(training: Training, trained: Trained) -> list[Row]:
-    """Measure how loud the activations are beside the noise and, where they are clipped, what that guarantees."""
+    """Measure what sending costs, how loud it is beside the noise and, where it is clipped, what that guarantees."""
     data, defence, client = training.data, training.defence, trained.network[: training.cut]
     batches = data.x_test.split(inference_batch(data.device))
     power = torch.cat([defence.signal(client(pixels(batch))).square().mean(dim=(1, 2, 3)) for batch in batches]).cpu()
-    rows = [stats.mean("activation_rms", power.sqrt())]
+    image = pixels(data.x_test[:1])
+    rows = [
+        stats.mean("activation_rms", power.sqrt()),
+        *link_costs(partial(client, image), partial(trained.network, image)),
+    ]
     if defence.sigma:
         rows.append(stats.mean("snr", power / defence.sigma**2))
     if defence.name and DEFENCES[defence.name].bounded:
         # Any two images' clipped activations are at most twice the clipping length apart.
-        sensitivity = 2 * math.sqrt(client(pixels(data.x_test[:1])).numel())
+        sensitivity = 2 * math.sqrt(client(image).numel())
         rows.append(stats.exact("epsilon", gaussian_epsilon(sensitivity, defence.sigma), len(power)))
     return rows
 

@@ -51,7 +51,10 @@ class Training:
         return generator(self.seed, *labels, device=self.data.device)
 
     def new_network(self) -> nn.Sequential:
-        return initialise(partial(build_network, self.spec, self.data.classes), self.data.device, self.seed, "network")
+        def build() -> nn.Sequential:
+            return self.defence.built_in(build_network(self.spec, self.data.classes), self.cut)
+
+        return initialise(build, self.data.device, self.seed, "network")
 
 
 @dataclass(frozen=True)

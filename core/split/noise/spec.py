@@ -21,7 +21,7 @@ class NoiseSpec(SplitSpec):
     study: ClassVar[str] = "noise"
     metrics: ClassVar[tuple[str, ...]] = (
         *("accuracy", "psnr", "ssim", "label_accuracy", "label_auc", "other_images_psnr", "other_images_ssim"),
-        *("snr", "activation_rms", "epsilon", "agreement"),
+        *("snr", "activation_rms", "epsilon", "agreement", "adapted_agreement", "bytes", "client_share"),
     )
     coordinates: ClassVar[tuple[str, ...]] = (
         *("cut", "attack", "attacker", "labelled", "stage"),
@@ -52,6 +52,9 @@ class NoiseSpec(SplitSpec):
         (1, 4, 32), "Deviations of noise on activations clipped to a root mean square of 1.", "ours"
     )
     nopeek: Several[Strength] = setting((1, 10), "Weights of NoPeek's distance correlation in the loss.", "ours")
+    bottleneck: Several[Strength] = setting(
+        (), "How many times fewer numbers a bottleneck sends. It works best at the deepest cut.", "ours"
+    )
     gradient_noise: Several[Strength] = setting(
         (1, 10), "Lengths of the noise on a gradient, in units of the batch's longest gradient.", "ours"
     )
@@ -72,6 +75,14 @@ class NoiseSpec(SplitSpec):
     @property
     def slider_sigmas(self) -> list[float]:
         return sorted({0.0, *self.sigmas})
+
+    @property
+    def bottlenecks(self) -> list[float]:
+        return [strength for strength in self.bottleneck if strength > 0]
+
+    def rank(self) -> list[float]:
+        """Among results of one case, put those at the paper's cut first."""
+        return [*super().rank(), self.cut != type(self).model_fields["cut"].default]
 
     def defences(self) -> list[tuple[str, float]]:
         """List every defence and strength that needs a training of its own. Strength 0 is the undefended run."""

@@ -15,6 +15,7 @@ from .view import frozen, trained
 from .view.claims import claims_of
 
 FROZEN_SIGMAS = (0, 0.25, 0.5, 1, 2, 4)
+COSTS = ("bytes", "client_share")
 
 
 def _trained_rows(result: Result) -> Iterator[Place]:
@@ -26,6 +27,7 @@ def _trained_rows(result: Result) -> Iterator[Place]:
         yield "accuracy", at
         if name in (None, *IMAGE_DEFENCES):
             yield "activation_rms", at
+            yield from ((metric, at) for metric in COSTS if result.provenance.revision > 2)
             yield from inversion_rows(result, at)
         if name in (None, "noise"):
             yield from other_images_rows(result, at)
@@ -35,7 +37,8 @@ def _trained_rows(result: Result) -> Iterator[Place]:
 
 def _pictures(result: Result) -> list[str]:
     labels = ["noise", "sent"] if result.provenance.revision > 1 else ["noise"]
-    return [f"{label}-{sigma:g}" for label in labels for sigma in spec_of(result).slider_sigmas]
+    on_slider = [f"{label}-{sigma:g}" for label in labels for sigma in spec_of(result).slider_sigmas]
+    return on_slider + [f"bottleneck-{strength:g}" for strength in spec_of(result).bottlenecks]
 
 
 def _trained_seconds(spec: NoiseSpec) -> float:
@@ -53,7 +56,7 @@ TRAINED = trained_variant(
     live=engine("trained_noise:open_stored"),
     seconds=_trained_seconds,
     presets=NoiseSpec.presets,
-    tabs=("accuracy", "frontier", "images", "labels", "photo"),
+    tabs=("accuracy", "less", "frontier", "images", "labels", "photo"),
     claims=claims_of,
 )
 
@@ -64,6 +67,9 @@ def _frozen_rows(result: Result) -> Iterator[Place]:
     for sigma in spec.slider_sigmas:
         at = {"cut": spec.cut, "defence": "noise", "strength": sigma, "sigma": sigma}
         yield from [("agreement", at), *controlled_rows(result, at)]
+    for name, strength in [("noise", 0), *spec.defences()] if result.provenance.revision > 2 else ():
+        at = {"cut": spec.cut, "defence": name, "strength": strength, "sigma": strength if name == "noise" else None}
+        yield from [*((metric, at) for metric in ("adapted_agreement", *COSTS)), *controlled_rows(result, at)]
 
 
 FROZEN = SplitVariant(
@@ -72,12 +78,12 @@ FROZEN = SplitVariant(
     method=frozen.METHOD,
     compute=engine("frozen_noise:compute"),
     live=engine("frozen_noise:open_stored"),
-    seconds=lambda spec: len(spec.slider_sigmas) * cost.frozen_seconds(spec),
+    seconds=lambda spec: (2 * len(spec.slider_sigmas) - 1 + 3 * len(spec.bottlenecks)) * cost.frozen_seconds(spec),
     presets={
         "quick": FROZEN_QUICK | ONLY_NOISE | {"sigmas": (0, 0.25, 1, 4)},
         "standard": FROZEN_FULL | ONLY_NOISE | {"sigmas": FROZEN_SIGMAS, "decoder_epochs": 2},
         "paper": FROZEN_FULL | ONLY_NOISE | {"sigmas": FROZEN_SIGMAS},
     },
-    tabs=("agreement", "photo"),
+    tabs=("agreement", "less", "photo"),
     unused=(*TRAINING_SETTINGS, *OTHER_DEFENCES, "probes", "gradients", "labelled"),
 )

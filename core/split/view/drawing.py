@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ...data.photos import MOST_MEGABYTES
 from ...results import Result
 from ...views.html import Html, picture, tag
+from ...views.words import counted
 from ..parts import PRETRAINED
 from ..schema import OWN_PHOTO, details_of
 from ..spec import spec_of
@@ -30,7 +31,9 @@ def network(result: Result, cut: int, at_the_cut: str) -> Html:
     )
 
 
-def strip(journey: Journey, sent: str = "The numbers that cross the cut") -> Html:
+def strip(journey: Journey, sent: str = "The numbers that cross the cut", by: str = "", learns: bool = False) -> Html:
+    """Draw the picture as it is, as it is sent and as it is rebuilt. With `learns`, the stages lie hidden on it."""
+
     def step(classes: str, image: Html, title: str, note: str) -> Html:
         return tag("figure", classes, tag("figcaption", "", tag("b", "", title), tag("small", "", note)), image)
 
@@ -39,16 +42,32 @@ def strip(journey: Journey, sent: str = "The numbers that cross the cut") -> Htm
         activations = picture(journey.sent, f"{journey.title}: the numbers that are sent, drawn as grey tiles")
     original = picture(journey.original, f"{journey.title}, original")
     rebuilt = picture(journey.rebuilt, f"{journey.title}, as rebuilt")
+    for seen, image in journey.stages.items() if learns else ():
+        stage = picture(image, f"{journey.title}. {_after(seen)}") + tag("span", "", _after(seen))
+        rebuilt += tag("div", "ll-learning", stage, hidden="hidden")
     steps = (
         step("ll-private", original, "Private", "The photo is never sent"),
         step("ll-sent", activations, "Sent", sent),
-        step("ll-rebuilt", rebuilt, "Rebuilt", "From those alone"),
+        step("ll-rebuilt", rebuilt, "Rebuilt", by or "From those alone"),
     )
     return tag("div", "ll-journey", *steps)
 
 
-def chooser(result: Result, takes_photo: bool) -> Html:
-    """Draw a button for each picture, and the field that takes a visitor's own."""
+def _after(seen: int) -> str:
+    return f"After {counted(seen, 'example')}" if seen else "Before any example"
+
+
+def learning(journey: Journey) -> Html:
+    """Draw every stage of the attack's learning side by side."""
+    stages = {_after(seen): image for seen, image in journey.stages.items()} | {"At the end": journey.rebuilt}
+    images = ((picture(image, f"{journey.title}. {words}"), words) for words, image in stages.items())
+    return tag(
+        "div", "ll-gallery", *(tag("figure", "", image, tag("figcaption", "", words)) for image, words in images)
+    )
+
+
+def chooser(result: Result, takes_photo: bool, learns: bool) -> Html:
+    """Draw a button for each picture, the field that takes a visitor's own, and the button that plays the stages."""
     sizes = sizes_by_photo(result)
     small = (picture(result.images[f"original/{name}-{held[-1]}"], title_of(name)) for name, held in sizes.items())
     buttons = [tag("button", "", each, data_key="photo", data_option=str(index)) for index, each in enumerate(small)]
@@ -60,6 +79,9 @@ def chooser(result: Result, takes_photo: bool) -> Html:
         buttons.append(tag("label", "ll-upload", "Your photo", field, title=about))
     if OWN_PHOTO in sizes:
         buttons.append(tag("button", "ll-upload", "Remove", data_file="remove", aria_label="Remove your photo"))
+    if learns:
+        about = "Play the stages of the attacker's training on this photo"
+        buttons.append(tag("button", "ll-learn", "Watch it learn", data_reveal="ll-learning", title=about))
     return tag("div", "ll-photos", *buttons, role="group", aria_label="Photo")
 
 

@@ -34,6 +34,10 @@ class PhotoScene(Scene):
         """Return the picture on show, on its way there and back."""
 
     @abstractmethod
+    def image_score(self, at: Choices) -> Row:
+        """Return the PSNR on the test images of the attack that is on show."""
+
+    @abstractmethod
     def tally(self, at: Choices) -> Html:
         """Draw a hundred marks for what else the slider's position costs or gives away."""
 
@@ -58,7 +62,8 @@ class PhotoScene(Scene):
         }
 
     def below_the_strip(self, at: Choices) -> list[Html]:
-        return [drawing.chooser(self.result, self.takes_photo), tag("div", "ll-tally", self.tally(at))]
+        buttons = drawing.chooser(self.result, self.takes_photo, learns=bool(self.journey(at).stages))
+        return [buttons, tag("div", "ll-tally", self.tally(at))]
 
     def thumbnail(self, at: Choices) -> Html:
         return drawing.strip(self.journey(at))
@@ -81,11 +86,15 @@ class PhotoScene(Scene):
     def exhibits(self, at: Choices, results: ResultCollection) -> Exhibits:
         return Exhibits(super().exhibits(at, results).charts, {"main": partial(type(self).main_table, self.result)})
 
-    def seen(self, at: Choices) -> str:
-        """Say how the picture on show came back."""
-        word = self.journey(at).likeness.word
-        outcome = f"still rebuilds it **{word}**" if word else "our attack **failed to rebuild it**"
-        return f"The server never gets the photo, and {outcome}."
+    def seen(self, at: Choices, server: str = "The server never gets the photo") -> str:
+        """Say how the picture on show came back. Where the measures are unsure, leave that to the reader."""
+        likeness = self.journey(at).likeness
+        may_be_a_guess = likeness.word == "roughly" and not self.image_score(at).exceeds(mean_image(self.result))
+        if likeness.word and not may_be_a_guess:
+            return f"{server}, and still rebuilds it **{likeness.word}**."
+        if likeness.failed:
+            return f"{server}, and our attack **failed to rebuild it**."
+        return f"{server}. **Judge for yourself** what comes back."
 
     def image_finding(self, score: Row) -> str:
         """Say what the attacker makes of the test images. It "found nothing" only if it finds a planted leak."""

@@ -5,7 +5,7 @@ from typing import Any
 from ...base.parts import Label
 from ...data.images import CLASSES
 from ...results import Result, Row
-from ..parts import DECODERS, NO_GRADIENT, OTHER_IMAGES
+from ..parts import DECODERS, NO_GRADIENT, OTHER_IMAGES, SIMULATOR
 from ..spec import spec_of
 
 PAPERS_WIDTH = 64
@@ -23,12 +23,16 @@ def attackers(result: Result) -> dict[str, Label]:
     labels: list[Label] = [DECODERS[name] for name in names]
     if result.select(f"{OTHER_IMAGES.name}_psnr"):
         labels.append(OTHER_IMAGES)
+    if result.select("psnr", attack=SIMULATOR.name):
+        labels.append(SIMULATOR)
     return {label.name: label for label in labels}
 
 
 def image_rows(result: Result, attacker: str, metric: str = "psnr", **where: Any) -> list[Row]:
     if attacker == OTHER_IMAGES.name:
         return result.select(f"{attacker}_{metric}", **where)
+    if attacker == SIMULATOR.name:
+        return result.select(metric, attack=attacker, **where)
     return result.select(metric, attack="inversion", attacker=attacker, **where)
 
 

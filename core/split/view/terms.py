@@ -22,6 +22,10 @@ TERMS = {
     "Clipping|clipped noise|clipped": "A cap on the size of the activations, so that they cannot outgrow the noise.",
     "Frontier|best trade-offs": "The defences that no other beats on both counts: more right answers and a smaller "
     "leak.",
+    "Bottleneck|bottlenecks": "A defence that sends less. The device squeezes its activations into a few numbers, "
+    "which both sides have learned to use for the task, and adds a little noise.",
+    "Denoiser|adapts": "The server trains a small network that takes the noise out of what it gets, so that its "
+    "answers suffer less. The attacker may learn from the noise, so the server may too.",
     "NoPeek": "A defence that trains the device's layers to keep less of the photo.",
     "Marvell|max_norm": "Two defences that add noise to the gradients, to hide the labels.",
     "Norm attack|direction attack": "Two simple attacks that tell two groups of labels apart, by a gradient's length "

@@ -2,7 +2,7 @@
 
 from ...results import Row
 from ...views.words import counted, scored
-from ..parts import NO_GRADIENT, OTHER_IMAGES, PRETRAINED, TITLES
+from ..parts import NO_GRADIENT, OTHER_IMAGES, PRETRAINED, SIMULATOR, TITLES
 from ..schema import details_of
 from .scene import PhotoScene
 from .scores import attackers, classes
@@ -10,6 +10,13 @@ from .scores import attackers, classes
 PIXELS = {"rgb": "colours from 0 to 1", "imagenet": "colours standardised as for ImageNet", "grey": "grey from 0 to 1"}
 SMALL = "The decoder is small, and trains for minutes. A larger one, with more images, would rebuild them better."
 HOLDS_THE_HALF = "Every attacker of images holds the client's half of the network. One who lacks it may do worse."
+FOLLOWS = (
+    "The attacker without the client's half knows its architecture, and only listens. One who tampers may do better."
+)
+SIMULATES = (
+    " A further attacker lacks that half. It holds its own half, the traffic and other labelled images, and trains a "
+    "stand-in for the client's."
+)
 
 
 class TrainedScene(PhotoScene):
@@ -26,6 +33,8 @@ class TrainedScene(PhotoScene):
         return [self.network, images, counted(self.spec.rounds, "round")]
 
     def holds(self, score: Row) -> str:
+        if score["attack"] == SIMULATOR.name:
+            return "only its own half, the traffic and other labelled images"
         images = "only other images" if score.metric.startswith(OTHER_IMAGES.name) else "its training images"
         return f"the client's half and {images}"
 
@@ -35,7 +44,8 @@ class TrainedScene(PhotoScene):
         return (
             "The server gets the client's activations. It also holds the client's half of the network and the client's "
             "own training images, and trains a decoder from activations to pixels."
-            f"{other if OTHER_IMAGES.name in attackers(self.result) else ''} "
+            f"{other if OTHER_IMAGES.name in attackers(self.result) else ''}"
+            f"{SIMULATES if SIMULATOR.name in attackers(self.result) else ''} "
             "A decoder is scored on images that it has not seen, beside the mean image. In a second setting the server "
             "keeps the labels secret, and the client reads them from the gradients. The baseline for that is "
             f"{'the same client without the gradients' if measured else 'a guess'}."
@@ -51,7 +61,8 @@ class TrainedScene(PhotoScene):
             f"Images are cut to a square of 32 pixels, and the network is a stand-in: {self.network}, "
             f"trained for {counted(self.spec.rounds, 'round')}. Another network or size may leak more or less."
         )
-        return [*([unlearned] if accuracy.bounds[0] <= 1 / classes(self.result) else []), stand_in, HOLDS_THE_HALF]
+        holds = FOLLOWS if SIMULATOR.name in attackers(self.result) else HOLDS_THE_HALF
+        return [*([unlearned] if accuracy.bounds[0] <= 1 / classes(self.result) else []), stand_in, holds]
 
 
 class FrozenScene(PhotoScene):

@@ -2,6 +2,7 @@
 // biome-ignore-all lint/correctness/noUnusedVariables: the host's script follows this one, and calls it.
 
 const PAUSE = 1600; // Play stays on each position for this many milliseconds.
+const GLIMPSE = 1100; // Each hidden piece of a picture is revealed for this many.
 
 // Makes an element's children like those of a model, and changes only what differs, so that focus and motion are kept.
 function morph(element, model) {
@@ -27,6 +28,7 @@ function explorer(root, host) {
   let at; // This has the index of each control's option.
   let plot;
   let timer;
+  let revealing;
   let dragging = false;
   const part = (name) => root.querySelector(`.ll-${name}`);
   const frameAt = (choice) => data.frames[data.live.map((key) => choice[key]).join()];
@@ -39,6 +41,7 @@ function explorer(root, host) {
   }
 
   function show() {
+    clearTimeout(revealing);
     const frame = frameAt(at);
     for (const [name, pieces] of Object.entries(frame.parts)) morph(part(name), parsed(pieces));
     for (const control of root.querySelectorAll("[data-key]")) {
@@ -97,8 +100,19 @@ function explorer(root, host) {
     }, PAUSE);
   }
 
+  // Shows each of the pieces in turn, and then none of them.
+  function revealInTurn(pieces, turn = 0) {
+    clearTimeout(revealing);
+    for (const [index, piece] of pieces.entries()) piece.hidden = index !== turn;
+    if (turn < pieces.length) revealing = setTimeout(revealInTurn, GLIMPSE, pieces, turn + 1);
+  }
+
   function click(button) {
-    const { key, option, term, file } = button.dataset;
+    const { key, option, term, file, reveal } = button.dataset;
+    if (reveal) {
+      pause();
+      return revealInTurn([...root.getElementsByClassName(reveal)]);
+    }
     if (button.matches(".ll-play") && !timer) return play();
     if (term) {
       part("definition").replaceChildren(root.querySelector(`.ll-words [data-entry="${term}"]`).cloneNode(true));

@@ -7,9 +7,9 @@ from ....results.collection import ResultCollection
 from ....views.diagram import diagram, item, party, wire
 from ....views.html import Html
 from ....views.scene import Choices, Control, Exhibits, Figure
-from ....views.words import scored
-from ...parts import STAGES
-from ...schema import OWN_PHOTO, QUALITY, details_of
+from ....views.words import in_sentence, scored
+from ...parts import SIMULATOR, STAGES, TITLES
+from ...schema import QUALITY, details_of
 from ...view import drawing
 from ...view.journeys import Journey, journey
 from ...view.scene import PhotoScene
@@ -17,20 +17,34 @@ from ...view.scores import attackers, by_cut, classes, label_baseline, labelled_
 from . import figures
 
 USUAL_CUT = 2  # The paper adds its noise here.
+HOLDS = {"half": "Your half", "traffic": "Only its own"}
 
 
 class CutScene(PhotoScene):
     def make_controls(self) -> dict[str, Control]:
+        with_half = {name: label.title for name, label in attackers(self.result).items() if label != SIMULATOR}
         return {
             "cut": Control("Cut layer", {at: str(at) for at in self.spec.cuts}, USUAL_CUT),
-            "attacker": Control("Attacker", {name: label.title for name, label in attackers(self.result).items()}),
+            "attacker": Control("Attacker with your half", with_half),
+            "holds": Control(
+                "The server holds", HOLDS if SIMULATOR.name in attackers(self.result) else {}, None, "chart", True
+            ),
             **self.photo_controls(),
             "labelled": Control("Labels known beforehand", {n: f"{n:,}" for n in labelled_counts(self.result)}),
         }
 
+    def _chosen(self, at: Choices) -> str:
+        return SIMULATOR.name if at.get("holds") == "traffic" else at["attacker"]
+
     def decoder(self, at: Choices) -> str:
-        """Name the decoder on show. A visitor's photo always meets the best one, since only its weights are stored."""
-        return self.spec.best_decoder if at["photo"] == OWN_PHOTO else at["attacker"]
+        """Name the attacker on show. A visitor's photo meets the best one if the chosen one has no stored weights."""
+        held = (key.startswith(f"{self._chosen(at)}-") and f"/{at['photo']}-" in key for key in self.result.images)
+        return self._chosen(at) if any(held) else self.spec.best_decoder
+
+    def rebuilds(self, at: Choices) -> str:
+        if self.decoder(at) == SIMULATOR.name:
+            return self.seen(at, "The server has neither photo nor your half")
+        return self.seen(at)
 
     def image_score(self, at: Choices) -> Row:
         return by_cut(self.result, self.decoder(at))[at["cut"] - 1]
@@ -74,7 +88,11 @@ class CutScene(PhotoScene):
         return diagram(client, wire("activations", "gradients" if labelled else ""), server)
 
     def picture(self, at: Choices) -> list[Html]:
-        return [drawing.network(self.result, at["cut"], "cut"), self.thumbnail(at), *self.below_the_strip(at)]
+        instead = (
+            "" if self.decoder(at) == self._chosen(at) else f"Only {in_sentence(TITLES[self.decoder(at)])} is stored"
+        )
+        strip = drawing.strip(self.journey(at), by=instead, learns=True)
+        return [drawing.network(self.result, at["cut"], "cut"), strip, *self.below_the_strip(at)]
 
     def evidence(self) -> list[Figure]:
         cut, images = self.usual["cut"], figures.image_chart(self.result, "psnr")

@@ -24,6 +24,10 @@ The paper's decoder is a plain convolutional network; ours solves a linear filte
 misses. The photos on show are free ones that no network here trained on. Each is scored by itself, and the answer's
 words follow how well its edges come back.
 
+**Without your half.** A server may never see the client's weights. This attacker trains a stand-in for them on other
+labelled images, so that its output suits the server's own half and has the same statistics as the traffic. A decoder
+of the stand-in then reads the real traffic.
+
 **Label leak.** In a second setting the server keeps the labels secret, and the client attacks. The norm and direction
 attacks tell two groups of classes apart. A probe learns from gradients whose label is known, and names the class. The
 paper's probe is logistic regression; ours is kernel ridge regression on the gradients' directions. The client holds
@@ -41,10 +45,10 @@ class TrainedCutScene(CutScene, TrainedScene):
         read, baseline = self.labels_read(at)
         if read.exceeds(baseline):
             share = f"**{in_hundred(read.value)} in 100**"
-            return f"{self.seen(at)} Its replies let the device read {share} of the server's secret labels."
+            return f"{self.rebuilds(at)} Its replies let the device read {share} of the server's secret labels."
         if read.value > baseline.value + NOTICEABLE:
-            return f"{self.seen(at)} This run is too small to tell whether its replies give away its secret labels."
-        return f"{self.seen(at)} We found no sign that its replies give away its own secret labels."
+            return f"{self.rebuilds(at)} This run is too small to tell whether its replies give away its secret labels."
+        return f"{self.rebuilds(at)} We found no sign that its replies give away its own secret labels."
 
     def tally(self, at: Choices) -> Html:
         probe, baseline = self.labels_read(at)
@@ -66,6 +70,9 @@ class TrainedCutScene(CutScene, TrainedScene):
             f"At **cut {at['cut']}**, a server that {self.image_finding(self.image_score(at))}{self.label_line(at)}"
             for at in (self.usual | {"cut": cut} for cut in sorted({1, self.spec.cuts[-1]}))
         ]
+        if "holds" in self.controls:
+            score = self.image_score(self.usual | {"holds": "traffic"})
+            findings.append(f"At **cut {score['cut']}**, a server that {self.image_finding(score)}")
         return Summary(findings, self.attacker(), self.limits())
 
     def exhibits(self, at: Choices, results: ResultCollection) -> Exhibits:

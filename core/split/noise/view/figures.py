@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ....base.parts import GREY, PINK, Label
+from ....base.parts import GREEN, GREY, PINK, Label
 from ....results import Result, Row
 from ....views.chart import SLIDER, SYMBOLS, Chart, LineChart, axis, error_bars
 from ....views.claims import published
@@ -19,8 +19,11 @@ from .frontier import Trade
 SIGMA_AXES = {
     "accuracy": "Accuracy (higher is better)",
     "agreement": "Unchanged by the noise (higher is better)",
+    "adapted_agreement": "Answers kept (higher is better)",
     "psnr": "PSNR, dB (higher is worse)",
 }
+KEPT = {"adapted_agreement": "Kept by a server that adapts", "agreement": "Kept by one that does not"}
+UNADAPTED = Label("agreement", "If the server does not adapt", GREEN)
 LEAK_AXES = {
     "images": axis("Image leak: PSNR, dB (further right is worse)"),
     "labels": axis("Labels read, among all classes (further right is worse)", tickformat=".0%"),
@@ -38,21 +41,30 @@ def trade_chart(result: Result, sigma: float, useful: Label) -> Chart:
     likeness = [at_sigma(result, each, "ssim") for each in _ticks(result)]
     chart.line(likeness, Label("ssim", "Likeness of rebuilt photos (lower is more private)", PINK))
     chart.line(result.series("sigma", useful.name, defence="noise"), useful)
+    _add_unadapted(chart, result, useful.name)
     chart.level(mean_image(result, "ssim"), "Likeness of a blind guess")
     chart.mark(sigma, at_sigma(result, sigma, "ssim"), result.one(useful.name, defence="noise", sigma=sigma))
     return chart.of(result)
 
 
-def frontier_chart(result: Result, leak: str, sigma: float, lowest_accuracy: float) -> Chart:
+def _add_unadapted(chart: LineChart, result: Result, useful: str) -> None:
+    """Draw what a server keeps that does not adapt, as a fainter line beside one that does."""
+    if useful == "adapted_agreement":
+        chart.line(result.series("sigma", UNADAPTED.name), UNADAPTED, dash="dot", band=False)
+        chart.traces[-1]["opacity"] = 0.5
+
+
+def frontier_chart(result: Result, leak: str, sigma: float | None = None, lowest_accuracy: float = 0) -> Chart:
     measured, baseline = frontier.trades(result, leak), frontier.baseline_score(result, leak)
-    chart = Chart(LEAK_AXES[leak], axis("Accuracy (higher is better)", tickformat=".0%"))
+    chart = Chart(LEAK_AXES[leak], axis(SIGMA_AXES[frontier.usefulness(result)], tickformat=".0%"))
     best = _positions(frontier.best_trades(measured))
     line = {"color": GREY, "width": 1.5}
     chart.add(**best, name="Best trade-offs", mode="lines", line=line, hoverinfo="skip", legendrank=2000)
     for defence in dict.fromkeys(trade.defence for trade in measured):
         _add_defence(chart, defence, [trade for trade in measured if trade.defence == defence])
     chart.upright(baseline, "Baseline")
-    chart.level(Row("accuracy", lowest_accuracy), "Lowest accuracy I accept", side="right", anchor="top")
+    if lowest_accuracy:
+        chart.level(Row("accuracy", lowest_accuracy), "Lowest accuracy I accept", side="right", anchor="top")
     noisy = (trade for trade in measured if trade.defence in (None, "noise"))
     chart.marker["shapes"] = [_ring(trade) for trade in noisy if (trade.strength or 0) == sigma]
     return chart.of(result)
@@ -73,7 +85,7 @@ def _add_defence(chart: Chart, defence: str | None, trades: Sequence[Trade]) -> 
     colour = DEFENCES[defence].colour if defence else GREY
     for trade in trades:
         chart.record(trade.name, [trade.accuracy, trade.leak])
-    hover = [f"{trade.name}<br>Accuracy {scored(trade.accuracy)}<br>Leak {scored(trade.leak)}" for trade in trades]
+    hover = [f"{trade.name}<br>Usefulness {scored(trade.accuracy)}<br>Leak {scored(trade.leak)}" for trade in trades]
     chart.add(
         **_positions(trades),
         name=DEFENCES[defence].title if defence else "No defence",
@@ -92,6 +104,7 @@ def sigma_chart(result: Result, metric: str) -> Chart:
     chart = LineChart("sigma", _ticks(result), "Noise (sigma)", y)
     if metric != "psnr":
         chart.line(result.series("sigma", metric, defence="noise"), DEFENCES["noise"], "This run")
+        _add_unadapted(chart, result, metric)
     else:
         for attacker, label in attackers(result).items():
             chart.line([at_sigma(result, sigma, metric, attacker) for sigma in _ticks(result)], label)
@@ -104,16 +117,17 @@ def sigma_chart(result: Result, metric: str) -> Chart:
 
 def sigma_table(result: Result) -> Html:
     """Draw what each sigma hides and costs, on a network that is not trained."""
+    kept = {metric: heading for metric, heading in KEPT.items() if result.select(metric)}
     lines: Iterator[tuple[Cell, ...]] = (
-        (f"{each:g}", result.one("agreement", sigma=each), *(at_sigma(result, each, metric) for metric in QUALITY))
-        for each in spec_of(result).slider_sigmas
+        (
+            f"{sigma:g}",
+            *(result.one(metric, sigma=sigma) for metric in kept),
+            *(at_sigma(result, sigma, metric) for metric in QUALITY),
+        )
+        for sigma in spec_of(result).slider_sigmas
     )
-    baseline = (MEAN_IMAGE.title, None, *(mean_image(result, metric) for metric in QUALITY))
-    return table(("Sigma", "Unchanged by the noise", "PSNR", "SSIM"), [*lines, baseline])
-
-
-def _row(result: Result, trade: Trade, metric: str, **where: Any) -> Row | None:
-    return result.find(metric, defence=trade.defence, strength=trade.strength, **where)
+    baseline = (MEAN_IMAGE.title, *(None for _ in kept), *(mean_image(result, metric) for metric in QUALITY))
+    return table(("Sigma", *kept.values(), "PSNR", "SSIM"), [*lines, baseline])
 
 
 def image_defence_table(result: Result) -> Html:
@@ -122,10 +136,10 @@ def image_defence_table(result: Result) -> Html:
             trade.name,
             trade.accuracy,
             trade.leak,
-            _row(result, trade, f"{OTHER_IMAGES.name}_psnr"),
-            _row(result, trade, "ssim", attacker=trade.leak["attacker"]),
-            *(_row(result, trade, metric) for metric in ("activation_rms", "snr")),
-            _row(result, trade, "epsilon") or "None",
+            trade.row(result, f"{OTHER_IMAGES.name}_psnr"),
+            trade.row(result, "ssim", attacker=trade.leak["attacker"]),
+            *(trade.row(result, metric) for metric in ("activation_rms", "snr")),
+            trade.row(result, "epsilon") or "None",
         )
         for trade in frontier.trades(result, "images")
     ]
@@ -140,8 +154,8 @@ def label_defence_table(result: Result, stage: str) -> Html:
     lines = []
     for trade in frontier.trades(result, "labels"):
         probe = {"attacker": trade.leak["attacker"], "labelled": most, "stage": stage}
-        attacks = (_row(result, trade, "label_auc", attack=attack, stage=stage) for attack in GROUP_ATTACKS)
-        probes = (_row(result, trade, metric, **probe) for metric in ("label_auc", "label_accuracy"))
+        attacks = (trade.row(result, "label_auc", attack=attack, stage=stage) for attack in GROUP_ATTACKS)
+        probes = (trade.row(result, metric, **probe) for metric in ("label_auc", "label_accuracy"))
         without = label_baseline(result, most, stage, defence=trade.defence, strength=trade.strength)
         lines.append((trade.name, trade.accuracy, *attacks, *probes, without))
     guess = result.one("label_accuracy", attack="guess", stage=stage, defence=None)

@@ -17,30 +17,43 @@ STAGE = "training"  # of the two sets of gradients, those that really cross the 
 class Trade:
     defence: str | None
     strength: float | None
-    accuracy: Row
+    accuracy: Row  # On a network that is not trained, this is the share of answers that stay the same.
     leak: Row
 
     @property
     def name(self) -> str:
         if self.defence is None:
             return "No defence"
+        if DEFENCES[self.defence].acts_on == "network":
+            return f"{DEFENCES[self.defence].title}, {self.strength:g} times less"
         unit = "sigma" if DEFENCES[self.defence].acts_on == "activations" else "strength"
         return f"{DEFENCES[self.defence].title}, {unit} {self.strength:g}"
 
+    def row(self, result: Result, metric: str, **where: Any) -> Row | None:
+        """Return another measure of the same run."""
+        return result.find(metric, defence=self.leak["defence"], strength=self.leak["strength"], **where)
+
+
+def usefulness(result: Result) -> str:
+    """Name the fairest measure that the result has of what its network is still good for."""
+    return next(metric for metric in ("accuracy", "adapted_agreement", "agreement") if result.select(metric))
+
 
 def trades(result: Result, leak: str) -> list[Trade]:
-    """List every defence against one leak. One attack scores them all, so none is picked by its test score."""
-    spec = spec_of(result)
+    """List no defence, and then each against one leak. One attack scores them all, so none is picked by its score."""
+    spec, useful = spec_of(result), usefulness(result)
     attack: dict[str, Any] = {"attack": "inversion", "attacker": spec.best_decoder}
     if leak != "images":
         most = labelled_counts(result, STAGE)[-1]
         attack = {"attack": "probe", "attacker": spec.best_probe, "stage": STAGE, "labelled": most}
-    return [
-        Trade(row["defence"], row["strength"], result.one("accuracy", defence=defence, strength=row["strength"]), row)
-        for defence in (None, *(IMAGE_DEFENCES if leak == "images" else LABEL_DEFENCES))
-        for row in result.select(LEAKS[leak], defence=defence, **attack)
-        if row["strength"] != 0  # sigma 0 repeats the undefended run
-    ]
+
+    def trade(row: Row) -> Trade:
+        kept = result.one(useful, defence=row["defence"], strength=row["strength"])
+        return Trade(row["defence"], row["strength"], kept, row) if row["strength"] else Trade(None, None, kept, row)
+
+    defences = IMAGE_DEFENCES if leak == "images" else (None, *LABEL_DEFENCES)  # Sigma 0 is no defence of the images.
+    rows = (row for defence in defences for row in result.select(LEAKS[leak], defence=defence, **attack))
+    return sorted(map(trade, rows), key=lambda each: each.defence is not None)
 
 
 def baseline_score(result: Result, leak: str) -> Row:

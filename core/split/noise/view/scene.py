@@ -5,6 +5,7 @@ from functools import partial
 from typing import ClassVar
 
 from ....base.parts import Label
+from ....results import Row
 from ....results.collection import ResultCollection
 from ....views.chart import Chart
 from ....views.diagram import diagram, item, party, wire
@@ -13,8 +14,9 @@ from ....views.scene import Choices, Control, Exhibits, Figure
 from ...view import drawing
 from ...view.journeys import Journey, journey
 from ...view.scene import PhotoScene
+from ...view.scores import at_sigma
 from ..spec import spec_of
-from . import figures
+from . import figures, sending_less
 
 
 class NoiseScene(PhotoScene):
@@ -33,6 +35,9 @@ class NoiseScene(PhotoScene):
 
     def journey(self, at: Choices) -> Journey:
         return journey(self.result, at["photo"], at["size"], "noise", f"{at['sigma']:g}")
+
+    def image_score(self, at: Choices) -> Row:
+        return at_sigma(self.result, at["sigma"])
 
     def note(self, at: Choices) -> str:
         return "Random numbers added before sending" if at["sigma"] else "Nothing is added before sending"
@@ -64,9 +69,15 @@ class NoiseScene(PhotoScene):
 
     def evidence(self) -> list[Figure]:
         images, cost = (figures.sigma_chart(self.result, metric) for metric in ("psnr", self.useful.name))
-        return [("How closely images are rebuilt", images), *super().evidence(), ("What the noise costs", cost)]
+        evidence = [("How closely images are rebuilt", images), *super().evidence(), ("What the noise costs", cost)]
+        if spec_of(self.result).bottlenecks:
+            evidence.append(("The same picture behind a bottleneck", sending_less.pictures(self.result, self.usual)))
+        return evidence
 
     def exhibits(self, at: Choices, results: ResultCollection) -> Exhibits:
         result, found = self.result, super().exhibits(at, results)
         found.charts.update({name: partial(figures.sigma_chart, result, name) for name in (self.useful.name, "psnr")})
+        if spec_of(result).bottlenecks:
+            found.charts["bottleneck"] = partial(figures.frontier_chart, result, "images")
+            found.tables["bottleneck"] = partial(sending_less.comparison, result)
         return found

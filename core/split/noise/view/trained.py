@@ -14,7 +14,7 @@ from ...parts import STAGES
 from ...schema import NoiseDetails
 from ...view.scores import accuracy_at, at_sigma
 from ...view.wording import TrainedScene
-from . import figures, frontier
+from . import figures, frontier, sending_less
 from .scene import NoiseScene
 
 CHARTS = {"noise": "By noise", "images": "Images", "labels": "Labels", "groups": "Two groups"}
@@ -26,7 +26,7 @@ error.
 
 **For images.** *Noise* adds Gaussian noise of deviation sigma to the activations, as in the paper. *Clipped noise*
 first limits their size. *NoPeek* adds a penalty, in training, on the distance correlation between images and
-activations.
+activations. A *bottleneck* ends the client in a few channels, clipped and with a little noise, so that less is sent.
 
 **For labels,** a second setting, in which the server keeps the labels secret and the client attacks. *Gradient noise*
 is the same in every direction. *max_norm* adds noise along each gradient until all are equally long on average.
@@ -70,7 +70,7 @@ class TrainedNoiseScene(NoiseScene, TrainedScene):
         result, sigma = self.result, at["sigma"]
         without = f", against {scored(accuracy_at(result, 0))} without noise" if sigma else ""
         return (
-            f"Accuracy: {scored(accuracy_at(result, sigma))}{without}. {self.image_line(at, at_sigma(result, sigma))} "
+            f"Accuracy: {scored(accuracy_at(result, sigma))}{without}. {self.image_line(at, self.image_score(at))} "
             "It knows the noise, and trains against it."
         )
 
@@ -112,7 +112,8 @@ class TrainedNoiseScene(NoiseScene, TrainedScene):
     def summary(self) -> Summary:
         findings = [self._finding(sigma) for sigma in sorted({0, self.usual["sigma"]})]
         attacker = f"{self.attacker()} Both know the defence, and train afresh against it."
-        return Summary(findings, attacker, [*self.limits(), "Noise without clipping carries no formal guarantee."])
+        limits = [*self.limits(), "Noise without clipping carries no formal guarantee."]
+        return Summary([*findings, *sending_less.findings(self.result)], attacker, limits)
 
     def exhibits(self, at: Choices, results: ResultCollection) -> Exhibits:
         result, found = self.result, super().exhibits(at, results)
