@@ -12,7 +12,7 @@ from core.cliff.view.position import View
 from core.data.tables import load_table
 from core.runs.live import WORKER
 
-ROWS, BRIEF = 2000, {"strong_epochs": 15, "released": 400}
+ROWS, BRIEF = 2000, {"strong_epochs": 15, "released": 400, "attacks": ["cascade", "linear"]}
 
 
 @pytest.fixture(scope="module")

@@ -64,9 +64,9 @@ def test_a_planted_leak_is_found_and_nothing_beside_it(given):
 
 
 def test_the_release_check_fails_a_leak_and_passes_noise(leaklab):
-    PEOPLE.to_csv("staff.csv", index=False)
-    np.save("leaky.npy", leaky(PEOPLE))
-    np.save("noise.npy", np.c_[noise(PEOPLE), PEOPLE.left == "Yes"])
+    (staff := people(1400)).to_csv("staff.csv", index=False)
+    np.save("leaky.npy", leaky(staff))
+    np.save("noise.npy", np.c_[noise(staff), staff.left == "Yes"])
     line = "audit staff.csv --target left --sensitive diagnosis --max-advantage 0.3 --embeddings"
     status, out, error = leaklab(f"{line} leaky.npy --report leak.html")
     assert (status, "The secret column leaks" in out, "above the limit of 30.0%" in error) == (1, True, True)

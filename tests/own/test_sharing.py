@@ -88,7 +88,7 @@ def every_view(study, key):
         assert not app.run().exception
         yield app
     yield opened(study, result=key, present="true")
-    for person in "23" if study == "cliff" else ():
+    for person in "24" if study == "cliff" else ():
         yield opened(study, result=key, person=person)
 
 

@@ -113,12 +113,22 @@ def test_a_list_of_ids_can_name_who_withdraws(started):
 
 def test_your_own_model_is_checked_from_columns_of_predictions(started):
     old = np.random.default_rng(0).random(400).round(4)
-    table = people().assign(consent=["never asked", "withdrawn"] * 200, old=old, new=1 - old)
+    table = people().assign(consent=["never asked", "withdrawn", "given", "given"] * 100, old=old, new=old / 2)
     app = named(aimed(table.to_csv(index=False)).segmented_control, "What to test").set_value("unlearn").run()
-    named(named(app.selectbox, "Model").select("own").run().button, "Run the audit").click().run()
+    app = named(app.selectbox, "Model").select("own").run()
+    for label, choice in {
+        "The column that says who is who": "consent",
+        "Those who withdrew are marked": "withdrawn",
+        "Those who never took part are marked": "never asked",
+        "The probability from the model before": "old",
+        "The probability from the model after": "new",
+    }.items():
+        assert not can_start(app)
+        app = named(app.selectbox, label).select(choice).run()
+    named(app.button, "Run the audit").click().run()
     result = run(started[0])  # A worker has only the kept copy too.
     chosen = ["withdrawn=consent=VALUE", "unseen=consent=VALUE", "before=old", "after=new"]
-    assert (result.provenance.origin.arguments["set"], result.details["forgotten_rows"]) == (chosen, [200])
+    assert (result.provenance.origin.arguments["set"], result.details["forgotten_rows"]) == (chosen, [100])
 
 
 def test_a_zip_of_images_starts_a_job_on_its_copy(started):

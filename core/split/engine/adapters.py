@@ -1,6 +1,7 @@
 """This module holds the small networks that let a frozen network's server live with a defence.
 
-They learn from the attacker's own photos, and get at least the attacker's steps and multiplications.
+They learn from the attacker's own photos to give back the activations as they were, and get more steps and no fewer
+multiplications than the attacker's decoder. Learning from the network's output as well kept no more answers.
 """
 
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from torch.nn.functional import conv2d, mse_loss
 
 from ...base.progress import Progress
 from ...engine.tensors import generator, image_layout
-from .batches import pixels, shuffled_batches
+from .batches import shuffled_batches
 from .bottleneck import NOISE, narrowed, squeeze
 from .costs import flops
 from .defences import clip
@@ -22,7 +23,8 @@ from .photo_decoder import Block, new_decoder
 from .training import step_size
 
 WIDTH, BLOCKS = 64, 2
-LEARNING_RATE = 2e-3
+STEP, EFFORT = 2, 3  # An adapter takes so many images a step, and makes so many times a decoder's passes.
+DENOISING_RATE, BOTTLENECK_RATE = 5e-3, 2e-3  # These are Adam's step sizes, at their peak.
 SAMPLE = 64  # The activations' mean and covariance are measured on this many images.
 
 
@@ -99,22 +101,21 @@ class Layout:
         return whole
 
 
-def _fit(frozen: Frozen, adapter: nn.Module, loss: Callable[[Tensor], Tensor], sent: Tensor, bar: Progress) -> None:
-    """Train on the loss of a batch of the attacker's views, for no fewer steps and multiplications than a decoder."""
+def _fit(frozen: Frozen, adapter: nn.Module, through: Change, sent: Tensor, rate: float, progress: Progress) -> None:
+    """Train the adapter until the grids in `sent` come `through` it as they went in."""
     spec, random = frozen.spec, generator(frozen.seed, "adapter batches", device=sent.device)
     places = torch.arange(spec.decoder_images, device=sent.device) % len(sent)
-    decoder = new_decoder(sent, spec.image_size, frozen.seed)
-    theirs = flops(lambda: decoder(sent[places[:2]].float()).sum().backward())
-    ours = flops(lambda: loss(places[:2]).backward())
-    epochs = max(spec.decoder_epochs, -(-spec.decoder_epochs * theirs // ours))
-    batches = [batch for _ in range(epochs) for batch in shuffled_batches(places, spec.decoder_batch_size, random)]
+    decoder, example = new_decoder(sent, spec.image_size, frozen.seed), sent[places[:STEP]].float()
+    theirs, ours = flops(partial(decoder, example)), flops(partial(through, example))
+    epochs, variance = spec.decoder_epochs * max(EFFORT, -(-theirs // ours)), float(sent[:SAMPLE].float().var()) or 1.0
+    batches = [batch for _ in range(epochs) for batch in shuffled_batches(places, STEP, random) if len(batch) == STEP]
     optimiser = torch.optim.Adam(adapter.parameters(), fused=True)
-    for step, (batch, _) in enumerate(bar.each(batches)):
-        optimiser.param_groups[0]["lr"] = step_size((step + 0.5) / len(batches), LEARNING_RATE, "one_cycle")
+    for step, (batch, _) in enumerate(progress.each(batches)):
+        optimiser.param_groups[0]["lr"] = step_size((step + 0.5) / len(batches), rate, "one_cycle")
         optimiser.zero_grad()
         with torch.autocast(sent.device.type, torch.bfloat16, enabled=in_bfloat16(spec, sent.device)):
-            error = loss(batch)
-        error.backward()
+            restored = through(clean := sent[batch].float())
+        (mse_loss(restored, clean) / variance).backward()
         optimiser.step()
     adapter.eval().requires_grad_(False)
 
@@ -127,33 +128,20 @@ def fit_denoiser(frozen: Frozen, cut: int, sent: Tensor, deviation: float, progr
     """Return what the server does to noisy activations before its own half. `sent` holds the views' clean grids."""
     sample, random = _sample(frozen, cut), generator(frozen.seed, "adapter noise", device=sent.device)
     denoiser = initialise(partial(Denoiser, as_grid(sample), deviation), sent.device, frozen.seed, "denoiser")
-
-    def loss(batch: Tensor) -> Tensor:
-        clean = sent[batch].float()
-        return mse_loss(denoiser(noised(clean, deviation, random)), clean) / denoiser.scale**2
-
-    _fit(frozen, denoiser, loss, sent, progress)
+    _fit(frozen, denoiser, lambda grid: denoiser(noised(grid, deviation, random)), sent, DENOISING_RATE, progress)
     return partial(Layout(sample).denoised, denoiser, deviation)
 
 
 def fit_bottleneck(
     frozen: Frozen, cut: int, sent: Tensor, strength: float, progress: Progress
 ) -> tuple[Change, Change]:
-    """Return what the client does to its grid before the noise, and what the server does to what it receives.
-
-    Both learn together to keep the network's output as it was, and so have no reason to keep the picture.
-    """
+    """Return what the client does to its grid before the noise, and what the server does to what it receives."""
     sample, random = _sample(frozen, cut), generator(frozen.seed, "adapter noise", device=sent.device)
     adapter = initialise(partial(Bottleneck, as_grid(sample), strength), sent.device, frozen.seed, "bottleneck")
-    layout, wanted = Layout(sample), frozen.outputs(frozen.views[: len(sent)], cut)
+    layout = Layout(sample)
 
-    def restore(received: Tensor) -> Tensor:
-        return layout.around(adapter.restore(received))
+    def through(grid: Tensor) -> Tensor:
+        return adapter.restore(noised(adapter.send(grid), NOISE, random))
 
-    def loss(batch: Tensor) -> Tensor:
-        restored = restore(noised(adapter.send(sent[batch].float()), NOISE, random))
-        output = frozen.network.answer(pixels(frozen.views[batch]).contiguous(), frozen.layer(cut), lambda _: restored)
-        return mse_loss(output.float(), wanted[batch])
-
-    _fit(frozen, adapter, loss, sent, progress)
-    return adapter.send, restore
+    _fit(frozen, adapter, through, sent, BOTTLENECK_RATE, progress)
+    return adapter.send, lambda received: layout.around(adapter.restore(received))

@@ -36,7 +36,7 @@ def _one_seed(frozen: Frozen, checkpoints: Checkpoints, progress: Progress) -> F
     sizes = torch.cat([frozen.send(batch, spec.cut).flatten(1) for batch in frozen.views[:SAMPLE].split(BATCH)])
     size = stats.root_mean_square("activation_rms", sizes.square().mean(dim=1).sqrt().cpu().numpy())
     contest, found = Contest(frozen, spec.cut), Findings([size, *frozen.score_mean_image()])
-    noisy, narrow = progress.split(len(spec.slider_sigmas), 2 * len(spec.bottlenecks))
+    noisy, narrow = progress.split(len(spec.slider_sigmas), len(spec.bottlenecks))
     for sigma, part in noisy.each(spec.slider_sigmas):
         link = _link(spec, sigma, size.value)
         found += checkpoints.keep(f"{frozen.seed}-sigma{sigma:g}", contest.noise, sigma, link, part)
@@ -54,7 +54,7 @@ class Contest:
     cut: int
 
     def noise(self, sigma: float, link: Link, progress: Progress) -> Findings:
-        attacking, adapting = progress.split(1, 1)
+        attacking, adapting = progress.split(1, 2)
         found = attack(self.frozen, link, self._examples, attacking.named(f"Training a decoder at sigma {sigma:g}"))
         denoise: Change = unchanged
         if sigma:
@@ -65,7 +65,7 @@ class Contest:
         return replace(found, rows=[row.placed(defence="noise", sigma=sigma, strength=sigma) for row in rows])
 
     def bottleneck(self, strength: float, progress: Progress) -> Findings:
-        adapting, attacking = progress.named(f"Training a bottleneck at {strength:g}").split(3, 1)
+        adapting, attacking = progress.named(f"Training a bottleneck at {strength:g}").split(2, 1)
         grids, views = self._examples
         squeeze, restore = fit_bottleneck(self.frozen, self.cut, grids, strength, adapting)
         link = Link(self.cut, NOISE, "bottleneck", f"{strength:g}", squeeze)

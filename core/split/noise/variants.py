@@ -78,7 +78,7 @@ FROZEN = SplitVariant(
     method=frozen.METHOD,
     compute=engine("frozen_noise:compute"),
     live=engine("frozen_noise:open_stored"),
-    seconds=lambda spec: (2 * len(spec.slider_sigmas) - 1 + 3 * len(spec.bottlenecks)) * cost.frozen_seconds(spec),
+    seconds=lambda spec: (1 + 3 * len(spec.defences())) * cost.frozen_seconds(spec),
     presets={
         "quick": FROZEN_QUICK | ONLY_NOISE | {"sigmas": (0, 0.25, 1, 4)},
         "standard": FROZEN_FULL | ONLY_NOISE | {"sigmas": FROZEN_SIGMAS, "decoder_epochs": 2},

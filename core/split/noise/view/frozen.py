@@ -25,7 +25,7 @@ The price is the share of the network's answers that the noise still changes. Fo
 photos, it is the share of each photo's ten nearest neighbours. The fainter line is that of a server with no denoiser.
 
 A **bottleneck** is a small pair of networks at the cut. The device's part sends a few channels, clipped and with a
-little noise, and the server's part widens them again. They learn together to keep the network's output as it was.
+little noise, and the server's part widens them again. They learn together to give the activations back.
 """
 
 
