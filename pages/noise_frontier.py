@@ -71,7 +71,7 @@ def paper_and_ours() -> None:
     if not variant.claims:
         evidence.paper_and_ours(result, evidence.claims_at_hand("noise"), "a network that we trained as the paper does")
     else:
-        evidence.paper_and_ours(result, variant.claims(result))
+        evidence.paper_and_ours(result, variant.claims(result, ResultCollection(available("noise"))))
 
 
 stage = open_page("noise")

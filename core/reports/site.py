@@ -11,6 +11,7 @@ from ..base import paths
 from ..base.errors import LeaklabError
 from ..base.outputs import claim
 from ..results import Result
+from ..results.collection import ResultCollection
 from ..results.store import BUNDLED, first_whole, usual_first
 from ..studies import STUDIES, holds_records, open_store, scene_of, without_records
 from ..views import provenance, static
@@ -147,4 +148,6 @@ def _study(scene: Scene) -> list[Html]:
     summary = scene.summary()
     about = {"Who the attacker is": [summary.attacker], "Limits": summary.limits}
     sections = (tag("section", "", tag("h2", "", name), *map(sentence, said)) for name, said in about.items())
-    return [_explorer(scene, scene.usual), tag("div", "about", *sections), _footer(scene)]
+    bundled = ResultCollection(usual_first(open_store([BUNDLED]).find(scene.result.study)))
+    further = (tag("section", "further", tag("h2", "", name), *shown) for name, shown in scene.further(bundled).items())
+    return [_explorer(scene, scene.usual), *further, tag("div", "about", *sections), _footer(scene)]

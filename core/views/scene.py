@@ -174,6 +174,10 @@ class Scene(ABC):
         """The other results at hand are for the charts and tables that compare."""
         return Exhibits({"main": lambda: self.chart(at)[0]})
 
+    def further(self, results: ResultCollection) -> dict[str, list[Html]]:
+        """Return sections that the static site, which has no tabs, shows below the explorer, by their headings."""
+        return {}
+
     def scores(self) -> Lines:
         """Return the table that the terminal prints below an audit's finding."""
         return []

@@ -11,6 +11,7 @@ from core.views.explorer import explorer_data, indices
 from core.views.scene import Choices, Scene
 
 from . import own_photo
+from .address import parameters
 from .component import as_text, mount
 
 POSITION = "explorer-position"
@@ -73,7 +74,8 @@ def forget_choices() -> None:
 def write_address(scene: Scene, at: Choices, start: Choices) -> None:
     """The address names each control that has moved from its start, and nothing that this scene lacks."""
     wanted = scene.moved(at, start)
-    for key in {*scene.controls, *st.session_state.get("explorer-keys", ())}:
+    earlier = set(st.session_state.get("explorer-keys", ())) - {*parameters(scene.result.study)}
+    for key in {*scene.controls, *earlier}:
         if key not in wanted:
             st.query_params.pop(key, None)
         elif st.query_params.get(key) != wanted[key]:

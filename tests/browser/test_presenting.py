@@ -80,6 +80,18 @@ def test_play_runs_through_every_position_without_the_server(server, page):
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
 
 
+def test_a_photo_emerges_stage_by_stage_and_follows_what_the_server_holds(site, page):
+    page.goto(f"{site}/cut-layer.html")
+    rebuilt, stage = page.locator(".ll-rebuilt > img"), page.locator(".ll-learning:visible")
+    press(page, "Watch it learn")
+    for words in ("Before any example", "After 1 example"):
+        expect(stage).to_have_text(words)
+    with_half = rebuilt.get_attribute("src")
+    press(page, "Only its own")
+    expect(rebuilt).not_to_have_attribute("src", with_half)
+    expect(stage).to_have_count(0)
+
+
 def test_the_curves_by_round_play(server, page):
     page.goto(f"{server}/unlearning?tab=By+round")
     settle(page, ".st-key-rounds .updatemenu-button")

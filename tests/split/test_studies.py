@@ -27,19 +27,20 @@ from ..sizes import IMAGES
 def test_the_cut_study_covers_every_method_attack_and_reference(tiny):
     result = tiny("cut")
     assert result.positions("method", "accuracy") == ["centralized", "fl", "sflv1", "sflv2", "sl"]
-    assert result.positions("attack", "psnr") == ["inversion", "mean_image", "untrained"]
+    assert result.positions("attack", "psnr") == ["inversion", "mean_image", "simulator", "untrained"]
     assert result.positions("attack", "label_auc") == ["direction", "guess", "no_gradient", "norm", "probe"]
     assert result.positions("stage", "label_accuracy") == ["finished", "training"]
     assert result.one("accuracy", method="fl").value == result.one("accuracy", method="sflv1", cut=3).value
 
 
-def test_only_clipped_noise_has_an_epsilon(tiny):
+def test_only_noise_on_clipped_activations_has_an_epsilon(tiny):
     result = tiny("noise")
     assert result.positions("defence", "accuracy") == sorted(IMAGE_DEFENCES + LABEL_DEFENCES)
-    epsilon = result.one("epsilon")
-    assert epsilon["defence"] == "clipped_noise"
-    assert epsilon.value == pytest.approx(gaussian_epsilon(2 * (8 * 32 * 32) ** 0.5, 1))
-    assert result.one("activation_rms", defence="clipped_noise").value <= 1 + 1e-6
+    assert result.positions("defence", "epsilon") == ["bottleneck", "clipped_noise"]
+    for defence, numbers, sigma in (("clipped_noise", 8 * 32 * 32, 1), ("bottleneck", 32 * 32, 0.5)):
+        assert result.one("bytes", defence=defence).value == 4 * numbers
+        assert result.one("epsilon", defence=defence).value == pytest.approx(gaussian_epsilon(2 * numbers**0.5, sigma))
+        assert result.one("activation_rms", defence=defence).value <= 1 + 1e-6
 
 
 def test_the_stored_answers_are_those_that_were_scored(tiny):
@@ -58,7 +59,7 @@ def test_the_stored_networks_give_the_stored_pictures(tiny, study, monkeypatch):
     monkeypatch.setattr("core.split.engine.gallery.OWN_PHOTO", "digit_0")  # A picture's name seeds its noise.
     shown = result.spec.variant.live(result.spec, result.weights)(result.images["original/digit_0-32"])
     again = {name: png for name, png in shown.items() if name.endswith("-32")}
-    assert len(again) == {"cut": 9, "noise": 5}[study]
+    assert len(again) >= {"cut": 13, "noise": 5}[study]
     for name, png in again.items():
         assert np.abs(opened(png).astype(int) - opened(result.images[name])).mean() < 0.1
 

@@ -68,4 +68,4 @@ def test_frames_share_their_pictures_and_a_frame_is_the_same_whichever_controls_
     one = explorer_data(scene, scene.usual | {"photo": "digit_2"}, ["cut"], [])
     both = explorer_data(scene, scene.usual, ["cut", "photo"], [])
     assert pictures(one, "3") == pictures(both, "3,2") != pictures(both, "3,1")
-    assert len(one["images"]) == 7 + 2 * 4  # There are seven originals, and two pictures at each cut.
+    assert len(one["images"]) == 7 + 1 + 5 * 4  # Besides seven originals and grey, each cut has two and three stages.

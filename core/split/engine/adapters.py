@@ -4,7 +4,6 @@ They learn from the attacker's own photos to give back the activations as they w
 multiplications than the attacker's decoder. Learning from the network's output as well kept no more answers.
 """
 
-from collections.abc import Callable
 from functools import partial
 
 import torch

@@ -9,6 +9,7 @@ from ...results import Result
 from ..parts import DEFENCES
 from ..spec import QUICK, STANDARD, Cut, SplitSpec
 
+PAPERS_CUT = 2
 SIGMAS = (0, 0.1, 0.25, 0.5, 1, 2, 4, 8)
 OTHER_DEFENCES = ("clipped_noise", "nopeek", "gradient_noise", "max_norm", "marvell")
 ONLY_NOISE = dict.fromkeys(OTHER_DEFENCES, ())
@@ -37,7 +38,7 @@ class NoiseSpec(SplitSpec):
         "paper": {},
     }
 
-    cut: Cut = setting(2, "Where the network is cut.", "paper")
+    cut: Cut = setting(PAPERS_CUT, "Where the network is cut.", "paper")
     clients: int = setting(1, "Clients that take turns.", "authors' code", ge=1, le=50)
     rounds: int = setting(25, "Passes over the training images.", "authors' code", ge=1, le=500)
     learning_rate: float = setting(1e-3, "Adam's step size, at its peak.", "authors' code", gt=0, le=0.1)
@@ -82,7 +83,7 @@ class NoiseSpec(SplitSpec):
 
     def rank(self) -> list[float]:
         """Among results of one case, put those at the paper's cut first."""
-        return [*super().rank(), self.cut != type(self).model_fields["cut"].default]
+        return [*super().rank(), self.cut != PAPERS_CUT]
 
     def defences(self) -> list[tuple[str, float]]:
         """List every defence and strength that needs a training of its own. Strength 0 is the undefended run."""

@@ -7,7 +7,7 @@ from ...contract.study import Story, Study
 from ..parts import DEFENCES, FROZEN_CHECK, PREPARE_AUDIT, SHOWN, TITLES
 from ..spec import CHECK
 from ..weights import INPUTS
-from .spec import NoiseSpec
+from .spec import PAPERS_CUT, NoiseSpec
 from .variants import TRAINED
 from .view.claims import claims
 
@@ -16,6 +16,10 @@ AUDITED = {"clipped_noise": (4,), "nopeek": (1,), "gradient_noise": (1,), "max_n
 
 def _given_by_audit(spec: NoiseSpec) -> dict[str, object]:
     return {"network": spec.network, "layers": spec.layers, "cut": 1} if spec.layers else {}
+
+
+def _describe(spec: NoiseSpec, _bundled: bool) -> list[str]:
+    return [spec.variant.describe(spec), f"{spec.preset} run" if spec.cut == PAPERS_CUT else f"cut {spec.cut}"]
 
 
 def _ask(form: Form, _folder: object) -> Question:
@@ -44,5 +48,5 @@ STUDY = Study(
     ),
     audit=OwnAudit("Noise", "images", partial(PREPARE_AUDIT, NoiseSpec, AUDITED), _ask, _given_by_audit),
     titles=TITLES,
-    describe=lambda spec, bundled: [spec.variant.describe(spec), f"{spec.preset} run"],
+    describe=_describe,
 )

@@ -7,6 +7,7 @@ from ....results import Result, Row
 from ....results.collection import ResultCollection
 from ....views.claims import Claim, Figures, by_line, compare, figures, judge, published, shown_in
 from ....views.words import value
+from ...parts import SIMULATOR
 from ...spec import spec_of
 from ...view.scores import by_cut, label_baseline, labelled_counts, probe_by_cut
 
@@ -53,8 +54,11 @@ def _image_claims(result: Result, attacker: str) -> list[Claim]:
     psnr, ssim, theirs = by_cut(result, attacker), by_cut(result, attacker, "ssim"), published("split")["cut"]
     spec = spec_of(result)
     best = by_cut(result, spec.best_decoder, "ssim")[0]
+    by_depth = f"PSNR by cut: {figures(psnr)}."
+    if simulated := by_cut(result, SIMULATOR.name):
+        by_depth += f" The paper's attacker holds the client's half; ours gets {figures(simulated)} without it."
     judged = [
-        judge("Rebuilt photos get steadily worse as the cut deepens.", _falls(psnr), f"PSNR by cut: {figures(psnr)}."),
+        judge("Rebuilt photos get steadily worse as the cut deepens.", _falls(psnr), by_depth),
         compare("Their score for exact pixels falls from 41.8 to 24.3.", spec, psnr, theirs["psnr"]),
         compare("Their likeness to the original falls from 0.995 to 0.81.", spec, ssim, theirs["ssim"]),
     ]

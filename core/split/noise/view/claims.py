@@ -4,29 +4,54 @@ import math
 
 from ....results import Result, Row
 from ....results.collection import ResultCollection
-from ....views.claims import Claim, Figures, compare, judge, published, shown_in
+from ....views.claims import Claim, Figures, compare, figures, judge, published, shown_in
 from ....views.words import scored
 from ...parts import MEAN_IMAGE, TITLES
 from ...schema import QUALITY
 from ...view.scores import accuracy_at, at_sigma, mean_image
-from ..spec import spec_of
+from ..spec import PAPERS_CUT, spec_of
 
 CHANCE = 0.1  # There are ten classes.
 
 
 def claims(results: ResultCollection) -> list[Claim]:
-    result = next(results.each(network="resnet18"), None)
-    return claims_of(result) if result else []
+    result = next(results.each(network="resnet18", cut=PAPERS_CUT), None)
+    return claims_of(result, results) if result else []
 
 
-def claims_of(result: Result) -> list[Claim]:
+def claims_of(result: Result, results: ResultCollection) -> list[Claim]:
+    """Judge the claims by one result, or by one at hand if its cut is not the paper's. Others add to the evidence."""
+    if spec_of(result).cut != PAPERS_CUT:
+        return claims(results)
     attacker = spec_of(result).papers_decoder
-    each = {4: _moderate_noise(result, attacker), 8: _heavy_noise(result, attacker)}
+    each = {
+        4: _moderate_noise(result, attacker, _adapted(results)),
+        8: _heavy_noise(result, attacker, _narrow(results)),
+    }
     return [
         claim.showing(_figures(result, attacker, sigma))
         for sigma, judged in each.items()
         for claim in shown_in("By sigma", judged, result, sigma=f"{sigma:g}")
     ]
+
+
+def _adapted(results: ResultCollection) -> str:
+    """Say what noise does on a real network whose server adapts, in a sentence that follows another."""
+    for real in results.each(network="resnet18-imagenet", cut=PAPERS_CUT):
+        if kept := real.find("adapted_agreement", sigma=1):
+            return (
+                f" On ImageNet's ResNet-18 at sigma 1, a server that adapts keeps {scored(kept)} of its answers, and "
+                f"SSIM goes from {figures([at_sigma(real, 0, 'ssim')])} to {figures([at_sigma(real, 1, 'ssim')])}."
+            )
+    return ""
+
+
+def _narrow(results: ResultCollection) -> str:
+    """Say what the paper's network leaks through a bottleneck, in a sentence that follows another."""
+    for result in results.each(network="resnet18"):
+        if rows := result.select("psnr", defence="bottleneck", attacker=spec_of(result).best_decoder):
+            return f" Bottlenecks at cut {spec_of(result).cut}, which the paper does not try, leave {figures(rows)}."
+    return ""
 
 
 def _figures(result: Result, attacker: str, sigma: float) -> Figures:
@@ -49,7 +74,7 @@ def _left_out(texts: tuple[str, ...], sigma: float) -> list[Claim]:
     return [Claim(text, "Not tested at this size", f"This run leaves out sigma {sigma}.") for text in texts]
 
 
-def _moderate_noise(result: Result, attacker: str) -> list[Claim]:
+def _moderate_noise(result: Result, attacker: str, also: str) -> list[Claim]:
     holds, hurts, ssim, level = texts = (
         "Noise of 4 costs only 2 right answers in a hundred.",
         "Up to there, noise hurts the attacker more than the model.",
@@ -74,7 +99,7 @@ def _moderate_noise(result: Result, attacker: str) -> list[Claim]:
             hurts,
             attacker_loss > model_loss,
             f"Of what each has over a blind guess, the attacker's SSIM loses {attacker_loss:.0%} and the model's "
-            f"accuracy {model_loss:.0%}.",
+            f"accuracy {model_loss:.0%}.{also}",
         ),
         compare(ssim, result.spec, [sharp, blurred], [_theirs("ssim", 0), _theirs("ssim", 4)]),
         compare(level, result.spec, [clean, noisy], [_theirs("accuracy", 0), _theirs("accuracy", 4)]),
@@ -85,7 +110,7 @@ def _share_lost(before: Row, after: Row, baseline: float) -> float:
     return (before.value - after.value) / (before.value - baseline) if before.value > baseline else 0.0
 
 
-def _heavy_noise(result: Result, attacker: str) -> list[Claim]:
+def _heavy_noise(result: Result, attacker: str, also: str) -> list[Claim]:
     survives, quality, costs, level = texts = (
         "Photos still come back through noise of 8.",
         "They then score 22 for exact pixels, and have a likeness of 0.74.",
@@ -100,7 +125,7 @@ def _heavy_noise(result: Result, attacker: str) -> list[Claim]:
         judge(
             survives,
             psnr.exceeds(baseline),
-            f"The attack reaches a PSNR of {scored(psnr)}, and the mean image {scored(baseline)}.",
+            f"The attack reaches a PSNR of {scored(psnr)}, and the mean image {scored(baseline)}.{also}",
         ),
         compare(quality, result.spec, [psnr, ssim], [_theirs("psnr", 8), _theirs("ssim", 8)]),
         judge(costs, clean.exceeds(noisy), f"Our accuracy goes from {scored(clean)} to {scored(noisy)}."),

@@ -12,7 +12,7 @@ from ....views.words import scored
 from ...parts import DEFENCES, GROUP_ATTACKS, MEAN_IMAGE, OTHER_IMAGES
 from ...schema import QUALITY
 from ...view.scores import PUBLISHED, at_sigma, attackers, label_baseline, mean_image
-from ..spec import spec_of
+from ..spec import PAPERS_CUT, spec_of
 from . import frontier
 from .frontier import Trade
 
@@ -109,7 +109,7 @@ def sigma_chart(result: Result, metric: str) -> Chart:
         for attacker, label in attackers(result).items():
             chart.line([at_sigma(result, sigma, metric, attacker) for sigma in _ticks(result)], label)
         chart.level(mean_image(result, metric), MEAN_IMAGE.title)
-    if result.spec.dataset == "cifar10":
+    if result.spec.dataset == "cifar10" and spec_of(result).cut == PAPERS_CUT:
         theirs = published("split")["noise"]
         chart.published(metric, dict(zip(theirs["sigma"], theirs[metric], strict=True)), PUBLISHED)
     return chart.of(result)

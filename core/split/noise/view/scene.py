@@ -9,7 +9,7 @@ from ....results import Row
 from ....results.collection import ResultCollection
 from ....views.chart import Chart
 from ....views.diagram import diagram, item, party, wire
-from ....views.html import Html
+from ....views.html import Html, sentence
 from ....views.scene import Choices, Control, Exhibits, Figure
 from ...view import drawing
 from ...view.journeys import Journey, journey
@@ -73,6 +73,13 @@ class NoiseScene(PhotoScene):
         if spec_of(self.result).bottlenecks:
             evidence.append(("The same picture behind a bottleneck", sending_less.pictures(self.result, self.usual)))
         return evidence
+
+    def further(self, results: ResultCollection) -> dict[str, list[Html]]:
+        if not (narrow := sending_less.result_for(self.result, results)):
+            return {}
+        words = map(sentence, (sending_less.INTRODUCTION, *sending_less.findings(narrow)))
+        shown = sending_less.pictures(narrow, self.usual), sending_less.comparison(narrow)
+        return {"Sending less": [*words, *shown, sentence(spec_of(narrow).variant.scene(narrow).provenance_line())]}
 
     def exhibits(self, at: Choices, results: ResultCollection) -> Exhibits:
         result, found = self.result, super().exhibits(at, results)

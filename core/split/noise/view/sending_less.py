@@ -1,6 +1,5 @@
 """This module compares a bottleneck with noise at the same cut."""
 
-from collections.abc import Iterator
 from itertools import chain
 
 from ....results import Result, Row
@@ -89,12 +88,13 @@ def pictures(result: Result, at: Choices) -> Html:
 
 
 def comparison(result: Result) -> Html:
-    def cells(trade: Trade) -> Iterator[Cell]:
-        yield from (trade.name, trade.accuracy, *(_measure(result, trade, metric) for metric in QUALITY))
-        yield from (byte_count(_measure(result, trade, "bytes").value), _measure(result, trade, "client_share"))
+    def cells(trade: Trade) -> tuple[Cell, ...]:
+        sent, work = (_measure(result, trade, metric) for metric in ("bytes", "client_share"))
+        leaks = (_measure(result, trade, metric) for metric in QUALITY)
+        return trade.name, trade.accuracy, *leaks, byte_count(sent.value), work
 
     undefended, noisy, bottlenecks = _compared(result)
     baseline = (MEAN_IMAGE.title, None, *(mean_image(result, metric) for metric in QUALITY), None, None)
     useful = "Accuracy" if usefulness(result) == "accuracy" else "Answers kept"
-    lines = [tuple(cells(each)) for each in (undefended, *noisy, *bottlenecks)]
+    lines = [cells(each) for each in (undefended, *noisy, *bottlenecks)]
     return table(("Defence", useful, "PSNR", "SSIM", "Sent for a photo", "Work on the client"), [*lines, baseline])
