@@ -12,8 +12,8 @@ LIMITS = {
     "A better attack may find more.": "At least this much leaks. Nothing here shows that anything is safe.",
     "These are not your systems.": "We attacked public models and small ones of our own, on public data. Yours may "
     "leak more or less, and Leaklab can test them.",
-    "The attacker was well equipped.": "It had examples to learn from, and could use the model. One who lacks them "
-    "may do worse.",
+    "The attacker was well equipped.": "It had examples to learn from, and could use the model. Without the "
+    "device's half of the network, it still rebuilt photos, but less well.",
     "This is evidence, not legal advice.": "The experiments are small. The small print under each finding gives its "
     "range of uncertainty.",
 }

@@ -41,8 +41,8 @@ STUDY = Study(
         promise="The photo never leaves your device.",
         finding="The server can rebuild the photo that it never got",
         invitation="Drag the slider to make your device do more before it sends.",
-        advice="Treat what is sent as the photo itself. A later cut only blurs it, so process sensitive photos "
-        "wholly on the device.",
+        advice="Treat what is sent as the photo itself. A later cut or a secret half only blurs it, so process "
+        "sensitive photos wholly on the device.",
         result={"network": "resnet18-imagenet"},
     ),
     audit=OwnAudit("Split learning", "images", partial(PREPARE_AUDIT, CutSpec, {}), _ask, _given_by_audit),

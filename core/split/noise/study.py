@@ -40,10 +40,10 @@ STUDY = Study(
     audit_checks=[partial(FROZEN_CHECK, NoiseSpec, {"cut": 1, "sigmas": (1,), "bottleneck": (8,)})],
     story=Story(
         promise="We add noise before anything is sent.",
-        finding="Noise spoils the answers before it hides the photo",
+        finding="Noise costs answers, and the photo still comes back",
         invitation="Drag the slider to add more random noise to what the device sends.",
-        advice="Do not take noise on trust. Ask for a test in which the attacker knows about the noise, and for "
-        "the share of answers that it changes.",
+        advice="Do not count on noise. Ask for a test in which the attacker and the server both adapt. If you train "
+        "the network yourself, cut it late and send far less.",
         result={"network": "resnet18-imagenet"},
     ),
     audit=OwnAudit("Noise", "images", partial(PREPARE_AUDIT, NoiseSpec, AUDITED), _ask, _given_by_audit),
