@@ -29,13 +29,13 @@ def send_less() -> None:
     if not (narrow := sending_less.result_for(result, ResultCollection(available("noise")))):
         st.info("This run tried no bottleneck. Run it with the setting `bottleneck`, at the deepest cut.")
         return
-    st.markdown("\n\n".join([sending_less.INTRODUCTION, *sending_less.findings(narrow)]))
+    st.markdown("\n\n".join(sending_less.in_short(narrow)))
     st.html(sending_less.pictures(narrow, stage.at))
     chart, numbers = st.columns([2, 3], gap="large")
     with chart:
         draw_chart(figures.frontier_chart(narrow, "images"), "bottleneck", "Usefulness against leak, for each defence")
     numbers.html(sending_less.comparison(narrow))
-    st.caption(f"{scene_of(narrow).provenance_line()} Bytes are counted at 32 bits a number.")
+    st.caption(f"{scene_of(narrow).provenance_line()} {sending_less.COUNTING}")
 
 
 def the_frontier() -> None:

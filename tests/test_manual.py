@@ -52,8 +52,9 @@ def test_the_sweep_file_has_four_runs(tmp_path):
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page) or programs(page)])
 def test_the_examples_run_as_written(leaklab, tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
-    pd.read_csv(table_path("adult"), nrows=2000).to_csv("people.csv", index=False)
-    np.save("people.npy", np.random.default_rng(0).normal(size=(2000, 16)))
+    (people := pd.read_csv(table_path("adult"), nrows=2000)).to_csv("people.csv", index=False)
+    useful = 3 * np.outer(people.income == people.income[0], np.eye(16)[0])  # This shows that the rows correspond.
+    np.save("people.npy", np.random.default_rng(0).normal(size=(2000, 16)) + useful)
     for name, content in pictures().items():
         (tmp_path / "photos" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "photos" / name).write_bytes(content)

@@ -77,9 +77,10 @@ class NoiseScene(PhotoScene):
     def further(self, results: ResultCollection) -> dict[str, list[Html]]:
         if not (narrow := sending_less.result_for(self.result, results)):
             return {}
-        words = map(sentence, (sending_less.INTRODUCTION, *sending_less.findings(narrow)))
+        words = map(sentence, sending_less.in_short(narrow))
         shown = sending_less.pictures(narrow, self.usual), sending_less.comparison(narrow)
-        return {"Sending less": [*words, *shown, sentence(spec_of(narrow).variant.scene(narrow).provenance_line())]}
+        source = spec_of(narrow).variant.scene(narrow).provenance_line()
+        return {"Sending less": [*words, *shown, sentence(f"{source} {sending_less.COUNTING}")]}
 
     def exhibits(self, at: Choices, results: ResultCollection) -> Exhibits:
         result, found = self.result, super().exhibits(at, results)

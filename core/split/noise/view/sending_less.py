@@ -6,7 +6,7 @@ from ....results import Result, Row
 from ....results.collection import ResultCollection
 from ....views.html import Cell, Html, table
 from ....views.scene import Choices
-from ....views.words import byte_count, headline, in_sentence, points, scored, value
+from ....views.words import byte_count, headline, points, scored, value
 from ...parts import DEFENCES, MEAN_IMAGE
 from ...schema import QUALITY
 from ...view import drawing
@@ -18,6 +18,9 @@ from .frontier import Trade, trades, usefulness
 INTRODUCTION = (
     "A **bottleneck** sends less. The device squeezes its activations into a few numbers that were learned for the "
     "task, and adds a little noise. The attacker knows that, and trains on what is sent."
+)
+COUNTING = (
+    "Bytes are counted at 32 bits a number. A bottleneck adds work on both sides, so the client's share may fall."
 )
 
 
@@ -67,11 +70,16 @@ def findings(result: Result) -> list[str]:
         )
         if noise := rival(result, trade):
             cost = _cost(result, undefended, noise)
-            return f"{words} Noise that hides as much ({in_sentence(noise.name)}) costs {cost}."
+            return f"{words} The cheapest noise that we tried which hides as much costs {cost}."
         least = min((_measure(result, each, "ssim") for each in noisy), key=lambda row: row.value, default=None)
         return f"{words} No noise that we tried gets below {scored(least)}." if least else words
 
     return [finding(each) for each in bottlenecks]
+
+
+def in_short(result: Result) -> list[str]:
+    """Say what a bottleneck is, and what the mildest one did. The table has the others."""
+    return [INTRODUCTION, findings(result)[0]]
 
 
 def pictures(result: Result, at: Choices) -> Html:
