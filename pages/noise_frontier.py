@@ -26,16 +26,18 @@ def agreement() -> None:
 
 
 def send_less() -> None:
-    if not (narrow := sending_less.result_for(result, ResultCollection(available("noise")))):
+    if not (tried := sending_less.results_for(result, ResultCollection(available("noise")))):
         st.info("This run tried no bottleneck. Run it with the setting `bottleneck`, at the deepest cut.")
         return
-    st.markdown("\n\n".join(sending_less.in_short(narrow)))
+    st.markdown("\n\n".join(sending_less.in_short(tried)))
+    narrow = tried[0]
+    st.caption(scene_of(narrow).heading())
     st.html(sending_less.pictures(narrow, stage.at))
     chart, numbers = st.columns([2, 3], gap="large")
     with chart:
         draw_chart(figures.frontier_chart(narrow, "images"), "bottleneck", "Usefulness against leak, for each defence")
     numbers.html(sending_less.comparison(narrow))
-    st.caption(f"{scene_of(narrow).provenance_line()} {sending_less.COUNTING}")
+    st.caption(f"{sending_less.COUNTING} {provenance.how_made(narrow)}")
 
 
 def the_frontier() -> None:

@@ -128,7 +128,7 @@ def test_your_own_model_is_checked_from_columns_of_predictions(started):
     named(app.button, "Run the audit").click().run()
     result = run(started[0])  # A worker has only the kept copy too.
     chosen = ["withdrawn=consent=VALUE", "unseen=consent=VALUE", "before=old", "after=new"]
-    assert (result.provenance.origin.arguments["set"], result.details["forgotten_rows"]) == (chosen, [100])
+    assert (result.provenance.origin.arguments["set"], result.details["forgotten_people"]) == (chosen, [100])
 
 
 def test_a_zip_of_images_starts_a_job_on_its_copy(started):

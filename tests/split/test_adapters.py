@@ -71,7 +71,7 @@ def test_an_untrained_denoiser_averages_channels_that_hold_one_signal():
     random = generator("signal")
     clean = torch.randn(64, 1, 8, 8, generator=random).expand(-1, 15, -1, -1)
     denoised = Denoiser(clean, 1)(clean + torch.randn(clean.shape, generator=random))
-    assert float((denoised - clean).square().mean()) == pytest.approx(1 / 16, rel=0.1)
+    assert (denoised - clean).square().mean().item() == pytest.approx(1 / 16, rel=0.1)
 
 
 @pytest.mark.parametrize("shape", [(3, 4, 4), (4, 4, 3), (17, 3), (5,)])

@@ -41,7 +41,7 @@ def test_a_blurred_rocket_is_not_called_recognisable_for_its_high_psnr():
     assert (blurred.psnr > 22, blurred.word) == (True, "roughly")
 
 
-@pytest.mark.parametrize(("contrast", "word", "failed"), [(0.5, "in part", False), (0.07, "", False), (0, "", True)])
+@pytest.mark.parametrize(("contrast", "word", "failed"), [(0.07, "in part", False), (0.015, "", False), (0, "", True)])
 def test_a_pin_that_comes_back_on_the_wrong_colours_is_no_failure(contrast, word, failed):
     card = Image.new("RGB", (224, 224), "white")
     ImageDraw.Draw(card).text((25, 90), "PIN 4821", fill="black", font=ImageFont.load_default(30))

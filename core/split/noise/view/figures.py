@@ -51,7 +51,7 @@ def _add_unadapted(chart: LineChart, result: Result, useful: str) -> None:
     """Draw what a server keeps that does not adapt, as a fainter line beside one that does."""
     if useful == "adapted_agreement":
         chart.line(result.series("sigma", UNADAPTED.name), UNADAPTED, dash="dot", band=False)
-        chart.traces[-1]["opacity"] = 0.5
+        chart.traces[-1]["opacity"] = 0.7
 
 
 def frontier_chart(result: Result, leak: str, sigma: float | None = None, lowest_accuracy: float = 0) -> Chart:

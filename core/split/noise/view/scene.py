@@ -75,9 +75,9 @@ class NoiseScene(PhotoScene):
         return evidence
 
     def further(self, results: ResultCollection) -> dict[str, list[Html]]:
-        if not (narrow := sending_less.result_for(self.result, results)):
+        if not (tried := sending_less.results_for(self.result, results)):
             return {}
-        words = map(sentence, sending_less.in_short(narrow))
+        words, narrow = map(sentence, sending_less.in_short(tried)), tried[0]
         shown = sending_less.pictures(narrow, self.usual), sending_less.comparison(narrow)
         source = spec_of(narrow).variant.scene(narrow).provenance_line()
         return {"Sending less": [*words, *shown, sentence(f"{source} {sending_less.COUNTING}")]}

@@ -1,5 +1,6 @@
 """This module compares a bottleneck with noise at the same cut."""
 
+from collections.abc import Sequence
 from itertools import chain
 
 from ....results import Result, Row
@@ -16,18 +17,21 @@ from ..spec import spec_of
 from .frontier import Trade, trades, usefulness
 
 INTRODUCTION = (
-    "A **bottleneck** sends less. The device squeezes its activations into a few numbers that were learned for the "
-    "task, and adds a little noise. The attacker knows that, and trains on what is sent."
+    "A **bottleneck** sends less. The device squeezes its activations into far fewer numbers, in a way that it has "
+    "learned, and adds a little noise. The attacker knows that, and trains on what is sent."
 )
 COUNTING = (
     "Bytes are counted at 32 bits a number. A bottleneck adds work on both sides, so the client's share may fall."
 )
 
 
-def result_for(result: Result, results: ResultCollection) -> Result | None:
-    """Return the result if it tried a bottleneck, or else one at hand that did, on the same network if there is one."""
+def results_for(result: Result, results: ResultCollection) -> list[Result]:
+    """Return one result for each network on which a bottleneck was tried, starting with the result's own network."""
     others = () if result.spec.is_own else chain(results.each(network=spec_of(result).network), results.each())
-    return next((each for each in chain([result], others) if spec_of(each).bottlenecks), None)
+    by_network: dict[str, Result] = {}
+    for each in (each for each in chain([result], others) if spec_of(each).bottlenecks):
+        by_network.setdefault(spec_of(each).network, each)
+    return list(by_network.values())
 
 
 def _compared(result: Result) -> tuple[Trade, list[Trade], list[Trade]]:
@@ -58,12 +62,13 @@ def rival(result: Result, bottleneck: Trade) -> Trade | None:
 
 def findings(result: Result) -> list[str]:
     """Say what each bottleneck sends, hides and costs, and what noise costs that hides as much."""
-    undefended, noisy, bottlenecks = _compared(result)
+    (undefended, noisy, bottlenecks), spec = _compared(result), spec_of(result)
+    network = spec.variant.describe(spec).replace("Your", "your")
 
     def finding(trade: Trade) -> str:
         sent, before = (byte_count(_measure(result, each, "bytes").value) for each in (trade, undefended))
         words = (
-            f"At cut {spec_of(result).cut}, a bottleneck that sends **{sent}** for a photo, in place of {before}, "
+            f"On {network} at cut {spec.cut}, a bottleneck that sends **{sent}** for a photo, in place of {before}, "
             f"costs **{_cost(result, undefended, trade)}**. The likeness of rebuilt photos goes from "
             f"{value(_measure(result, undefended, 'ssim'))} to {headline(_measure(result, trade, 'ssim'))}, where a "
             f"blind guess gets {value(mean_image(result, 'ssim'))}."
@@ -77,9 +82,9 @@ def findings(result: Result) -> list[str]:
     return [finding(each) for each in bottlenecks]
 
 
-def in_short(result: Result) -> list[str]:
-    """Say what a bottleneck is, and what the mildest one did. The table has the others."""
-    return [INTRODUCTION, findings(result)[0]]
+def in_short(results: Sequence[Result]) -> list[str]:
+    """Say what a bottleneck is, and what the mildest one did on each network."""
+    return [INTRODUCTION, *(findings(result)[0] for result in results)]
 
 
 def pictures(result: Result, at: Choices) -> Html:
