@@ -87,7 +87,7 @@ def test_a_photo_emerges_stage_by_stage_and_follows_what_the_server_holds(site, 
     for words in ("Before any example", "After 1 example"):
         expect(stage).to_have_text(words)
     with_half = rebuilt.get_attribute("src")
-    press(page, "Only its own")
+    press(page, "Server lacks it")
     expect(rebuilt).not_to_have_attribute("src", with_half)
     expect(stage).to_have_count(0)
 

@@ -24,6 +24,8 @@ from .frozen_attack import Link, attack, open_links
 from .gallery import Show, rebuilt_only
 
 SAMPLE = 64  # The activations' size is measured on this many of the attacker's images.
+OWN_PHOTOS = 300  # The server tries its denoiser on at most this many of them.
+Client = Callable[[torch.Generator, Tensor], Tensor]
 
 
 def _link(spec: NoiseSpec, sigma: float, size: float) -> Link:
@@ -60,6 +62,7 @@ class Contest:
         if sigma:
             adapting = adapting.named(f"Training the server's denoiser at sigma {sigma:g}")
             denoise = fit_denoiser(self.frozen, self.cut, self._examples[0], link.deviation, adapting)
+            denoise = self._better(link, denoise)
         kept = self._kept("agreement", link.noisy, unchanged), self._kept("adapted_agreement", link.noisy, denoise)
         rows = [*found.rows, *kept, *self.frozen.costs(self.cut)]
         return replace(found, rows=[row.placed(defence="noise", sigma=sigma, strength=sigma) for row in rows])
@@ -86,20 +89,29 @@ class Contest:
         return normalize(self.frozen.outputs(self.frozen.data.x_train, self.cut)[:, 0])
 
     @cached_property
-    def _undefended(self) -> Tensor:
-        return self._answers(unchanged)
+    def _undefended(self) -> dict[bool, Tensor]:
+        return {own: self._answers(unchanged, own) for own in (False, True)}
 
-    def _answers(self, change: Change) -> Tensor:
-        outputs = self.frozen.outputs(self.frozen.data.x_test, self.cut, change)
+    def _answers(self, change: Change, own: bool) -> Tensor:
+        """Return the answers for the test photos, or for the server's own."""
+        data = self.frozen.data
+        outputs = self.frozen.outputs(data.x_train[:OWN_PHOTOS] if own else data.x_test, self.cut, change)
         if self.frozen.spec.searches:
             return (outputs[:, 0] @ self._library.T).topk(NEIGHBOURS).indices  # The class token is the embedding.
         return outputs.flatten(1).topk(1).indices
 
-    def _kept(self, metric: str, client: Callable[[torch.Generator, Tensor], Tensor], server: Change) -> Row:
-        """Return the share of top answers, or of nearest neighbours, that a defence leaves as they were."""
+    def _shares(self, client: Client, server: Change, own: bool = False) -> Tensor:
+        """Return each photo's share of top answers, or of nearest neighbours, that a defence leaves as they were."""
         random = generator(self.frozen.seed, "test noise", device=self.frozen.data.device)
-        answers = self._answers(lambda sent: server(client(random, sent)))
-        kept = (self._undefended[:, :, None] == answers[:, None]).any(dim=2).float().mean(dim=1).cpu()
+        answers = self._answers(lambda sent: server(client(random, sent)), own)
+        return (self._undefended[own][:, :, None] == answers[:, None]).any(dim=2).float().mean(dim=1).cpu()
+
+    def _better(self, link: Link, denoise: Change) -> Change:
+        """Leave the denoiser out if it keeps fewer answers for the server's own photos."""
+        return max(denoise, unchanged, key=lambda server: float(self._shares(link.noisy, server, own=True).mean()))
+
+    def _kept(self, metric: str, client: Client, server: Change) -> Row:
+        kept = self._shares(client, server)
         return stats.mean_share(metric, kept) if self.frozen.spec.searches else stats.share(metric, kept)
 
 

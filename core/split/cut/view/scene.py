@@ -17,7 +17,7 @@ from ...view.scores import attackers, by_cut, classes, label_baseline, labelled_
 from . import figures
 
 USUAL_CUT = 2  # The paper adds its noise here.
-HOLDS = {"half": "Your half", "traffic": "Only its own"}
+HOLDS = {"half": "Server holds your half", "traffic": "Server lacks it"}
 
 
 class CutScene(PhotoScene):
