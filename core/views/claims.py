@@ -40,6 +40,10 @@ class Claim:
     def showing(self, figures: Figures) -> "Claim":
         return replace(self, figures=figures)
 
+    def adding(self, evidence: str, figures: Figures) -> "Claim":
+        """Add a finding that bears on the claim, and that does not change its verdict."""
+        return replace(self, evidence=f"{self.evidence} {evidence}", figures={**self.figures, **figures})
+
     def link(self, path: str) -> str:
         return f"{path}?{urlencode({'claim': self.name, **self.address})}"
 

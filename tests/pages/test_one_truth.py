@@ -111,7 +111,7 @@ def test_the_tours_findings_and_advice_hold_in_its_results():
         )
     for row in cut.result.select("psnr", attack="inversion"):
         assert row.exceeds(cut.result.one("psnr", attack="mean_image", cut=row["cut"]))
-    spoilt = next(row["sigma"] for row in noise.result.series("sigma", "agreement") if row.value < 0.5)
+    spoilt = next(row["sigma"] for row in noise.result.series("sigma", "adapted_agreement") if row.value < 0.5)
     assert noise.result.one("psnr", attack="inversion", sigma=spoilt).exceeds(
         noise.result.one("psnr", attack="mean_image")
     )

@@ -68,7 +68,10 @@ def _image_claims(result: Result, attacker: str) -> list[Claim]:
         f"The best attack of this run reaches an SSIM of {value(best)}, where 1 is identical.",
     ).showing(_by_cut({"SSIM": [best]}))
     return [
-        *(claim.showing(_by_cut({"PSNR": psnr, "SSIM": ssim})) for claim in judged),
+        *(
+            claim.showing(_by_cut({"PSNR": psnr, "SSIM": ssim, "PSNR, without the client's half": simulated}))
+            for claim in judged
+        ),
         *shown_in("Image leak", [same], result, cut=1, attacker=spec.best_decoder),
     ]
 

@@ -5,13 +5,15 @@ import math
 from ....results import Result, Row
 from ....results.collection import ResultCollection
 from ....views.claims import Claim, Figures, compare, figures, judge, published, shown_in
-from ....views.words import scored
+from ....views.words import scored, value
 from ...parts import MEAN_IMAGE, TITLES
 from ...schema import QUALITY
 from ...view.scores import accuracy_at, at_sigma, mean_image
 from ..spec import PAPERS_CUT, spec_of
 
 CHANCE = 0.1  # There are ten classes.
+HURTS = "Up to there, noise hurts the attacker more than the model."
+SURVIVES = "Photos still come back through noise of 8."
 
 
 def claims(results: ResultCollection) -> list[Claim]:
@@ -24,34 +26,37 @@ def claims_of(result: Result, results: ResultCollection) -> list[Claim]:
     if spec_of(result).cut != PAPERS_CUT:
         return claims(results)
     attacker = spec_of(result).papers_decoder
-    each = {
-        4: _moderate_noise(result, attacker, _adapted(results)),
-        8: _heavy_noise(result, attacker, _narrow(results)),
-    }
-    return [
+    each = {4: _moderate_noise(result, attacker), 8: _heavy_noise(result, attacker)}
+    judged = [
         claim.showing(_figures(result, attacker, sigma))
-        for sigma, judged in each.items()
-        for claim in shown_in("By sigma", judged, result, sigma=f"{sigma:g}")
+        for sigma, claims in each.items()
+        for claim in shown_in("By sigma", claims, result, sigma=f"{sigma:g}")
     ]
+    return [_with_bottleneck(_with_adapting(claim, results), results) for claim in judged]
 
 
-def _adapted(results: ResultCollection) -> str:
-    """Say what noise does on a real network whose server adapts, in a sentence that follows another."""
-    for real in results.each(network="resnet18-imagenet", cut=PAPERS_CUT):
+def _with_adapting(claim: Claim, results: ResultCollection) -> Claim:
+    """Add what noise does on a real network whose server adapts, to the claim about who is hurt more."""
+    for real in results.each(network="resnet18-imagenet", cut=PAPERS_CUT) if claim.text == HURTS else ():
         if kept := real.find("adapted_agreement", sigma=1):
-            return (
-                f" On ImageNet's ResNet-18 at sigma 1, a server that adapts keeps {scored(kept)} of its answers, and "
-                f"SSIM goes from {figures([at_sigma(real, 0, 'ssim')])} to {figures([at_sigma(real, 1, 'ssim')])}."
+            likeness = at_sigma(real, 1, "ssim")
+            words = (
+                f"On ImageNet's ResNet-18 at sigma 1, a server that adapts keeps {value(kept)} of its answers, and the "
+                f"photos keep an SSIM of {value(likeness)}."
             )
-    return ""
+            return claim.adding(
+                words, {"ImageNet's ResNet-18, sigma 1": {"Answers kept": kept, "SSIM, ours": likeness}}
+            )
+    return claim
 
 
-def _narrow(results: ResultCollection) -> str:
-    """Say what the paper's network leaks through a bottleneck, in a sentence that follows another."""
-    for result in results.each(network="resnet18"):
+def _with_bottleneck(claim: Claim, results: ResultCollection) -> Claim:
+    """Add what the paper's network leaks through a bottleneck, to the claim that photos survive noise."""
+    for result in results.each(network="resnet18") if claim.text == SURVIVES else ():
         if rows := result.select("psnr", defence="bottleneck", attacker=spec_of(result).best_decoder):
-            return f" Bottlenecks at cut {spec_of(result).cut}, which the paper does not try, leave {figures(rows)}."
-    return ""
+            words = f"Bottlenecks at cut {spec_of(result).cut}, which the paper does not try, leave {figures(rows)}."
+            return claim.adding(words, {f"Bottleneck {row['strength']:g}": {"PSNR, ours": row} for row in rows})
+    return claim
 
 
 def _figures(result: Result, attacker: str, sigma: float) -> Figures:
@@ -74,10 +79,10 @@ def _left_out(texts: tuple[str, ...], sigma: float) -> list[Claim]:
     return [Claim(text, "Not tested at this size", f"This run leaves out sigma {sigma}.") for text in texts]
 
 
-def _moderate_noise(result: Result, attacker: str, also: str) -> list[Claim]:
+def _moderate_noise(result: Result, attacker: str) -> list[Claim]:
     holds, hurts, ssim, level = texts = (
         "Noise of 4 costs only 2 right answers in a hundred.",
-        "Up to there, noise hurts the attacker more than the model.",
+        HURTS,
         "That noise takes the rebuilt photos' likeness from 0.98 to 0.85.",
         "About 90% of the answers are right without noise, and 88% with it.",
     )
@@ -99,7 +104,7 @@ def _moderate_noise(result: Result, attacker: str, also: str) -> list[Claim]:
             hurts,
             attacker_loss > model_loss,
             f"Of what each has over a blind guess, the attacker's SSIM loses {attacker_loss:.0%} and the model's "
-            f"accuracy {model_loss:.0%}.{also}",
+            f"accuracy {model_loss:.0%}.",
         ),
         compare(ssim, result.spec, [sharp, blurred], [_theirs("ssim", 0), _theirs("ssim", 4)]),
         compare(level, result.spec, [clean, noisy], [_theirs("accuracy", 0), _theirs("accuracy", 4)]),
@@ -110,9 +115,9 @@ def _share_lost(before: Row, after: Row, baseline: float) -> float:
     return (before.value - after.value) / (before.value - baseline) if before.value > baseline else 0.0
 
 
-def _heavy_noise(result: Result, attacker: str, also: str) -> list[Claim]:
+def _heavy_noise(result: Result, attacker: str) -> list[Claim]:
     survives, quality, costs, level = texts = (
-        "Photos still come back through noise of 8.",
+        SURVIVES,
         "They then score 22 for exact pixels, and have a likeness of 0.74.",
         "Noise of 8 costs right answers.",
         "With that much noise, 84% of the answers are right.",
@@ -125,7 +130,7 @@ def _heavy_noise(result: Result, attacker: str, also: str) -> list[Claim]:
         judge(
             survives,
             psnr.exceeds(baseline),
-            f"The attack reaches a PSNR of {scored(psnr)}, and the mean image {scored(baseline)}.{also}",
+            f"The attack reaches a PSNR of {scored(psnr)}, and the mean image {scored(baseline)}.",
         ),
         compare(quality, result.spec, [psnr, ssim], [_theirs("psnr", 8), _theirs("ssim", 8)]),
         judge(costs, clean.exceeds(noisy), f"Our accuracy goes from {scored(clean)} to {scored(noisy)}."),

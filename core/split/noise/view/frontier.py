@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....results import Result, Row
-from ....views.words import value
+from ....views.words import in_hundred, value
 from ...parts import DEFENCES, IMAGE_DEFENCES, LABEL_DEFENCES, NO_GRADIENT
 from ...view.scores import label_baseline, labelled_counts, mean_image
 from ..spec import spec_of
@@ -98,6 +98,6 @@ def advice(result: Result, leak: str, lowest_percent: int) -> str:
     if not undefended.leak.exceeds(best.leak):
         return f"At that accuracy no measured defence leaks clearly less than **none** ({value(undefended.leak)})."
     return (
-        f"Best measured: **{best.name}**. It is {value(best.accuracy)} accurate, and takes the leak from "
-        f"{value(undefended.leak)} to {value(best.leak)}."
+        f"Best measured: **{best.name}**. It gets {in_hundred(best.accuracy.value)} answers in 100 right, and takes "
+        f"the leak from {value(undefended.leak)} to {value(best.leak)}."
     )

@@ -85,7 +85,7 @@ class NoiseScene(PhotoScene):
     def exhibits(self, at: Choices, results: ResultCollection) -> Exhibits:
         result, found = self.result, super().exhibits(at, results)
         found.charts.update({name: partial(figures.sigma_chart, result, name) for name in (self.useful.name, "psnr")})
-        if spec_of(result).bottlenecks:
-            found.charts["bottleneck"] = partial(figures.frontier_chart, result, "images")
-            found.tables["bottleneck"] = partial(sending_less.comparison, result)
+        if tried := sending_less.results_for(result, results):
+            found.charts["bottleneck"] = partial(figures.frontier_chart, tried[0], "images")
+            found.tables["bottleneck"] = partial(sending_less.comparison, tried[0])
         return found
