@@ -50,6 +50,7 @@ class Spec(BaseModel):
     earlier: ClassVar[dict[int, dict[str, Any]]] = {}  # For a past revision, it says how its runs had newer settings.
     presets: ClassVar[dict[str, dict[str, Any]]] = {}
     case: ClassVar[tuple[str, ...]] = ("dataset",)  # These settings name what a run is about.
+    telling: ClassVar[tuple[str, ...]] = ("preset", "skew")  # Those of these that it has tell results of a case apart.
     subject: ClassVar[tuple[str, ...]] = ()  # These choose among the paper's cases, and do not change a run's size.
     # Release 0.1.0 hashed these settings whatever their values. Any other counts only when it leaves its default.
     always_hashed: ClassVar[frozenset[str]] = frozenset({"preset", "dataset", "seed", "repeats"})

@@ -9,13 +9,11 @@ from core.results import store
 from core.results.store import Entry, usual_first
 from core.studies import STUDIES, open_store
 
-TELLING = ("preset", "skew", "cut")  # These tell apart the bundled results of one case.
-
 
 def parameters(study: str) -> list[str]:
     """Return the names of an address that choose the result."""
     kind = STUDIES[study].spec
-    return ["result", *kind.case, *(name for name in TELLING if name in kind.model_fields)]
+    return ["result", *kind.case, *(name for name in kind.telling if name in kind.model_fields)]
 
 
 def address_of(study: str, key: str) -> dict[str, str]:

@@ -48,7 +48,8 @@ def result(computed, request):
 
 
 def secrets(result):
-    own = [png for name, png in result.images.items() if "/own" in name]
+    public = [png for name, png in result.images.items() if "/own" not in name]  # An attack begins in the same grey.
+    own = [png for name, png in result.images.items() if "/own" in name and png not in public]
     return [MARKER.encode(), *own, *map(b64encode, own)]
 
 

@@ -55,7 +55,7 @@ def test_one_process_answers_and_stores_nothing_until_it_hangs_or_is_idle(worker
     process, first = worker.process, worker.answer(bundled("cut"), PHOTO)
     with pytest.raises(LeaklabError, match="not a whole"):
         worker.answer(bundled("cut"), b"minutes of the meeting")
-    assert "noise-4/own_photo-32" in worker.answer(bundled("noise"), PHOTO)
+    assert "noise-8/own_photo-32" in worker.answer(bundled("noise"), PHOTO)
     assert worker.process is process
     assert_ended_if_it_hangs(worker, monkeypatch)
     monkeypatch.setattr(live, "IDLE", 0.5)

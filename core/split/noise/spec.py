@@ -28,6 +28,7 @@ class NoiseSpec(SplitSpec):
         *("cut", "attack", "attacker", "labelled", "stage"),
         *("defence", "strength", "sigma"),
     )
+    telling: ClassVar[tuple[str, ...]] = ("cut", *SplitSpec.telling)
     probes_use_activations: ClassVar[bool] = True  # A defence must hold against all that the attacker has.
     always_hashed: ClassVar[frozenset[str]] = SplitSpec.always_hashed | {
         *("cut", "sigmas", "clipped_noise", "nopeek", "gradient_noise", "max_norm", "marvell")
