@@ -1,7 +1,7 @@
 """This module makes the pictures that are shown beside the scores. A result's image is named `label/picture-size`."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,12 +68,17 @@ class Pipeline:
     mosaic: int = MOSAIC
 
     @torch.no_grad()
-    def show(self, pictures: Pictures, device: torch.device | None = None, originals: bool = True) -> dict[str, bytes]:
-        """Return each picture as it is, as it is sent, and as it is rebuilt."""
-        images = {f"original/{name}": self.encode(picture) for name, picture in pictures.items() if originals}
+    def show(
+        self, pictures: Pictures, device: torch.device | None = None, drawn: Container[str] = ()
+    ) -> dict[str, bytes]:
+        """Return each picture as it is, as it is sent, and as it is rebuilt, apart from those that are `drawn`."""
+        images = {}
         for name, picture in pictures.items():
             sent = self.send(pixels(torch.tensor(picture[None], device=device)), name)
-            images[f"sent-{self.position}/{name}"] = draw_activations(sent, self.mosaic)
+            if (key := f"original/{name}") not in drawn:
+                images[key] = self.encode(picture)
+            if (key := f"sent-{self.position}/{name}") not in drawn:
+                images[key] = draw_activations(sent, self.mosaic)
             images[f"{self.label}-{self.position}/{name}"] = self.encode(self._rebuilt(sent))
         return images
 
@@ -101,8 +106,10 @@ def for_visitors(pipelines: Sequence[Pipeline], sizes: Sequence[int] = SIZES) ->
     def show(content: bytes) -> dict[str, bytes]:
         photo = read_photo(content)
         pictures = {f"{OWN_PHOTO}-{size}": square(photo, size) for size in sizes}
-        shown = (pipeline.show(pictures, originals=pipeline is pipelines[0]) for pipeline in pipelines)
-        return {name: image for images in shown for name, image in images.items()}
+        images: dict[str, bytes] = {}
+        for pipeline in pipelines:
+            images |= pipeline.show(pictures, drawn=images)
+        return images
 
     return show
 
