@@ -16,6 +16,8 @@ from core import LeaklabError, audit, judge, load
 from core.base.passing import Bound, Condition, rule
 from core.base.passing import Tested as Record
 from core.cliff.verdict import leak, verdict
+from core.data.groups import Secrets
+from core.data.own.sampling import Budget, draw_people
 from core.results import Row
 
 from . import cases
@@ -111,6 +113,12 @@ def test_enough_holders_of_a_rare_value_are_drawn_from_a_large_file(random, apar
     embeddings = cases.serving(random, table, cases.telling(random, few, apart, 4))
     ruling = ruling_on(table.assign(secret=table.secret.mask(few, "dying")), embeddings)
     assert (ruling.passed, ruling.bound.is_exceeded) == (passed, not passed)
+
+
+def test_the_draw_does_not_follow_a_secret_that_was_made_from_the_same_seed(random):
+    ill, people = random.random(20_000) < 0.3, np.arange(20_000)
+    drawn = draw_people(people, Secrets(ill.astype(int)[:, None], ((),)), people % 2, Budget(2000, 2000, 2000), 0)
+    assert ill[drawn.rows].mean() == pytest.approx(0.3, abs=0.04)
 
 
 @pytest.mark.parametrize("moved", ["all", "all but a tenth", "within each class"])

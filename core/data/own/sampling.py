@@ -16,6 +16,7 @@ QUOTAS = {"value": 1 / 12, "tail": 1 / 50, "code": 1 / 300}
 MOST_CODES = 400  # A whole number with no more values than this may be a code, so each value gets a few holders.
 GROWTH = 3  # The rare values make a sample at most this many times as large.
 FEWEST_DRAWN = 500  # If fewer people would fit in whole, each gives only some of their rows.
+STREAM = 0x1EA4  # Without it, a secret that was made up from the same seed would decide who is drawn.
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Sample:
 
 def draw_people(people: np.ndarray, secrets: Secrets, labels: np.ndarray, budget: Budget, seed: int) -> Sample:
     """Draw from rows whose `people` are counted from 0. Those with no secret to give away come last."""
-    random, count = np.random.default_rng(seed), people.max() + 1
+    random, count = np.random.default_rng([seed, STREAM]), people.max() + 1
     has_secret = np.bincount(people, (secrets.codes >= 0).any(axis=1)) > 0
     ranks = np.lexsort((random.random(count), ~has_secret)).argsort()[people]  # of each row's person, in the draw
     sizes = np.bincount(ranks)
