@@ -16,7 +16,7 @@ from .batches import shuffled_batches
 from .bottleneck import NOISE, narrowed, squeeze
 from .costs import flops
 from .defences import clip
-from .frozen import BATCH, Change, Frozen, as_grid, noised
+from .frozen import SAMPLE, Change, Frozen, as_grid, noised
 from .network import Shape, in_bfloat16, initialise
 from .photo_decoder import Block, new_decoder
 from .training import step_size
@@ -24,7 +24,6 @@ from .training import step_size
 WIDTH, BLOCKS = 64, 2
 STEP, EFFORT = 2, 3  # An adapter takes so many images a step, and makes so many times a decoder's passes.
 DENOISING_RATE, BOTTLENECK_RATE = 5e-3, 2e-3  # These are Adam's step sizes, at their peak.
-SAMPLE = 64  # The activations' mean and covariance are measured on this many images.
 
 
 def _refiner(before: int, after: int, width: int = WIDTH) -> nn.Sequential:
@@ -119,13 +118,9 @@ def _fit(frozen: Frozen, adapter: nn.Module, through: Change, sent: Tensor, rate
     adapter.eval().requires_grad_(False)
 
 
-def _sample(frozen: Frozen, cut: int) -> Tensor:
-    return torch.cat([frozen.send(batch, cut) for batch in frozen.views[:SAMPLE].split(BATCH)])
-
-
 def fit_denoiser(frozen: Frozen, cut: int, sent: Tensor, deviation: float, progress: Progress) -> Change:
     """Return what the server does to noisy activations before its own half. `sent` holds the views' clean grids."""
-    sample, random = _sample(frozen, cut), generator(frozen.seed, "adapter noise", device=sent.device)
+    sample, random = frozen.sample(cut), generator(frozen.seed, "adapter noise", device=sent.device)
     denoiser = initialise(partial(Denoiser, as_grid(sample), deviation), sent.device, frozen.seed, "denoiser")
     _fit(frozen, denoiser, lambda grid: denoiser(noised(grid, deviation, random)), sent, DENOISING_RATE, progress)
     return partial(Layout(sample).denoised, denoiser, deviation)
@@ -135,7 +130,7 @@ def fit_bottleneck(
     frozen: Frozen, cut: int, sent: Tensor, strength: float, progress: Progress
 ) -> tuple[Change, Change]:
     """Return what the client does to its grid before the noise, and what the server does to what it receives."""
-    sample, random = _sample(frozen, cut), generator(frozen.seed, "adapter noise", device=sent.device)
+    sample, random = frozen.sample(cut), generator(frozen.seed, "adapter noise", device=sent.device)
     adapter = initialise(partial(Bottleneck, as_grid(sample), strength), sent.device, frozen.seed, "bottleneck")
     layout = Layout(sample)
 

@@ -26,6 +26,7 @@ from .quality import psnr, ssim
 from .seeds import pool_seeds
 
 BATCH = 8
+SAMPLE = 64  # The activations' size, mean and covariance are measured on this many of the attacker's views.
 MOST_VALUES = 400_000_000  # The attacker keeps at most this many activations, at two bytes each.
 MOST_EXTRA_TOKENS = 8  # A vision transformer puts its class token and any registers before the patches.
 Change = Callable[[Tensor], Tensor]
@@ -89,6 +90,10 @@ class Frozen:
             part = self.whole(images[None, index % len(images), top : top + side, left : left + side])
             views.append(part.flip(2) if index // len(images) % 2 else part)
         return torch.cat(views)[: self.spec.decoder_images]
+
+    def sample(self, cut: int) -> Tensor:
+        """Return what the first few of the attacker's views send, laid out as the network sends it."""
+        return torch.cat([self.send(batch, cut) for batch in self.views[:SAMPLE].split(BATCH)])
 
     def examples(self, cut: int) -> tuple[Tensor, Tensor]:
         """Return as many of the attacker's views as fit in memory, as activations in bfloat16 and as images."""

@@ -23,8 +23,7 @@ from .frozen import BATCH, Change, Frozen, as_grid, over_seeds
 from .frozen_attack import Link, attack, open_links
 from .gallery import Show, rebuilt_only
 
-SAMPLE = 64  # The activations' size is measured on this many of the attacker's images.
-OWN_PHOTOS = 300  # The server tries its denoiser on at most this many of them.
+OWN_PHOTOS = 300  # The server tries its denoiser on at most this many of the attacker's photos.
 Client = Callable[[torch.Generator, Tensor], Tensor]
 
 
@@ -35,7 +34,7 @@ def _link(spec: NoiseSpec, sigma: float, size: float) -> Link:
 def _one_seed(frozen: Frozen, checkpoints: Checkpoints, progress: Progress) -> Findings:
     spec = frozen.spec
     assert isinstance(spec, NoiseSpec)
-    sizes = torch.cat([frozen.send(batch, spec.cut).flatten(1) for batch in frozen.views[:SAMPLE].split(BATCH)])
+    sizes = frozen.sample(spec.cut).flatten(1)
     size = stats.root_mean_square("activation_rms", sizes.square().mean(dim=1).sqrt().cpu().numpy())
     contest, found = Contest(frozen, spec.cut), Findings([size, *frozen.score_mean_image()])
     noisy, narrow = progress.split(len(spec.slider_sigmas), len(spec.bottlenecks))
