@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from .people import people
@@ -12,3 +13,8 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "work")
     (tmp_path / "work" / "people.csv").write_bytes(CLEAN)
     return tmp_path / "work"
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)

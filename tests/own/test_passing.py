@@ -26,11 +26,6 @@ BRIEF = {"strong_epochs": 5}
 
 
 @pytest.fixture
-def random():
-    return np.random.default_rng(0)
-
-
-@pytest.fixture
 def check(leaklab):
     """A function from a table and its embeddings to the exit status, the worst advantage and the ruling."""
 

@@ -18,11 +18,6 @@ BRIEF = {"strong_epochs": 10}
 
 
 @pytest.fixture
-def random():
-    return np.random.default_rng(0)
-
-
-@pytest.fixture
 def check(leaklab):
     """A function from a secret and its embeddings to the exit status and all words of a release check."""
 
