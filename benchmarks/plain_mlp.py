@@ -54,9 +54,6 @@ def every_method(request: Request, trial: Trial) -> list[dict[str, Predict]]:
             "original": predictor(original, everything),
             "retrain": predictor(train(request, trial, trial.retained[q], case.features)[0], case.features),
         }
-        | {
-            name: unlearn_plainly(function, original, kept, request, trial, q).predict
-            for name, function in request.functions.items()
-        }
+        | {name: unlearn_plainly(name, original, kept, request, trial, q).predict for name in request.functions}
         for q, case in enumerate(request.cases)
     ]

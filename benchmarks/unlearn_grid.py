@@ -1,4 +1,4 @@
-"""This benchmark times the unlearning grid, with eight rates and every method: batched, beside a plain loop over the
+"""This benchmark times the unlearning grid, with eight rates and every repair: batched, beside a plain loop over the
 same grid.
 """
 
@@ -16,7 +16,7 @@ from core.engine.tensors import choose_device
 from core.unlearn.engine.data import prepare
 from core.unlearn.engine.outcomes import Predict
 from core.unlearn.engine.requests import Request, Trial, read_request
-from core.unlearn.parts import GRADIENT_METHODS, MODELS
+from core.unlearn.parts import GRADIENT_METHODS, METHODS, MODELS
 
 from . import plain_mlp
 from .measure import Timing, in_own_process, peak_gigabytes
@@ -54,6 +54,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=10)
     given = parser.parse_args()
     settings = {"preset": "paper", "tune": False, "model": given.model, "repeats": given.seeds}
+    settings["methods"] = [name for name in MODELS[given.model].methods if METHODS[name].function]
     print("table       loop, s  batched, s  ratio  in CPU time  peak, GB    mean difference  largest")
     for dataset in given.datasets:
         spec = UnlearnSpec.model_validate(settings | {"dataset": dataset})

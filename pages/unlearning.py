@@ -7,7 +7,7 @@ from core import Result
 from core.results.collection import ResultCollection
 from core.studies import scene_of
 from core.unlearn.parts import ORDINARY, label_of
-from core.unlearn.view import charts, sentences, tables
+from core.unlearn.view import charts, sentences, tables, trades
 from core.unlearn.view.case import View
 from core.unlearn.view.claims import claims
 from core.unlearn.view.scene import UnlearnScene
@@ -22,19 +22,19 @@ Several organisations (**clients**) train one model without pooling their rows. 
 client takes a few steps on its own rows, and the server averages the weights. Then comes a request to forget.
 
 The paper's models are a logistic regression and a random forest. A logistic regression hardly memorises anyone, so we
-added a small **neural network**, and train it on purpose until it knows its rows by heart. The page opens on German
-Credit, where it does so most clearly while still being of some use.
+added a small **neural network**, and train it too long on purpose, until it knows its rows by heart. The page opens on
+German Credit, where it does so most clearly while still being of some use.
 
 **Retraining** starts over without those rows, so it has truly forgotten. **FedEraser** starts over too, but replays
-only every second round, with fewer steps. **Fine-tuning** trains on from where it was. **Gradient ascent** raises the
-loss on the withdrawn rows; **gradient difference** also lowers it on the others, and **KL minimisation** keeps the
-answers on the others near what they were. **SCRUB** moves away from the old answers on the withdrawn rows, and then
-repairs the rest. The **Newton step** works out where the weights would have been, and jumps there. A forest is grown in
-**shards**, and only those touched are refitted.
+only every second round, with fewer steps. **Shrinking** scales the weights down and trains briefly. **Fine-tuning**
+trains on from where it was. **Gradient ascent** raises the loss on the withdrawn rows; **gradient difference** also
+lowers it on the others, and **KL minimisation** keeps the answers on the others near what they were. Our variant of
+**SCRUB** moves away from the old answers on the withdrawn rows, and then repairs the rest. The **Newton step** works
+out where the weights would have been, and jumps there. A forest is grown in **shards**, and only those touched are
+refitted. **Stopping early** and **private training** (DP-SGD) are ways to train, after which nothing is done.
 
-No method sees the retrained model. On the network, a method's steps grow until the model is no surer of those who
-withdrew than of strangers, and there it stops. A logistic regression gives them almost no such edge, so there each
-method runs all of its rounds at one step size.
+On the network, each method is tuned on validation rows, and never sees the retrained model. A logistic regression is
+shown untuned, since tuning mostly finds nothing to do there.
 
 A **membership attack** tries to tell people who withdrew from people who never took part: ordinary ones, and odd
 made-up ones that we **plant** (canaries). Its **AUC** is the share of pairs, one of each, in which it picks the right
@@ -56,10 +56,20 @@ RUNS = "Small dots are single runs; the large mark is their mean, with its inter
 
 def scorecard(view: View) -> None:
     st.html(tables.scorecard(view))
-    yardstick = "retraining" if view.yardstick == "retrain" else "the model before"
-    baseline = ", and its F1 is above the baseline of always saying yes" if view.find("f1", "constant") else ""
-    useful = f"A model has kept its usefulness if it is within 3 points of {yardstick}{baseline}."
+    yardstick = "the model before or of the retrained one" if view.yardstick == "retrain" else "the model before"
+    useful = f"A model has kept its usefulness if it is within 3 points of {yardstick}."
     st.caption(f"{useful} Right answers count each outcome equally. {scene.attack_note(view)}")
+
+
+def tuning(view: View) -> None:
+    draw_chart(trades.every_curve(view), "trades", trades.TITLE)
+    st.caption(
+        "Each line is one method at each of its settings, and its ring is the one that tuning chose. A ring on the "
+        "star of doing nothing means that no setting helped. Tuning sees validation rows and a simple attack of its "
+        "own, so it can miss the best point. Private training's epsilon covers one person over the whole training, "
+        "with a delta of 0.00001. It takes the sizes of clients and classes, and the columns' scales, as public."
+    )
+    st.html(trades.settings_table(view))
 
 
 def quality(view: View) -> None:
@@ -92,7 +102,8 @@ def cost(view: View) -> None:
     forest = "Only trees that held a forgotten row or column are grown again, so a large request touches them all."
     rounds = (
         "Retraining meets it long before its last round, since the later ones add little on new rows. What is sent and "
-        "computed counts until the standard is met, or to the end where it never is."
+        "computed counts until the standard is met, or to the end where it never is. The scorecard sets that against "
+        "the shortest retraining that comes within a point of the method's right answers."
     )
     st.caption(
         f"{STANDARD} {forest if view.spec.model == 'forest' else rounds} Bytes count every client. Computing is one "
@@ -106,7 +117,7 @@ def by_round(view: View) -> None:
         return
     with st.container(horizontal=True):
         measured = {
-            metric: name for metric, name in CURVES.items() if all(view.curve(metric, each) for each in view.methods)
+            metric: name for metric, name in CURVES.items() if any(view.curve(metric, each) for each in view.methods)
         }
         metric = controls.switch("Curves of", measured, "curve")
         methods = {method: label_of(method).title for method in view.methods[::-1] if view.f1_curves(method)}
@@ -114,7 +125,7 @@ def by_round(view: View) -> None:
     draw_chart(charts.round_chart(view, metric, single), "rounds", f"{charts.subject(metric)}, by round and method")
     st.caption(
         "Retraining and FedEraser start from nothing, and the other methods from the trained model. A run that has "
-        "stopped stays where it is."
+        "stopped stays where it is. A way to train has no rounds after the request."
     )
 
 
@@ -148,6 +159,7 @@ stage = open_page("unlearn")
 scene = cast(UnlearnScene, scene_of(stage.result))
 drawers = {
     "Scorecard": scorecard,
+    "Tuning": tuning,
     "Model quality": quality,
     "Forgetting": forgetting,
     "Cost": cost,

@@ -63,3 +63,18 @@ def test_thirty_people_who_are_all_recovered_leave_room_for_doubt():
     assert (row.value, row.high) == (1, 1)
     assert row.low == pytest.approx(0.8865, abs=1e-4)
     assert stats.mean_share("accuracy", [1, 0.5, 0]) == stats.mean("accuracy", [1, 0.5, 0])
+
+
+@pytest.mark.parametrize("negatives", [20, 5000])
+def test_scores_that_say_nothing_find_as_many_as_the_false_alarms(negatives):
+    rng = np.random.default_rng(0)
+    rows = [stats.true_positive_rate("tpr", rng.random(500), rng.random(negatives), 0.01) for _ in range(300)]
+    assert np.mean([row.value for row in rows]) == pytest.approx(0.01, abs=0.002)
+    assert np.mean([row.low <= 0.01 <= row.high for row in rows]) > 0.9
+    assert stats.true_positive_rate("tpr", np.zeros(9), np.zeros(negatives), 0.01).value == pytest.approx(0.01)
+
+
+def test_a_planted_share_is_found_at_few_false_alarms():
+    rng = np.random.default_rng(0)
+    row = stats.true_positive_rate("tpr", rng.random(5000) + (np.arange(5000) < 600), rng.random(5000), 0.01)
+    assert row.low < 0.12 + 0.88 * 0.01 < row.high < 0.15

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 POINTS = "\u00a0points"
+DELTA = 1e-5  # Every epsilon holds with this delta.
 PER_100 = "per100"  # A lesson can give any share as a whole number out of 100.
 
 
@@ -27,6 +28,7 @@ SCALES = {
         ("membership_auc", "canary_auc", "informed_auc", "control_auc", "extremes_auc", "difference_auc"),
         Scale(0, 1, form=".2f"),
     ),
+    **dict.fromkeys(("membership_tpr", "informed_tpr", "canary_tpr"), Scale(0, 1, 100, ".1f", "%")),
     **dict.fromkeys(("residual", "band"), Scale(0, 1, 100, ".2f", POINTS)),
     **dict.fromkeys(("refitted", "collapsed", "did_nothing", "reached"), Scale(0, 1, 100, ".0f", "%")),
     **dict.fromkeys(("queries", "epsilon", "snr"), Scale(form=",.0f")),
@@ -40,6 +42,7 @@ SCALES = {
     "rounds": Scale(0, form=".1f"),
     "bytes": Scale(0, math.inf, 1e-9, ",.2f", "\u00a0GB"),
     "step_size": Scale(0),
+    "strength": Scale(0, form="g"),
 }
 
 

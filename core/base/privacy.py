@@ -6,8 +6,8 @@ from scipy.optimize import brentq
 from scipy.special import erfcx, ndtr
 
 from .errors import LeaklabError
+from .metrics import DELTA
 
-DELTA = 1e-5
 FAR = 38  # Beyond this many deviations, a normal tail is 0 in floating point.
 
 

@@ -117,14 +117,33 @@ def auc(metric: str, scores: ArrayLike, positive: ArrayLike) -> Row:
     return _wilson(metric, float(over.mean()), _trials(over, under) or min(over.size, under.size), scores.size)
 
 
+def share_below(these: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Return for each of these scores the share of the others that lie below it. A tie counts half."""
+    ordered = np.sort(others)
+    return (ordered.searchsorted(these, "left") + ordered.searchsorted(these, "right")) / (2 * others.size)
+
+
 def _placements(scores: np.ndarray, positive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return for each positive, and then for each other record, the share of its pairs that are ranked right."""
+    return share_below(scores[positive], scores[~positive]), 1 - share_below(scores[~positive], scores[positive])
 
-    def above(these: np.ndarray, others: np.ndarray) -> np.ndarray:
-        ordered = np.sort(others)  # A tie counts half.
-        return (ordered.searchsorted(these, "left") + ordered.searchsorted(these, "right")) / (2 * others.size)
 
-    return above(scores[positive], scores[~positive]), 1 - above(scores[~positive], scores[positive])
+def true_positive_rate(metric: str, positives: np.ndarray, negatives: np.ndarray, false_alarms: float) -> Row:
+    """Return the share of positives that are found at that rate of false alarms.
+
+    A positive is found if its conformal p-value is at most the rate, so scores that say nothing find just that share,
+    however few negatives there are. The interval allows for the draw of the positives and for that of the threshold.
+    """
+    ordered, size = np.sort(negatives), negatives.size
+    below, up_to = (ordered.searchsorted(positives, side) for side in ("left", "right"))
+
+    def found(rate: float) -> float:
+        return float(np.clip((rate * (size + 1) - (size - up_to)) / (1 + up_to - below), 0, 1).mean())
+
+    value, (less, more) = found(false_alarms), _wilson_arms(false_alarms, size)
+    shifts = value - found(false_alarms - less), found(false_alarms + more) - value
+    under, over = map(math.hypot, _wilson_arms(value, positives.size), shifts)
+    return _bounded(metric, value, under, over, positives.size + size)
 
 
 def _trials(over: np.ndarray, under: np.ndarray) -> float | None:

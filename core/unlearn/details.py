@@ -7,15 +7,6 @@ from pydantic import BaseModel
 from ..results import Result
 
 
-class Person(BaseModel):
-    """For each case and model, the scores of some who withdrew. The first is the followed person's."""
-
-    among: int
-    scores: list[dict[str, list[float]]]
-    cells: dict[str, str] = {}
-    label: bool = False
-
-
 class Details(BaseModel):
     """Both variants hold these details. Each list has an entry for each case."""
 
@@ -24,7 +15,6 @@ class Details(BaseModel):
     forgotten_people: list[int]
     classes: int = 2
     columns: list[str] = []
-    person: Person | None = None
     usefulness: Literal["balanced_accuracy", "f1"] = "balanced_accuracy"  # The first screen shows this metric.
 
 

@@ -14,6 +14,7 @@ from .view.case import positions
 
 WITHHELD = "(withheld)"
 FIRST_METHODS = ("gradient_ascent", "gradient_difference", "kl")  # Revision 1 had these.
+LATER_METHODS = ("shrink", "early_stopping", "dp_sgd")  # Revision 4 added these.
 # Each method has these metrics from that revision on.
 SINCE = {
     1: (*FIDELITY, "residual", "test_residual"),
@@ -29,6 +30,7 @@ def _federation_rows(result: Result) -> Iterator[Place]:
     metrics = [metric for first, added in SINCE.items() if revision >= first for metric in added]
     metrics += [audit.name for audit in audits]
     chosen = FIRST_METHODS if revision == 1 else spec.chosen_methods
+    chosen = tuple(method for method in chosen if revision > 3 or method not in LATER_METHODS)
     models = ("original", "retrain", *chosen, *federation_of(result).own_methods)
     tuned = [method for method in chosen if spec.tunes and method in MODELS[spec.model].methods]
     seeded = [*product(FIDELITY, ["constant"]), *product(metrics, models)]
@@ -37,6 +39,9 @@ def _federation_rows(result: Result) -> Iterator[Place]:
         yield from for_each_seed(result, ((metric, at | {"method": method}) for metric, method in seeded))
         if revision > 2:
             yield from ((audit.control, at | {"method": method}) for audit, method in product(audits, models))
+        if revision > 3:
+            yield from ((audit.named, at | {"method": method}) for audit, method in product(audits, models))
+            yield from (("chosen_strength", at | {"method": method}) for method in spec.knobbed)
         if spec.forget == "columns":
             metric = "accuracy" if result.select("accuracy", **at) else "nmae"
             yield from ((metric, at | {"attack": attack}) for attack in ("guess", "other_columns"))
@@ -49,6 +54,7 @@ def _check_rows(_result: Result) -> Iterator[Place]:
 
 
 def _redact(result: Result) -> Result:
+    """Withhold a user's group, and the cells of the one person whom results before revision 4 followed."""
     spec, person = spec_of(result), result.details.get("person") or {}
     if "cells" in person:
         anonymous = {name: value for name, value in person.items() if name not in ("cells", "label")}

@@ -11,7 +11,9 @@ from .parts import AUDITS, LISTED, METHODS, MODELS, OWN_MODEL, REQUESTS
 
 TUNED = "tuned_"  # A metric with this prefix is measured at the step size and the round that tuning chose.
 TUNING = ("did_nothing", "step_size")  # These say what it chose.
-USEFUL_MARGIN = 0.03  # A model is as useful as another if its F1 or balanced accuracy is at most this far behind.
+TRADE = "trade_"  # A metric with this prefix is measured at each strength of a method's knob.
+FALSE_ALARMS = 0.01  # An attack that names people may name this share of strangers too.
+USEFUL_MARGIN = 0.03  # A model is as useful as another if its balanced accuracy is at most this far behind.
 EDGE_MARGIN = 0.01  # The standard allows the withdrawn people this much more of an edge than retraining gives them.
 CHANCE = 0.02  # An attack has found something once its whole interval is further than this from 0.5, either way.
 FIDELITY = ("f1", "tpr", "ppv", "auc")
@@ -19,7 +21,7 @@ ATTACKS = tuple(audit.name for audit in AUDITS)
 OF_A_METHOD = (
     *(*FIDELITY, "balanced_accuracy", "collapsed"),
     *(*ATTACKS, *(audit.control for audit in AUDITS), "residual", "test_residual", "confidence"),
-    *("rounds", "bytes", "reached", "total_rounds"),
+    *("rounds", "bytes", "reached", "total_rounds", *(audit.named for audit in AUDITS[:-1])),
 )
 MLP_PRESETS: dict[str, dict[str, Any]] = {  # An MLP costs about ten times as much for each row.
     "quick": {"rows": 1000, "rates": (0.05, 0.2, 0.5)},
@@ -43,16 +45,17 @@ class UnlearnSpec(Spec):
         *OF_A_METHOD,
         *(TUNED + metric for metric in OF_A_METHOD),
         *("band", "test_band", "refitted", *TUNING, "accuracy", "nmae", "advantage"),
-        *("difference_auc", "lost_class_accuracy"),
+        *("difference_auc", "lost_class_accuracy", "chosen_strength", "epsilon"),
+        *(TRADE + metric for metric in ("membership_auc", "membership_tpr", "balanced_accuracy")),
     )
-    coordinates: ClassVar[tuple[str, ...]] = ("method", "rate", "column", "attack")
+    coordinates: ClassVar[tuple[str, ...]] = ("method", "rate", "column", "attack", "strength")
     case: ClassVar[tuple[str, ...]] = ("dataset", "model", "forget")
     always_hashed: ClassVar[frozenset[str]] = Spec.always_hashed | {
         *("model", "forget", "rates", "group_column", "group_value", "columns", "rows", "clients", "skew", "rounds"),
         *("local_steps", "learning_rate", "l2", "unlearning_rounds", "unlearning_step", "tune", "step_sizes"),
         *("shards", "trees", "shadows", "audits"),
     }
-    revision: ClassVar[int] = 3
+    revision: ClassVar[int] = 4
     earlier: ClassVar[dict[int, dict[str, Any]]] = {1: {"tune": False, "shadows": 0}}
     subject: ClassVar[tuple[str, ...]] = (
         *("dataset", "model", "forget", "group_column", "group_value", "columns"),
@@ -97,8 +100,11 @@ class UnlearnSpec(Spec):
     )
     unlearning_rounds: int = setting(20, "Rounds of each gradient method, at most.", "ours", ge=1, le=500)
     unlearning_step: float = setting(0.05, "Step size of each gradient method before tuning.", "ours", gt=0, le=10)
-    tune: bool = setting(True, "Whether to tune step and stopping; off if only unlearning_step is given.", "ours")
-    step_sizes: int = setting(5, "Step sizes that tuning tries for each method.", "ours", ge=1, le=9)
+    tune: bool = setting(True, "Whether to tune the methods; off if only unlearning_step is given.", "ours")
+    step_sizes: int = setting(5, "Step sizes, or strengths, that tuning tries for each method.", "ours", ge=1, le=9)
+    shrink_rounds: int = setting(4, "Rounds of training after shrinking.", "ours", ge=1, le=500)
+    private_rounds: int = setting(8, "Rounds of DP-SGD.", "ours", ge=1, le=500)
+    clip: float = setting(1, "In DP-SGD, the greatest length of one person's gradient.", "ours", gt=0, le=1e9)
 
     shards: int = setting(4, "Shards of each client's rows, in a forest.", "ours", ge=1, le=50)
     trees: int = setting(5, "Trees of each shard.", "ours", ge=1, le=50)
@@ -162,8 +168,14 @@ class UnlearnSpec(Spec):
 
     @property
     def stops(self) -> bool:
-        """Tell whether a method's step size grows until the stopping rule ends it, which is how an MLP is tuned."""
+        """Tell whether a method's step size grows until the stopping rule ends it, as it does on a tuned MLP."""
         return self.tune and self.model == "mlp"
+
+    @property
+    def knobbed(self) -> tuple[str, ...]:
+        """List the methods whose strength is tuned. A column leaves no people to forget, and so nothing to trade."""
+        trades = self.stops and self.forget != "columns"
+        return tuple(name for name in self.chosen_methods if trades and METHODS[name].knob)
 
     @property
     def tunes(self) -> bool:

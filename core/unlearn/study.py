@@ -22,7 +22,7 @@ from .view.scene import FederationScene
 
 own = partial(Deferred, __package__)  # Those modules import pandas.
 TINY = {"dataset": "german", "rows": 400, "repeats": 1, "clients": 2, "rates": (0.2,), "hidden": 8}
-TINY |= {"rounds": 4, "unlearning_rounds": 2, "step_sizes": 2, "trees": 1}
+TINY |= {"rounds": 4, "unlearning_rounds": 2, "step_sizes": 2, "shrink_rounds": 1, "private_rounds": 1, "trees": 1}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,10 +91,10 @@ STUDY = Study(
     checks=[TINY | {"model": model} for model in MODELS],
     story=Story(
         promise="We deleted your data.",
-        finding="Deleting people's data does not make a model forget them",
+        finding="A model that is trained too long remembers people, even after their data is deleted",
         invitation="Drag the slider to change how many people ask to be forgotten.",
-        advice="Train the model again without those people. Most shortcuts leave them in, and some wreck the "
-        "model, so test any that you are offered.",
+        advice="Do not train for longer than helps. When people withdraw, retrain briefly without them: most repairs "
+        "cost more, and leave traces.",
         result={"dataset": "german", "model": "mlp", "forget": "rows"},
     ),
     audit=OwnAudit(

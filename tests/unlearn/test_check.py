@@ -20,7 +20,7 @@ from core.reports.commands import repeat
 from core.reports.report import report
 from core.studies import scene_of
 from core.unlearn.check.conditions import tested as record_of
-from core.unlearn.view.verdicts import CANNOT_TELL, FOUND, FOUND_OTHERWISE, NOT_FOUND
+from core.unlearn.view.verdicts import CANNOT_TELL, FOUND, NOT_FOUND, TRACES
 
 from ..pages.app import answer, opened
 
@@ -110,7 +110,7 @@ def test_a_method_that_overshoots_is_found_even_if_it_does_so_for_some_people_on
     assert check(after=pushed(1)).one("membership_auc", method="own").high < 0.1
     mixed = check(after=pushed(0.4))
     assert abs(mixed.one("membership_auc", method="own").value - 0.5) < 0.05
-    assert verdict(mixed) == FOUND_OTHERWISE
+    assert verdict(mixed) == TRACES
 
 
 def test_where_the_model_before_shows_nothing_the_check_cannot_tell():

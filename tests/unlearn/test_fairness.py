@@ -14,7 +14,7 @@ from core.studies import make_spec, open_store
 from core.unlearn.engine import informed, outsider
 from core.unlearn.parts import METHODS, ORDINARY
 from core.unlearn.spec import found
-from core.unlearn.view import claims, verdicts
+from core.unlearn.view import verdicts
 from core.unlearn.view.case import View
 
 from .small import SMALL, request_of
@@ -129,18 +129,22 @@ def test_the_outsiders_three_roles_are_what_they_are_called(forget):
 
 
 @pytest.mark.parametrize("model", ["mlp", "logistic"])
-def test_no_cost_or_verdict_depends_on_the_cap_once_the_standard_is_met(model):
+def test_no_cost_depends_on_the_cap_once_the_standard_is_met(model):
     settings = {
         "dataset": "german",
         "model": model,
         "clients": 2,
         "rounds": 30,
-        "rates": [0.2],
+        "rates": [0.05 if model == "mlp" else 0.2],
         "repeats": 2,
         "shadows": 0,
     }
-    settings |= {"methods": ["scrub", "kl"] if model == "mlp" else [], "step_sizes": 1, "device": "cpu"}
-    short, long = (View(run(UnlearnSpec(**settings, unlearning_rounds=cap)), 0.2) for cap in (20, 40))
+    settings |= {
+        "methods": ["federaser", "gradient_difference"] if model == "mlp" else [],
+        "step_sizes": 1,
+        "device": "cpu",
+    }
+    short, long = (View(run(UnlearnSpec(**settings, unlearning_rounds=cap)), settings["rates"][0]) for cap in (20, 40))
     met = [row.at for method in short.models[1:] for row in short.rows("reached", method, by_seed=True) if row.value]
     assert len({at["method"] for at in met}) >= 2
     # On the MLP the stopping rule has ended the method, so the model itself is the same.
@@ -148,28 +152,25 @@ def test_no_cost_or_verdict_depends_on_the_cap_once_the_standard_is_met(model):
     for at, metric in product(met, metrics):
         assert short.rows(metric, at["method"], seed=at["seed"]) == long.rows(metric, at["method"], seed=at["seed"])
     for method in (method for method in short.models[1:] if short.runs("reached", method) == 2):
-        assert verdicts.efficiency(short, method) == verdicts.efficiency(long, method)
-    if model == "logistic":
-        quicker = (claims._quicker("It needs fewer rounds.", [view], "gradient_difference") for view in (short, long))
-        assert len({claim.verdict for claim in quicker}) == 1
+        assert verdicts.work(short, method) == verdicts.work(long, method)
 
 
 def test_a_method_of_ones_own_is_run_anew_kept_apart_and_reported():
     spec, scale = UnlearnSpec(**SMALL, shadows=0, methods=["kl"]), [0.5]
 
-    def shrink(model, data):
+    def scaled(model, data):
         for weights in model.parameters():
             weights.data *= scale[0]
         return model
 
-    first, again, without = run(spec, methods={"shrink": shrink}), run(spec, methods={"shrink": shrink}), run(spec)
+    first, again, without = run(spec, methods={"scaled": scaled}), run(spec, methods={"scaled": scaled}), run(spec)
     scale[0] = 0.1
-    other = run(spec, methods={"shrink": shrink})
+    other = run(spec, methods={"scaled": scaled})
     assert first.key == again.key
     assert len({first.key, other.key, without.key}) == 3
-    assert View(load(first.key), 0.05).methods == ["shrink", "kl"]
+    assert View(load(first.key), 0.05).methods == ["scaled", "kl"]
     assert first.select("f1", method="kl") == without.select("f1", method="kl")
-    assert "methods={&#39;shrink&#39;: your_function}" in report([first])
+    assert "methods={&#39;scaled&#39;: your_function}" in report([first])
 
 
 @pytest.mark.parametrize(

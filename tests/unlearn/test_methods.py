@@ -14,7 +14,7 @@ from core.unlearn.engine import tuning
 from core.unlearn.engine.methods import Training
 from core.unlearn.engine.networks import Linear
 from core.unlearn.engine.plain import unlearn_plainly
-from core.unlearn.parts import GRADIENT_METHODS, METHODS
+from core.unlearn.parts import GRADIENT_METHODS
 
 from .small import request_of, weights_of
 
@@ -95,7 +95,7 @@ def test_the_fast_path_equals_each_methods_plain_function(settings):
     for q, fast in enumerate(weights_of(request, [trial])[0]):
         for name in request.spec.chosen_methods:
             model = Linear(len(unit)).module(torch.tensor(fast["original"]))
-            plain = unlearn_plainly(METHODS[name].function, model, Training(model, torch.empty(0)), request, trial, q)
+            plain = unlearn_plainly(name, model, Training(model, torch.empty(0)), request, trial, q)
             np.testing.assert_allclose(plain.predict(unit), fast[name], atol=2e-5)
 
 

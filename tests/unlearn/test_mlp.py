@@ -51,13 +51,15 @@ def test_the_batched_mlp_equals_a_plain_torch_loop(settings):
     request = request_of(**MLP | settings)
     trials = [request.trial(seed) for seed in (0, 1)]
     for fast, plain in zip(answers(request, trials)[1], every_method(request, trials[1]), strict=True):
-        assert fast.keys() == plain.keys() == {"original", "retrain", *request.spec.chosen_methods}
+        assert fast.keys() == {"original", "retrain", *request.spec.chosen_methods}
+        assert fast.keys() - plain.keys() <= {"early_stopping", "dp_sgd"}  # Those have tests of their own.
         for name, predict in plain.items():
             np.testing.assert_allclose(fast[name], predict(request.data.test.x), atol=1e-3, rtol=1e-3, err_msg=name)
 
 
 def test_cutting_the_rows_into_blocks_changes_nothing(monkeypatch):
-    request = request_of(**MLP)
+    monkeypatch.setattr("core.engine.products.LARGE", 1)
+    request = request_of(**MLP | {"hidden": 16})  # A network this wide leaves idle models out of a block.
     whole = answers(request, [request.trial(0)])[0][1]
     monkeypatch.setitem(federation.CELLS, "cpu", 1)
     monkeypatch.setattr(federation, "FEWEST_ROWS", 30)

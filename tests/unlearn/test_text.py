@@ -8,16 +8,20 @@ import pytest
 from core.reports.report import report
 from core.studies import scene_of, without_records
 from core.unlearn.parts import CANARIES, ORDINARY
-from core.unlearn.view import picture, sentences, tables, verdicts
+from core.unlearn.view import claims, sentences, tables, verdicts
 from core.unlearn.view.case import View
 
 from ..earlier import of_revision
 from ..planting import planted
 
 
+USUAL = {"membership_tpr": 0.01, "canary_tpr": 0.01, "balanced_accuracy": 0.75, "collapsed": 0}
+
+
 def view_with(result, **values):
     """A view in which KL minimisation has those values."""
-    for metric, value in values.items():
+    result = planted(planted(result, "membership_auc", 0.5, method="retrain"), "canary_auc", 0.5, method="retrain")
+    for metric, value in (USUAL | values).items():
         result = planted(result, metric, value, method="kl")
     return View(result, 0.05)
 
@@ -33,7 +37,7 @@ def view_with(result, **values):
     ],
 )
 def test_an_attack_leaks_either_side_of_chance_and_its_failure_needs_a_control(tiny, auc, control, word):
-    view = view_with(planted(tiny("unlearn"), "membership_auc", 0.9), membership_auc=auc, control_auc=control)
+    view = view_with(tiny("unlearn"), membership_auc=auc, control_auc=control)
     assert verdicts.by_audit(view, "kl", ORDINARY).word == word
 
 
@@ -43,14 +47,14 @@ def test_a_released_result_has_no_control_and_so_never_says_not_found():
     assert {verdicts.forgetting(view, "newton").word for view in views} == {
         "Cannot tell",
         "Still found",
-        "Found otherwise",
+        "Traces remain",
     }
 
 
 def test_each_attack_keeps_its_own_column_and_none_is_hidden_by_another(tiny):
     view = view_with(tiny("unlearn"), membership_auc=0.51, control_auc=0.8, canary_auc=0.93)
     assert [verdicts.by_audit(view, "kl", audit).word for audit in (ORDINARY, CANARIES)] == ["Not found", "Still found"]
-    assert verdicts.forgetting(view, "kl").word == "Found otherwise"
+    assert verdicts.forgetting(view, "kl").word == "Traces remain"
     card = str(tables.scorecard(view))
     assert re.findall(r"Attack on (\w+)", card.partition("<tbody>")[0].partition("<thead>")[2]) == [
         "ordinary",
@@ -59,48 +63,58 @@ def test_each_attack_keeps_its_own_column_and_none_is_hidden_by_another(tiny):
     assert re.findall(r"AUC ([\d.]+)", card.partition("KL minimisation")[2].partition("</tr>")[0]) == ["0.51", "0.93"]
 
 
+def test_a_few_who_can_be_named_are_found_though_the_auc_is_at_chance(tiny):
+    view = view_with(tiny("unlearn"), membership_auc=0.5, control_auc=0.9, membership_tpr=0.1)
+    assert verdicts.by_audit(view, "kl", ORDINARY).word == "Still found"
+
+
+def test_an_attack_that_does_as_well_on_the_retrained_model_was_lucky(tiny):
+    result = view_with(tiny("unlearn"), membership_auc=0.6, control_auc=0.9).result
+    view = View(planted(result, "membership_auc", 0.6, method="retrain"), 0.05)
+    assert verdicts.by_audit(view, "kl", ORDINARY).word == "Cannot tell"
+
+
+def with_accuracies(result, original, retrain, **values):
+    for method, right in (("original", original), ("retrain", retrain)):
+        result = planted(result, "balanced_accuracy", right, method=method)
+    return view_with(result, **values)
+
+
 @pytest.mark.parametrize(
-    ("f1", "right", "collapsed", "word"),
+    ("original", "right", "collapsed", "word"),
     [
-        (0.59, 0.69, 0, "Kept"),
-        (0.56, 0.69, 0, "Worse"),
-        (0.59, 0.66, 0, "Worse"),
-        (0.59, 0.69, 0.5, "Can collapse"),
-        (0.59, 0.69, 1, "Collapsed"),
+        (0.7, 0.68, 0, "Kept"),
+        (0.7, 0.66, 0, "Worse"),
+        (0.7, 0.69, 0.5, "Can collapse"),
+        (0.7, 0.66, 1, "Collapsed"),
+        (0.7, 0.59, 0, "Collapsed"),
+        (0.52, 0.51, 0, "Kept"),  # The model was weak before the method ran.
     ],
 )
-def test_usefulness_is_judged_beside_retraining(tiny, f1, right, collapsed, word):
-    result = planted(planted(tiny("unlearn"), "f1", 0.6, method="retrain"), "balanced_accuracy", 0.7, method="retrain")
-    view = view_with(result, f1=f1, balanced_accuracy=right, collapsed=collapsed)
+def test_usefulness_is_judged_beside_retraining_and_the_model_before(tiny, original, right, collapsed, word):
+    view = with_accuracies(tiny("unlearn"), original, 0.7, balanced_accuracy=right, collapsed=collapsed)
     assert verdicts.fidelity(view, "kl").word == word
 
 
-def test_nothing_is_kept_below_always_saying_yes(tiny):
-    view = View(planted(tiny("unlearn"), "f1", 0.99, method="constant"), 0.05)
-    assert {verdicts.fidelity(view, method).word for method in view.models} <= {"Below baseline", "Collapsed"}
+def test_a_wrecked_model_is_never_credited_with_forgetting(tiny):
+    hidden = {"membership_auc": 0.5, "control_auc": 0.9, "canary_auc": 0.5}
+    views = (with_accuracies(tiny("unlearn"), 0.7, 0.7, balanced_accuracy=right, **hidden) for right in (0.7, 0.5))
+    assert [verdicts.forgetting(view, "kl").word for view in views] == ["Not found", "Cannot tell"]
 
 
-def test_the_answer_quotes_the_loss_that_the_picture_shows(tiny):
-    result = planted(planted(tiny("unlearn"), "membership_auc", 0.8), "balanced_accuracy", 0.704, method="retrain")
-    view = view_with(result, balanced_accuracy=0.596, membership_auc=0.7)
+def test_the_answer_takes_its_difference_before_rounding(tiny):
+    result = planted(tiny("unlearn"), "membership_auc", 0.8)
+    view = with_accuracies(result, 0.72, 0.704, balanced_accuracy=0.596, membership_auc=0.7)
     said = sentences.plain_answer(view, "kl")
-    assert re.findall(r"(\d+) points", said) == ["10"]
-    assert sentences.OUTCOMES[verdicts.FOUND] in said
+    assert re.findall(r"(\d+) accuracy points", said) == ["11"]
+    assert sentences.EFFECTS[verdicts.FOUND] in said
 
 
-def test_the_page_says_so_if_the_rate_changes_little(tiny):
-    def figures(view):
-        return [int(each) for each in re.findall(r"\d+\b(?!%)", sentences.rate_note(view, "kl"))]
-
-    flat = view_with(tiny("unlearn"), membership_auc=0.7, balanced_accuracy=0.6)
-    assert figures(flat) == [sentences.LITTLE]
-    steep = replace(flat, result=planted(flat.result, "membership_auc", 0.5, method="kl", rate=0.2))
-    assert figures(steep) == [70, 50, 60, 60]
-
-
-def test_a_method_that_never_meets_the_standard_is_said_to(tiny):
-    assert verdicts.efficiency(view_with(tiny("unlearn"), reached=0), "kl").word == "Never meets it"
-    assert verdicts.efficiency(view_with(tiny("unlearn"), reached=1, bytes=1), "kl").word == "Cheaper"
+def test_a_cost_counts_only_where_the_method_works(tiny):
+    cheap = {"balanced_accuracy": 0.7, "control_auc": 0.9, "canary_auc": 0.5, "rounds": 0, "bytes": 1}
+    views = [with_accuracies(tiny("unlearn"), 0.7, 0.7, membership_auc=auc, **cheap) for auc in (0.5, 0.9)]
+    assert [verdicts.efficiency(view, "kl").word for view in views] == ["Cheaper", "Does not work"]
+    assert [claims._quicker("It is quick.", [view], "kl").verdict for view in views] == ["Reproduced", "Not tested"]
 
 
 def test_the_first_screen_says_that_an_attacker_knows_the_other_rows(tiny):
@@ -115,17 +129,6 @@ def test_a_report_on_skewed_clients_does_not_call_them_random(tiny):
     assert ["partitioned at random" in report([each]) for each in (result, skewed)] == [True, False]
 
 
-def test_a_report_holds_no_cell_of_the_followed_person(tiny):
-    assert "age" in tiny("unlearn").details["person"]["cells"]
-    scene = scene_of(without_records(tiny("unlearn"), public=True))
-    assert "borrowed" not in "".join(scene.picture(scene.usual))
-
-
-def test_a_strip_is_compared_with_retraining_on_either_side(tiny):
-    result = tiny("unlearn")
-    view = View(result, 0.05)
-    before, goal = (sum(score > 0.5 for score in view.confidences(name)) for name in ("original", "retrain"))
-    shown = picture.people(view, "kl")
-    right = [int(count) for count in re.findall(r'll-right"><b>(\d+)', shown)]
-    assert (right[0], right[-1]) == (before, goal)
-    assert [re.findall(r"\d+", picture._beside_goal(count, 27, "kl")) for count in (35, 27, 13)] == [["8"], [], ["14"]]
+def test_a_report_holds_no_cell_of_the_person_whom_an_older_result_followed(tiny):
+    older = replace(tiny("unlearn"), details=tiny("unlearn").details | {"person": {"cells": {"age": "61"}, "among": 1}})
+    assert without_records(older, public=True).details["person"] == {"among": 1}

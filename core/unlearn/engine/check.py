@@ -6,7 +6,7 @@ compared with unseen people of the same class, since a model is surer of some cl
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.stats import rankdata
@@ -19,7 +19,6 @@ from ...results import Findings, Row
 from ..marks import STAYED, WITHDREW, answer_mark, confidence_mark, unmarked
 from ..parts import CHECKED, EXTREMES, FEWEST, ORDINARY
 from ..spec import UnlearnSpec
-from .following import CROWD
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,6 @@ def check(spec: UnlearnSpec, marked: Table, *_: object) -> Findings:
         "stayed": int(stayers.matched.sum()),
         "unmatched": int((withdrew & ~leavers.matched).sum()),
         "differs_most": _differs_most(table, leavers),
-        "person": _follow({name: each[withdrew] for name, each in sure.items()}),
     }
     return Findings(rows, details)
 
@@ -152,10 +150,3 @@ def _differs_most(table: Table, leavers: Comparison) -> str:
     """Name the column that alone tells the two groups apart best, if there is a column."""
     gaps = [abs(leavers.auc("auc", values).value - 0.5) for values in _filled(table).T]
     return table.columns[np.argmax(gaps)].name if gaps else ""
-
-
-def _follow(sure: dict[str, np.ndarray]) -> dict[str, Any]:
-    """Return some people's scores. First is the one whose score the retrained model, or else the last, lowers most."""
-    drops = (sure["original"] - sure.get("retrain", sure["own"]))[:CROWD]
-    order = np.roll(np.arange(len(drops)), -drops.argmax())
-    return {"among": len(drops), "scores": [{name: each[order].round(3).tolist() for name, each in sure.items()}]}

@@ -16,9 +16,8 @@ from ...results import Coordinate, Findings, Row
 from ...results.checkpoints import Checkpoints
 from ..parts import MODELS
 from ..spec import TUNED, UnlearnSpec, prefixed
-from . import informed, outsider
+from . import informed, outsider, strengths
 from .data import prepare
-from .following import follow
 from .outcomes import Engine, Outcome, Outcomes
 from .requests import Request, Trial, read_request
 from .scoring import Judge, fidelity
@@ -37,8 +36,13 @@ def compute(
     """Run every seed and every attack. `methods` are a user's own, which run beside the spec's."""
     request = replace(read_request(spec, prepare(spec, table)), own_methods=methods or {})
     engine_of, attacks = partial(MODELS[spec.model].function, device=device), _attacks(spec)
-    first, *parts = progress.split(2 * spec.repeats, *(trials for _, _, trials in attacks.values()))
-    findings = checkpoints.keep("seeds", run_seeds, request, engine_of(request), first.named("Unlearning"))
+    sweep = spec.repeats * spec.step_sizes if spec.knobbed else 0
+    tuning, first, *parts = progress.split(sweep, 2 * spec.repeats, *(trials for _, _, trials in attacks.values()))
+    findings = Findings()
+    if spec.knobbed:
+        tuned = checkpoints.keep("tuning", strengths.tune, request, engine_of, tuning.named("Tuning the methods"))
+        request, findings = request.tuned(tuned.details["strengths"]), Findings(tuned.rows)
+    findings += checkpoints.keep("seeds", run_seeds, request, engine_of(request), first.named("Unlearning"))
 
     def run(attack: Callable[..., list[Row]], part: Progress) -> Findings:
         return Findings(attack(request, engine_of, progress=part))
@@ -61,6 +65,8 @@ def _attacks(spec: UnlearnSpec) -> dict[str, tuple[str, Callable[..., list[Row]]
     }
     if spec.model == "mlp":
         attacks["outsider"] = "Attacking without the other people's rows", outsider.attack, trials
+    if spec.knobbed:
+        attacks["trades"] = "Attacking each setting of the methods", strengths.attack, trials * spec.step_sizes // 2
     return attacks if spec.is_attacked else {}
 
 
@@ -115,16 +121,13 @@ def run_seeds(request: Request, engine: Engine, progress: Progress) -> Findings:
     trials, tallies = [request.trial(seed) for seed in request.spec.seeds], [Tally(case.at) for case in request.cases]
     for trial in trials:
         request.check(trial)
-    followed = []
     for trial, cases, twins in _unlearned(request, engine, trials, progress):
-        followed.append(follow(request, trial, cases))
         for q, (tally, outcomes, twin) in enumerate(zip(tallies, cases, twins, strict=True)):
             tally.add(Judge(request, trial, q, outcomes), twin)
     distinct = np.any([request.scored(trial) for trial in trials], axis=0).sum(axis=1)
     details = _sizes(request, trials) | {
         "f1_curves": [tally.f1_curves for tally in tallies],
         "seconds": [{name: fmean(each) for name, each in tally.seconds.items()} for tally in tallies],
-        "person": max(followed, key=lambda person: person["memory"]),
     }
     return Findings([row for tally, n in zip(tallies, distinct, strict=True) for row in tally.rows(int(n))], details)
 

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from ...base.progress import Progress
-from ..parts import GRADIENT_METHODS
+from ..parts import GRADIENT_METHODS, METHODS
 from ..spec import TUNED
 from .federation import Clients, LocalSteps, Objective, Round, fedavg, layer_lengths
 from .methods import ERASER_INTERVAL, Training, eraser_steps
@@ -21,14 +21,15 @@ from .newton import newton_step
 from .objectives import Unlearning, training
 from .outcomes import FLOAT, Outcome, Outcomes, Predict
 from .plain import unlearn_plainly
+from .private import train_privately
 from .requests import Request, Trial
 from .standard import Standard, first_round, schedule
 from .tuning import Tuner
 
 SPREAD = 3  # between one step size and the next
 HELD = {"cpu": 2**21, "mps": 2**25, "cuda": 2**28}  # numbers in the largest tensors of a batch of trials
-FROM_THE_START = ("retrain", "federaser")  # These rebuild the model, so no rule stops them.
-WITH_THE_RETAINED = (*FROM_THE_START, "finetune")  # A client that has no rows left takes no part in these.
+REBUILDING = ("retrain", "federaser", "shrink")  # These rebuild the model, so no rule stops them.
+WITH_THE_RETAINED = (*REBUILDING, "finetune")  # A client that has no rows left takes no part in these.
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,13 @@ class Paths:
 @dataclass(frozen=True)
 class Trained:
     initial: Tensor  # (W, 1, p)
-    original: Tensor  # (W, 1, p)
+    history: Tensor  # (rounds + 1, W, 1, p), of the original
     lengths: Tensor  # (rounds, W, C, layers), of the original's updates
-    retrained: Paths
+    retrained: list[Paths]  # A sweep has none.
+
+    @property
+    def original(self) -> Tensor:
+        return self.history[-1]
 
 
 def logistic(request: Request, device: torch.device) -> "Federated":
@@ -75,7 +80,7 @@ class Federated:
         return max(1, HELD[self.device.type] // max(rows * max(models, features), self.spec.rounds * self.kept.numel()))
 
     def retrain(self, trials: Sequence[Trial]) -> list[list[Outcome]]:
-        paths = self._train(self._clients(trials), trials, Progress()).retrained
+        (paths,) = self._train(self._clients(trials), trials, Progress()).retrained
         return [
             [self._outcome(paths, "retrain", paths.weights[:, w, 0, 0, q], trial, q) for q in range(len(self.kept))]
             for w, trial in enumerate(trials)
@@ -84,18 +89,21 @@ class Federated:
     def unlearn(self, trials: Sequence[Trial], progress: Progress) -> list[list[Outcomes]]:
         clients, (training_part, unlearning_part) = self._clients(trials), progress.split(1, 2 * self.tries)
         trained = self._train(clients, trials, training_part)
-        families = [trained.retrained, *self._fast_paths(clients, trials, trained, unlearning_part)]
-        originals = trained.original[:, 0].cpu()
+        families = [*trained.retrained, *self._fast_paths(clients, trials, trained, unlearning_part)]
+        originals, prevented = trained.original[:, 0].cpu(), dict(self._ways_to_train(clients, trials, trained))
 
         def outcomes(w: int, trial: Trial, q: int) -> Outcomes:
             found = {("", "original"): Outcome(self._predictor(originals[w]))}
             for paths in families:
                 found |= self._ends(paths, w, trial, q, found["", "original"].predict)
-            for name, function in self.request.functions.items():
+            for name, weights in prevented.items():
+                model = originals[w] if self.request.cases[q].is_idle(name) else weights[w, q]
+                found["", name] = Outcome(self._predictor(model), facts=self._facts(name, q))
+            for name in self.request.functions:
                 if ("", name) not in found:
-                    model, initial = (self.network.module(each[w, 0]) for each in (trained.original, trained.initial))
+                    module, initial = (self.network.module(each[w, 0]) for each in (trained.original, trained.initial))
                     kept = Training(initial, trained.lengths[:, w])
-                    found["", name] = unlearn_plainly(function, model, kept, self.request, trial, q)
+                    found["", name] = unlearn_plainly(name, module, kept, self.request, trial, q)
             return found
 
         return [[outcomes(w, trial, q) for q in range(len(self.kept))] for w, trial in enumerate(trials)]
@@ -111,8 +119,9 @@ class Federated:
     def _train(self, clients: Clients, trials: Sequence[Trial], progress: Progress) -> Trained:
         """Train the original model and each case's retraining, all from the trial's initial weights."""
         spec, started, layers = self.spec, time.perf_counter(), self.network.layers.to(self.device)
-        rows = clients.hold(np.stack([np.vstack([trial.present, trial.retained]) for trial in trials]))
-        kept = torch.cat([torch.ones_like(self.kept[:1]), self.kept])
+        models = 1 if self.request.tries else 1 + len(self.kept)
+        rows = clients.hold(np.stack([np.vstack([trial.present, trial.retained])[:models] for trial in trials]))
+        kept = torch.cat([torch.ones_like(self.kept[:1]), self.kept])[:models]
         initial = torch.stack([self.network.initial(trial.seed)[None] for trial in trials]).to(self.device)
         steps = LocalSteps(clients, training(clients, rows, spec.l2), kept[None], spec.local_steps)
         rounds = fedavg([steps], initial * kept, [spec.learning_rate] * spec.rounds, spec.server_momentum)
@@ -120,16 +129,40 @@ class Federated:
         for _, each in zip(progress.each(range(spec.rounds)), rounds, strict=True):
             history.append(each.weights)
             lengths.append(layer_lengths(each.updates[:, :, 0, 0], layers))
-        retrained = _paths(["retrain"], torch.stack(history)[..., 1:, :], started)
-        retrained = replace(retrained, seconds=retrained.seconds * len(self.kept) / len(kept))  # less the original's
-        return Trained(initial, history[-1][:, 0, :1], torch.stack(lengths), retrained)
+        weights = torch.stack(history)
+        retrained = [_paths(["retrain"], weights[..., 1:, :], started)] if models > 1 else []
+        without_original = [replace(each, seconds=each.seconds * (models - 1) / models) for each in retrained]
+        return Trained(initial, weights[:, :, 0, :1], torch.stack(lengths), without_original)
+
+    def _strength(self, method: str) -> Tensor:
+        return self._tensor([[case.strength(method)] for case in self.request.cases])
+
+    def _facts(self, method: str, q: int) -> dict[str, float]:
+        """Say what tuning chose for a method, and what guarantee that gives."""
+        case = self.request.cases[q]
+        facts = {"epsilon": case.strength(method)} if method == "dp_sgd" else {}
+        if method in case.strengths:
+            facts |= {"did_nothing": float(case.is_idle(method)), "chosen_strength": case.strengths[method] or 0}
+        return facts
+
+    def _ways_to_train(
+        self, clients: Clients, trials: Sequence[Trial], trained: Trained
+    ) -> Iterator[tuple[str, Tensor]]:
+        """Yield the weights (W, cases, p) of each way to train, on the host. Cases with one strength share a model."""
+        for name in (name for name in self.spec.chosen_methods if METHODS[name].beforehand):
+            strengths, which = np.unique([case.strength(name) for case in self.request.cases], return_inverse=True)
+            if name == "dp_sgd":
+                weights = train_privately(self.request, clients, trials, trained.initial, strengths.tolist())
+            else:
+                weights = torch.cat([trained.history[min(round(each), self.spec.rounds)] for each in strengths], dim=1)
+            yield name, weights.cpu()[:, which]
 
     def _fast_paths(
         self, clients: Clients, trials: Sequence[Trial], trained: Trained, progress: Progress
     ) -> Iterator[Paths]:
         present = clients.hold(np.stack([trial.present[None] for trial in trials]))
         forgotten = clients.hold(np.stack([trial.forgotten for trial in trials]))
-        unlearning = Unlearning(clients, present, forgotten, trained.original, self.spec.l2)
+        unlearning = Unlearning(clients, present, forgotten, trained.original, self.spec.l2, self._strength)
         descending, scrubbing = progress.split(2, 1)
         if self.methods:
             objective = Objective.side_by_side([getattr(unlearning, method)() for method in self.methods])
@@ -138,6 +171,8 @@ class Federated:
             yield self._descend(["scrub"], unlearning.scrub(), unlearning, trials, scrubbing)
         if "federaser" in self.spec.chosen_methods:
             yield self._erase(unlearning, trained)
+        if "shrink" in self.spec.chosen_methods:
+            yield self._shrink(unlearning)
         if "newton" in self.spec.chosen_methods:
             yield self._newton(unlearning, trials)
 
@@ -161,10 +196,16 @@ class Federated:
 
     def _erase(self, unlearning: Unlearning, trained: Trained) -> Paths:
         spec, lengths, started = self.spec, trained.lengths[::ERASER_INTERVAL], time.perf_counter()
-        steps = LocalSteps(unlearning.clients, unlearning.finetune(), self.kept[None], eraser_steps(spec))
+        steps = LocalSteps(unlearning.clients, unlearning.retrain(), self.kept[None], eraser_steps(spec))
         start = trained.initial * self.kept
         rounds = fedavg([steps], start, [spec.learning_rate] * len(lengths), spec.server_momentum, lengths)
         return _paths(["federaser"], _history(start, rounds, len(lengths), Progress()), started)
+
+    def _shrink(self, unlearning: Unlearning) -> Paths:
+        spec, start, started = self.spec, unlearning.original * self.kept, time.perf_counter()
+        steps = LocalSteps(unlearning.clients, unlearning.retrain(), self.kept[None], spec.local_steps)
+        rounds = fedavg([steps], self._strength("shrink") * start, [spec.learning_rate] * spec.shrink_rounds)
+        return _paths(["shrink"], _history(start, rounds, spec.shrink_rounds, Progress()), started)
 
     def _newton(self, unlearning: Unlearning, trials: Sequence[Trial]) -> Paths:
         """Take even parts of the whole Newton step. A client gets the weights, and sends the Hessian's triangle too."""
@@ -190,10 +231,13 @@ class Federated:
         standard = Standard(self.request, trial.forgotten[q])
         for m, method in enumerate(paths.methods):
             path, stopped = weights[:, paths.untuned, m], None
-            if self.spec.stops and method not in FROM_THE_START:
+            if self.request.cases[q].is_idle(method):
+                path = path[:1]
+            elif self.spec.stops and method not in REBUILDING:
                 end = first_round(standard.stops(self._predictor(path), original))
                 path, stopped = path[: 1 + (end or len(path))], end is not None
-            found["", method] = replace(self._outcome(paths, method, path, trial, q), stopped=stopped)
+            outcome = self._outcome(paths, method, path, trial, q)
+            found["", method] = replace(outcome, stopped=stopped, facts=self._facts(method, q))
             if paths.tuned is not None:
                 last, k = paths.tuned[w, q, m]
                 facts = {"did_nothing": float(last == 0), "step_size": paths.step_sizes[k] if last else 0.0}

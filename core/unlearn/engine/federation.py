@@ -5,7 +5,7 @@ Shapes: W trials, C clients, m rows a client, d features, p weights, K step size
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 import torch
@@ -87,24 +87,55 @@ class Block:
     columns: Tensor  # (B, d, m)
     coefficients: Tensor  # (B, 1, V, m)
     pull: Tensor  # (B, 1, V, m), coefficient x target
+    models: Tensor | slice  # These of the objectives have a term in any of the rows, and the others are left out.
 
     @classmethod
     def cut(cls, x: Tensor, coefficients: Tensor, pull: Tensor, rows: int, width: int) -> Iterator[Self]:
-        """Cut the clients' rows into blocks. `width` is the number of activations that each row gives."""
-        for part, *terms in zip(x.split(rows, 1), coefficients.split(rows, 2), pull.split(rows, 2), strict=True):
-            columns = part.mT.contiguous() if width >= WIDE else part.mT
-            yield cls(part, columns, *(each[:, None].contiguous() for each in terms))
+        """Cut the clients' rows into blocks. `width` is the number of activations that each row gives.
 
-    def slopes(self, logits: Tensor) -> Tensor:
+        Where a wide network takes several blocks, rows that count in the same objectives go together.
+        """
+        sparing = x.shape[1] > rows and width >= WIDE * coefficients.shape[1]
+        if sparing:
+            counted = (coefficients != 0).any(dim=0).cpu().numpy()
+            order = torch.from_numpy(np.lexsort(counted)).to(x.device)
+            x, coefficients, pull = x[:, order], coefficients[..., order], pull[..., order]
+        for part, *terms in zip(x.split(rows, 1), coefficients.split(rows, 2), pull.split(rows, 2), strict=True):
+            models = (terms[0] != 0).any(dim=2).any(dim=0).nonzero()[:, 0] if sparing else slice(None)
+            own, pulled = (each[:, None, models].contiguous() for each in terms)
+            if own.numel():
+                yield cls(part, part.mT.contiguous() if width >= WIDE else part.mT, own, pulled, models)
+
+    def add_gradient(self, network: Network, weights: Tensor, total: Tensor) -> None:
+        """Add these rows' part of the gradient at weights (B, K, V, p) to the total."""
+        some = weights[:, :, self.models]
+        gradient = network.gradient(some.flatten(1, 2), self.x, self.columns, self._slopes).view(some.shape)
+        if isinstance(self.models, slice):
+            total += gradient
+        else:
+            total.index_add_(2, self.models, gradient)
+
+    def _slopes(self, logits: Tensor) -> Tensor:
         """Return the derivatives by the logits (B, K x V, m), in their place."""
         logits.view(len(logits), -1, *self.pull.shape[2:]).sigmoid_().mul_(self.coefficients).sub_(self.pull)
         return logits
 
 
+class Steps(Protocol):
+    """This is what the clients do in one phase of a round."""
+
+    network: Network
+    shares: Tensor  # (W, C, V, 1)
+    step_sizes: Tensor  # (K, V, p), or what broadcasts to that
+
+    def take(self, local: Tensor, scale: float) -> None:
+        """Move the clients' weights (W, C, K, V, p) in place, with the step sizes times `scale`."""
+
+
 class LocalSteps:
     """This class takes every client's full-batch steps on one objective.
 
-    `step_sizes` is (K, V, p), or broadcasts to that. A weight whose step size and start are 0 stays out of the model.
+    A weight whose step size and start are 0 stays out of the model.
     """
 
     def __init__(self, clients: Clients, objective: Objective, step_sizes: Tensor, steps: int) -> None:
@@ -121,12 +152,13 @@ class LocalSteps:
         self.blocks = [list(Block.cut(some, own, pull, rows, width)) for some, own, pull in groups]
 
     def take(self, local: Tensor, scale: float) -> None:
-        """Move the clients' weights (W, C, K, V, p) in place, with the step sizes times `scale`."""
         decay = 1 - scale * self.penalty
         for weights, blocks in zip(local.flatten(0, 1).split(self.together), self.blocks, strict=True):
+            gradient = torch.empty_like(weights)
             for _ in range(self.steps):
-                parts = (self.network.gradient(weights.flatten(1, 2), b.x, b.columns, b.slopes) for b in blocks)
-                gradient = sum(parts, next(parts)).view(weights.shape)
+                gradient.zero_()
+                for block in blocks:
+                    block.add_gradient(self.network, weights, gradient)
                 weights.mul_(decay).addcmul_(self.step_sizes, gradient, value=-scale).clamp_(-LIMIT, LIMIT)
 
 
@@ -137,7 +169,7 @@ class Round:
 
 
 def fedavg(
-    phases: Sequence[LocalSteps],
+    phases: Sequence[Steps],
     start: Tensor,
     scales: Sequence[float],
     momentum: float = 0,

@@ -20,6 +20,7 @@ from ...base.progress import Progress
 from ...engine.tensors import derive_seed
 from ...results import Row
 from ..parts import CANARIES, INFORMED, LISTED, ORDINARY, Audit
+from ..spec import FALSE_ALARMS
 from .data import Data, features
 from .observing import Key, Observer, along_rounds
 from .outcomes import Engine
@@ -158,3 +159,6 @@ def _rows(
     yield from (auc(each, members).placed(round=round_) for round_, each in along_rounds(scores))
     for index, seed in enumerate(() if is_control else spec.seeds):
         yield auc(scores[-1, index :: spec.repeats], members[index :: spec.repeats]).placed(seed=seed)
+    if not is_control:
+        named = stats.true_positive_rate(prefix + kind.named, scores[-1][members], scores[-1][~members], FALSE_ALARMS)
+        yield replace(named, n=members.shape[1]).placed(**at)

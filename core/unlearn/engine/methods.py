@@ -65,6 +65,7 @@ class UnlearningData:
     training: Training
     is_done: Callable[[nn.Module], bool]  # It tells whether the run's stopping rule would stop at that model.
     history: list[nn.Module] = field(default_factory=list)  # `fedavg` adds the server's model after each round.
+    strength: float = 1  # This is the setting of the method's knob, if it has one.
 
     @property
     def retained(self) -> Tensor:
@@ -84,14 +85,21 @@ class UnlearningData:
         return [Client(owner, own, self.x[own], len(own) / len(rows)) for owner, own in held.items()]
 
     def fedavg(
-        self, model: nn.Module, *phases: RowLosses, among: Tensor | None = None, l2: float = 0, stop: bool = True
+        self,
+        model: nn.Module,
+        *phases: RowLosses,
+        among: Tensor | None = None,
+        l2: float = 0,
+        stop: bool = True,
+        step_sizes: Sequence[float] = (),
     ) -> nn.Module:
         """Minimise the sum of the rows' losses by FedAvg, with the run's step sizes and its stopping rule.
 
-        In each round, a client takes its local steps on each of the phases in turn.
+        In each round, a client takes its local steps on each of the phases in turn. `step_sizes`, one for each round,
+        replace the run's.
         """
         clients = self.clients(among)
-        for step_size in schedule(self.spec):
+        for step_size in step_sizes or schedule(self.spec):
             updates = [client.update(model, phases, step_size, self.spec.local_steps, l2) for client in clients]
             _move(model, _average(clients, updates))
             self.history.append(deepcopy(model))
@@ -123,38 +131,51 @@ def cross_entropy(coefficients: Tensor, targets: Tensor) -> RowLosses:
     return losses
 
 
+def _push(data: UnlearningData) -> Tensor:
+    return -data.strength * mean_over(data.forgotten)
+
+
 def finetune(model: nn.Module, data: UnlearningData) -> nn.Module:
     """Go on training, on the retained rows."""
-    coefficients = mean_over(data.retained) * data.class_weights(data.retained)
+    coefficients = data.strength * mean_over(data.retained) * data.class_weights(data.retained)
     return data.fedavg(model, cross_entropy(coefficients, data.y), among=data.retained, l2=data.spec.l2)
+
+
+def shrink(model: nn.Module, data: UnlearningData) -> nn.Module:
+    """Scale all weights down, and train briefly on the retained rows, at the step size of training."""
+    _move(model, (data.strength - 1) * parameters_to_vector(model.parameters()).detach())
+    losses = cross_entropy(mean_over(data.retained) * data.class_weights(data.retained), data.y)
+    step_sizes = [data.spec.learning_rate] * data.spec.shrink_rounds
+    return data.fedavg(model, losses, among=data.retained, l2=data.spec.l2, stop=False, step_sizes=step_sizes)
 
 
 def gradient_ascent(model: nn.Module, data: UnlearningData) -> nn.Module:
     """Raise the loss on the forgotten rows."""
-    return data.fedavg(model, cross_entropy(-mean_over(data.forgotten) * data.class_weights(), data.y))
+    return data.fedavg(model, cross_entropy(_push(data) * data.class_weights(), data.y))
 
 
 def gradient_difference(model: nn.Module, data: UnlearningData) -> nn.Module:
     """Raise the loss on the forgotten rows, and lower it on the retained ones."""
-    coefficients = (mean_over(data.retained) - mean_over(data.forgotten)) * data.class_weights()
+    coefficients = (mean_over(data.retained) + _push(data)) * data.class_weights()
     return data.fedavg(model, cross_entropy(coefficients, data.y))
 
 
 def kl(model: nn.Module, data: UnlearningData) -> nn.Module:
     """Raise the loss on the forgotten rows, and stay near the original model's answers on the retained ones."""
     targets = torch.where(data.forgotten, data.y, model(data.x).detach().sigmoid())
-    coefficients = mean_over(data.retained) - mean_over(data.forgotten) * data.class_weights()
+    coefficients = mean_over(data.retained) + _push(data) * data.class_weights()
     return data.fedavg(model, cross_entropy(coefficients, targets))
 
 
 def scrub(model: nn.Module, data: UnlearningData) -> nn.Module:
     """Leave the original model's answers on the forgotten rows. Then fit them and the labels on the retained.
 
-    This is SCRUB (Kurmanji and others, 2023), with equal weights for its two terms on the retained rows.
+    This is a variant of SCRUB (Kurmanji and others, 2023). Its two terms on the retained rows have equal weights, and
+    it has neither the authors' temperature nor their closing rounds on the retained rows alone.
     """
     answers, retained = model(data.x).detach().sigmoid(), mean_over(data.retained)
     near, right = cross_entropy(retained, answers), cross_entropy(retained * data.class_weights(), data.y)
-    away = cross_entropy(-mean_over(data.forgotten), answers)
+    away = cross_entropy(_push(data), answers)
     return data.fedavg(model, away, lambda logits, rows: near(logits, rows) + right(logits, rows))
 
 

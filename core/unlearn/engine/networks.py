@@ -11,6 +11,7 @@ from typing import Protocol
 import torch
 from torch import Tensor, nn
 
+from ...engine.products import linear
 from ...engine.tensors import generator
 
 Slopes = Callable[[Tensor], Tensor]  # It maps logits (B, V, m) to the loss's derivatives, and may overwrite them.
@@ -37,6 +38,9 @@ class Network(Protocol):
     def gradient(self, weights: Tensor, x: Tensor, columns: Tensor, slopes: Slopes) -> Tensor:
         """Return the gradient (B, V, p) on rows (B, m, d), of which `columns` is the transpose."""
 
+    def row_lengths(self, weights: Tensor, columns: Tensor) -> Tensor:
+        """Return the length (B, V, m) of the gradient of each row's logit."""
+
     def module(self, weights: Tensor) -> nn.Module:
         """Return one model as a torch module, which maps rows (n, d) to logits (n,)."""
 
@@ -62,7 +66,10 @@ class Linear:
         return weights @ columns
 
     def gradient(self, weights: Tensor, x: Tensor, columns: Tensor, slopes: Slopes) -> Tensor:
-        return slopes(weights @ columns) @ x
+        return _product(slopes(_product(weights, columns, x)), x, columns)
+
+    def row_lengths(self, weights: Tensor, columns: Tensor) -> Tensor:
+        return columns.norm(dim=-2, keepdim=True).expand(*weights.shape[:-1], -1)
 
     def module(self, weights: Tensor) -> nn.Module:
         return nn.Sequential(_layer(weights[None]), nn.Flatten(0))
@@ -89,14 +96,19 @@ class Perceptron:
         return nn.functional.pad(features, (0, 1), value=1).tile(self.width)
 
     def logits(self, weights: Tensor, columns: Tensor) -> Tensor:
-        return self._forward(weights, columns)[1]
+        return self._forward(weights, columns.mT, columns)[1]
 
     def gradient(self, weights: Tensor, x: Tensor, columns: Tensor, slopes: Slopes) -> Tensor:
-        (inward, outward), (hidden, logits) = self._split(weights), self._forward(weights, columns)
+        (inward, outward), (hidden, logits) = self._split(weights), self._forward(weights, x, columns)
         active = hidden.sign_().mul_(slopes(logits)[..., None, :])
-        sums = (active.flatten(1, 2) @ x).view(inward.shape)
+        sums = _product(active.flatten(1, 2), x, columns).view(inward.shape)
         # An active unit's output is its weights times the row, so the same sums give the gradient of the weights out.
         return torch.cat([sums * outward[..., None], (sums * inward).sum(dim=-1, keepdim=True)], dim=-1).flatten(-2)
+
+    def row_lengths(self, weights: Tensor, columns: Tensor) -> Tensor:
+        outward, (hidden, _) = self._split(weights)[1], self._forward(weights, columns.mT, columns)
+        inward = (outward.square()[..., None, :] @ hidden.sign())[..., 0, :] * columns.square().sum(-2, keepdim=True)
+        return (inward + hidden.square().sum(dim=-2)).sqrt()
 
     def module(self, weights: Tensor) -> nn.Module:
         inward, outward = self._split(weights)
@@ -106,11 +118,16 @@ class Perceptron:
         units = weights.unflatten(-1, (self.width, -1))
         return units[..., :-1], units[..., -1]
 
-    def _forward(self, weights: Tensor, columns: Tensor) -> tuple[Tensor, Tensor]:
+    def _forward(self, weights: Tensor, x: Tensor, columns: Tensor) -> tuple[Tensor, Tensor]:
         """Return the hidden units (..., V, h, m) and the logits."""
         inward, outward = self._split(weights)
-        hidden = (inward.flatten(-3, -2) @ columns).relu_().unflatten(-2, (-1, self.width))
+        hidden = _product(inward.flatten(-3, -2), columns, x).relu_().unflatten(-2, (-1, self.width))
         return hidden, (outward[..., None, :].contiguous() @ hidden)[..., 0, :]
+
+
+def _product(left: Tensor, right: Tensor, transposed: Tensor) -> Tensor:
+    """Return `left @ right`. One client's rows alone are one plain product, which takes the transpose."""
+    return linear(left, transposed[0]) if right.shape[:-2] == (1,) else left @ right
 
 
 def _layer(weights: Tensor) -> nn.Module:

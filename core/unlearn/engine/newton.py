@@ -16,7 +16,7 @@ def newton_step(request: Unlearning, damping: float) -> Tensor:
     It undoes the part of the gradient that the request changes, and not what unfinished training left over. `damping`
     keeps it out of the flat directions along which that training never moved, and retraining would not either.
     """
-    clients, weights, after = request.clients, request.original, request.finetune()
+    clients, weights, after = request.clients, request.original, request.retrain()
     before, probabilities = training(clients, request.present, request.l2), clients.probabilities(weights)
     change = (((before.coefficients - after.coefficients) * (probabilities - clients.y)) @ clients.x).sum(dim=1)
     curvatures = (after.coefficients * probabilities * (1 - probabilities)).unbind(dim=2)

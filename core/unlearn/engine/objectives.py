@@ -5,7 +5,8 @@ row. These steps are full-batch, so they take the expectation of that: the mean 
 V, m), as in `federation`.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -38,36 +39,46 @@ class Unlearning:
     forgotten: Tensor
     original: Tensor  # (W, 1, p)
     l2: float
+    strength: Callable[[str], Tensor]  # It gives a method's knob in each case, as (V, 1).
 
     @property
     def retained(self) -> Tensor:
         return self.present & ~self.forgotten
 
+    def retrain(self) -> Objective:
+        """Train on what is retained."""
+        return training(self.clients, self.retained, self.l2)
+
     def finetune(self) -> Objective:
         """Go on training, on what is retained."""
-        return training(self.clients, self.retained, self.l2)
+        plain = self.retrain()
+        return replace(plain, coefficients=self.strength("finetune") * plain.coefficients)
 
     def gradient_ascent(self) -> Objective:
         """Raise the loss on the forgotten rows."""
-        return self._objective(self._balanced(-_mean_over(self.forgotten)), self.clients.y)
+        return self._objective(self._balanced(self._push("gradient_ascent")), self.clients.y)
 
     def gradient_difference(self) -> Objective:
         """Raise the loss on the forgotten rows, and lower it on the retained ones."""
-        return self._objective(self._balanced(_mean_over(self.retained) - _mean_over(self.forgotten)), self.clients.y)
+        coefficients = _mean_over(self.retained) + self._push("gradient_difference")
+        return self._objective(self._balanced(coefficients), self.clients.y)
 
     def kl(self) -> Objective:
         """Raise the loss on the forgotten rows, and stay near the original model's answers on the retained ones."""
         targets = torch.where(self.forgotten, self.clients.y, self.clients.probabilities(self.original))
-        return self._objective(_mean_over(self.retained) - self._balanced(_mean_over(self.forgotten)), targets)
+        return self._objective(_mean_over(self.retained) + self._balanced(self._push("kl")), targets)
 
     def scrub(self) -> list[Objective]:
         """Leave the original model's answers on the forgotten rows. Then fit them and the labels on the retained."""
         answers, balance = self.clients.probabilities(self.original), _class_weights(self.clients, self.present)
         between = (answers + balance * self.clients.y) / (1 + balance)  # Two cross-entropies are one with this target.
         return [
-            self._objective(-_mean_over(self.forgotten), answers),
+            self._objective(self._push("scrub"), answers),
             self._objective(_mean_over(self.retained) * (1 + balance), between),
         ]
+
+    def _push(self, method: str) -> Tensor:
+        return -self.strength(method) * _mean_over(self.forgotten)
 
     def _balanced(self, coefficients: Tensor) -> Tensor:
         return coefficients * _class_weights(self.clients, self.present)

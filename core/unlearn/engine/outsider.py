@@ -22,6 +22,8 @@ from ...base import stats
 from ...base.progress import Progress
 from ...engine.tensors import derive_seed
 from ...results import Row
+from ..parts import ORDINARY
+from ..spec import FALSE_ALARMS
 from .data import Rows
 from .observing import Key, Observer, along_rounds
 from .outcomes import Engine
@@ -84,14 +86,19 @@ def fit_roles(moments: np.ndarray) -> list[Fit]:
     return fits[1:]
 
 
+def evidence(fits: Sequence[Fit], seen: Sighting, role: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the log likelihood ratios (rounds, people) of that role to a stranger's: for its people, and strangers."""
+    scores = fits[role].log_density(seen) - fits[STRANGER].log_density(seen)
+    return scores[:, seen.roles == role], scores[:, seen.roles == STRANGER]
+
+
 def judge(fits: Sequence[Fit], seen: Sighting) -> np.ndarray:
     """Return the AUC (2, rounds) of leavers against strangers within this one model, and that of stayers."""
-    densities, aucs = [fit.log_density(seen) for fit in fits], []
+    aucs = []
     for role in (LEAVER, STAYER):
-        scores, inside = densities[role] - densities[STRANGER], seen.roles == role
-        ranks = rankdata(np.hstack([scores[:, inside], scores[:, seen.roles == STRANGER]]), axis=1)
-        count = inside.sum()
-        aucs.append((ranks[:, :count].mean(axis=1) - (count + 1) / 2) / (ranks.shape[1] - count))
+        inside, outside = evidence(fits, seen, role)
+        ranks, count = rankdata(np.hstack([inside, outside]), axis=1), inside.shape[1]
+        aucs.append((ranks[:, :count].mean(axis=1) - (count + 1) / 2) / outside.shape[1])
     return np.array(aucs)
 
 
@@ -101,7 +108,7 @@ def audits(request: Request) -> int:
 
 
 def attack(request: Request, engine_of: Callable[[Request], Engine], progress: Progress) -> list[Row]:
-    """Return the AUC of the attack and of its control, for each case, method and round.
+    """Return the AUC of the attack and of its control, for each case, method and round, and the share that it names.
 
     A group or a client of fewer than three people cannot fill the three roles, and gets no rows.
     """
@@ -113,19 +120,26 @@ def attack(request: Request, engine_of: Callable[[Request], Engine], progress: P
     moments: dict[Key, np.ndarray] = {}
     for key, seen, _ in watch.sightings(range(spec.shadows), learning):
         moments[key] = moments.get(key, 0) + seen.moments()
-    fits, aucs = {key: fit_roles(each) for key, each in moments.items()}, defaultdict(list)
+    fits, aucs, ends = {key: fit_roles(each) for key, each in moments.items()}, defaultdict(list), defaultdict(list)
     watch.judged.clear()
     for key, seen, untouched in watch.sightings(range(spec.shadows, spec.shadows + audits(request)), judging):
+        original = key[0], "", "original"
         aucs[key].append(judge(fits[key], seen))
-        aucs[key][-1][:, untouched] = aucs[key[0], "", "original"][-1]
-    return [row for key, each in aucs.items() for row in _rows(request, key, np.array(each), len(watch.judged[key[0]]))]
+        aucs[key][-1][:, untouched] = aucs[original][-1]
+        ends[key].append([scores[-1] for scores in evidence(fits[original if untouched[-1] else key], seen, LEAVER)])
+    return [
+        replace(row, n=len(watch.judged[q])).placed(method=method, **request.cases[q].at)
+        for (q, prefix, method), each in aucs.items()
+        for row in _rows(request, np.array(each), ends[q, prefix, method])
+    ]
 
 
 class Watch:
     """This class runs trials, and shows each of their models to the attacker."""
 
     def __init__(self, request: Request, engine: Engine, ease: np.ndarray) -> None:
-        self.request, self.engine, self.ease, self.observer = request, engine, ease, Observer(request, curves=True)
+        self.request, self.engine, self.ease = request, engine, ease
+        self.observer = Observer(request, curves=not request.tries)
         self.people = request.data.train[request.data.train.first]
         self.judged: dict[int, set[int]] = defaultdict(set)  # by case, the people who were leavers or strangers
 
@@ -171,14 +185,14 @@ def _ease(request: Request, engine_of: Callable[[Request], Engine]) -> np.ndarra
     return np.where(people.y, 1, -1) * np.mean(logits, axis=0)
 
 
-def _rows(request: Request, key: Key, aucs: np.ndarray, people: int) -> Iterator[Row]:
-    """Turn AUCs (models, 2, rounds) into rows. The interval is Student's, over the models."""
-    (q, _, method), spec = key, request.spec
-    at = {"method": method} | request.cases[q].at
-    for metric, values in zip(("membership_auc", "control_auc"), aucs.swapaxes(0, 1), strict=True):
-        for round_, column in along_rounds(values.T):
-            yield replace(stats.mean(metric, column), n=people).placed(round=round_, **at)
-    for index, seed in enumerate(spec.seeds):
-        yield replace(stats.mean("membership_auc", aucs[index :: spec.repeats, 0, -1]), n=people).placed(
-            seed=seed, **at
-        )
+def _rows(request: Request, aucs: np.ndarray, ends: list[list[np.ndarray]]) -> Iterator[Row]:
+    """Turn AUCs (models, 2, rounds), and each model's last scores of leavers and strangers, into rows.
+
+    An AUC's interval is Student's, over the models.
+    """
+    for metric, values in zip((ORDINARY.name, ORDINARY.control), aucs.swapaxes(0, 1), strict=True):
+        yield from (stats.mean(metric, column).placed(round=round_) for round_, column in along_rounds(values.T))
+    for index, seed in enumerate(request.spec.seeds):
+        yield stats.mean(ORDINARY.name, aucs[index :: request.spec.repeats, 0, -1]).placed(seed=seed)
+    leavers, strangers = map(np.concatenate, zip(*ends, strict=True))
+    yield stats.true_positive_rate(ORDINARY.named, leavers, strangers, FALSE_ALARMS)

@@ -1,7 +1,6 @@
 """This module runs a method's own function on one model at a time, where an engine has no fast path for that method."""
 
 import time
-from collections.abc import Callable
 from copy import deepcopy
 
 import numpy as np
@@ -16,14 +15,7 @@ from .requests import Request, Trial
 from .standard import Standard
 
 
-def unlearn_plainly(
-    function: Callable[[nn.Module, UnlearningData], nn.Module],
-    model: nn.Module,
-    training: Training,
-    request: Request,
-    trial: Trial,
-    q: int,
-) -> Outcome:
+def unlearn_plainly(name: str, model: nn.Module, training: Training, request: Request, trial: Trial, q: int) -> Outcome:
     """Run a method's function. Its rounds in `data.fedavg` are counted, and any other work counts as one round."""
     device, train, features = next(model.parameters()).device, request.data.train, request.cases[q].features
     arrays = train.x * features, train.y.astype(np.float32), trial.owners, trial.forgotten[q]
@@ -33,9 +25,10 @@ def unlearn_plainly(
     def is_done(current: nn.Module) -> bool:
         return request.spec.stops and bool(standard.stops(predictor(deepcopy(current), features), original))
 
-    data, started = UnlearningData(x, y, owners, forgotten, request.spec, training, is_done), time.perf_counter()
+    strength, started = request.cases[q].strength(name), time.perf_counter()
+    data = UnlearningData(x, y, owners, forgotten, request.spec, training, is_done, strength=strength)
     with seeded(device, trial.seed, "method"):  # A control then draws the same noise as its case.
-        unlearned = function(deepcopy(model), data)
+        unlearned = request.functions[name](deepcopy(model), data)
     if not isinstance(unlearned, nn.Module):
         raise LeaklabError("An unlearning method must return a torch module; end it with `return model`.")
     path = [predictor(each, features) for each in (model, *data.history[:-1], unlearned)]

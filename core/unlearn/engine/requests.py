@@ -4,8 +4,9 @@ A run has one case for each rate or column, and otherwise a single case. A trial
 people who withdraw, in every case at once.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,15 @@ USUAL_GROUPS = {
 class Case:
     at: dict[str, Coordinate]
     features: np.ndarray  # (d,) false for those that are set to zero
+    strengths: Mapping[str, float | None] = field(default_factory=dict)  # By method. None is to do nothing.
+
+    def is_idle(self, method: str) -> bool:
+        return method in self.strengths and self.strengths[method] is None
+
+    def strength(self, method: str) -> float:
+        """Return the setting of a method's knob: the tuned one, or else the usual one."""
+        knob = METHODS[method].knob if method in METHODS else None
+        return self.strengths.get(method) or (knob.usual if knob else 1)
 
 
 @dataclass(frozen=True)
@@ -75,6 +85,21 @@ class Request:
     cases: list[Case]
     group: Group | None
     own_methods: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    tries: int = 0  # In a sweep, each case stands this many times, and no model is retrained.
+
+    def tuned(self, strengths: Sequence[Mapping[str, float | None]]) -> "Request":
+        cases = [replace(case, strengths=chosen) for case, chosen in zip(self.cases, strengths, strict=True)]
+        return replace(self, cases=cases)
+
+    def swept(self) -> "Request":
+        """Return the request for the methods that have a knob, with a case for each setting of the knobs."""
+        spec, tries = self.spec.model_copy(update={"methods": self.spec.knobbed}), self.spec.step_sizes
+        grids = {name: knob.grid(tries) for name in spec.methods if (knob := METHODS[name].knob)}
+        cases = [
+            Case(case.at | {"strength": k}, case.features, {name: grid[k] for name, grid in grids.items()})
+            for case, k in product(self.cases, range(tries))
+        ]
+        return Request(spec, self.data, cases, self.group, tries=tries)
 
     @property
     def functions(self) -> dict[str, Callable[..., Any]]:
@@ -123,7 +148,8 @@ class Request:
         else:
             lots = np.where(inside, -1, np.where(outside | ~self.eligible, len(owners), rng.permutation(len(owners))))
             named = (np.argsort(np.argsort(lots, kind="stable")) < np.array(self.sizes)[:, None]) & self.eligible
-        return Trial(seed, owners[people], ~outside[people], (named & ~outside)[:, people])
+        forgotten = (named & ~outside)[:, people].repeat(self.tries or 1, axis=0)
+        return Trial(seed, owners[people], ~outside[people], forgotten)
 
     def scored(self, trial: Trial) -> np.ndarray:
         """Return the forgotten rows (cases, rows). A column is forgotten in every row."""

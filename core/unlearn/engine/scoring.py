@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from ...base import stats
 from ...results import Row
+from ..spec import USEFUL_MARGIN
 from .data import Rows
 from .outcomes import Outcome, Outcomes, Predict
 from .requests import Request, Trial
@@ -50,7 +51,7 @@ class Judge:
     def score(self, outcome: Outcome) -> tuple[list[Row], list[Row]]:
         """Return the final model's rows: those that are kept for each seed, and those that are only pooled."""
         logits, theirs = outcome.predict(self.test.x), outcome.predict(self.forgotten.x)
-        collapsed = self._lead(logits) <= max(0, self._lead(self.retrained[1] - 0.5) / 2)
+        collapsed = self._lead(logits) <= min(self._lead_to_keep / 2, self._lead_to_keep - 2 * USEFUL_MARGIN)
         rounds, reached = self._cost(outcome)
         facts = {"rounds": rounds, "bytes": rounds * outcome.bytes, "reached": reached, "collapsed": collapsed}
         counted = [stats.exact(metric, value, len(logits)) for metric, value in (outcome.facts | facts).items()]
@@ -83,6 +84,11 @@ class Judge:
         if outcome.stopped is not None:
             return outcome.rounds, outcome.stopped and bool(met[-1])
         return min(first_round(met) or outcome.rounds, outcome.rounds), bool(met[1:].any())
+
+    @cached_property
+    def _lead_to_keep(self) -> float:
+        """Return the lesser of the leads before and after retraining. No method is blamed for what those lack."""
+        return min(self._lead(self.outcomes["", name].predict(self.test.x)) for name in ("original", "retrain"))
 
     def _lead(self, logits: np.ndarray) -> float:
         """Return recall less the share of false alarms: 0 for any constant answer."""

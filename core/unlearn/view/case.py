@@ -7,10 +7,11 @@ from typing import Any
 from ...results import Result, Row
 from ...views.claims import published
 from ..details import Details, federation_of
-from ..parts import AUDITS, BASELINES, METHODS, Audit
-from ..spec import TUNED, TUNING, UnlearnSpec, found, prefixed, spec_of
+from ..parts import AUDITS, BASELINES, METHODS, Audit, is_beforehand
+from ..spec import FALSE_ALARMS, TUNED, TUNING, UnlearnSpec, found, prefixed, spec_of
 
 Position = float | str | None  # a rate, a column, or nothing where a request has one case
+CLEARLY = 1.5  # An attack names people once its whole interval lies above this many times its false alarms.
 
 
 def positions(result: Result) -> list[Any]:
@@ -81,7 +82,7 @@ class View:
         return prefixed(self.prefix(method), metric)
 
     def rows(self, metric: str, method: str, **more: Any) -> list[Row]:
-        if metric in TUNING and not self.tuned:
+        if metric in TUNING and self.spec.tunes and not self.tuned:
             return []
         return self.result.select(self.named(metric, method), method=method, **self.at, **more)
 
@@ -103,10 +104,6 @@ class View:
     def seconds(self, method: str) -> float:
         return self._of(federation_of(self.result).seconds, method)
 
-    def confidences(self, method: str) -> list[float]:
-        """Return how sure a model is of some who withdrew, the followed person first, if the result holds that."""
-        return self._of(self.details.person.scores, method) if self.details.person else []
-
     def _of(self, cases: list[dict[str, Any]], method: str) -> Any:
         return cases and cases[positions(self.result).index(self.position)].get(self.prefix(method) + method)
 
@@ -122,18 +119,36 @@ class View:
     def idle(self, method: str) -> bool:
         return self.runs("did_nothing", method) == self.spec.repeats
 
+    @property
+    def overtrained(self) -> bool:
+        """Tell whether the validation rows show that the original model was trained too long."""
+        return bool(self.find("chosen_strength", "early_stopping")) and not self.idle("early_stopping")
+
     def is_exact(self, method: str) -> bool:
         """Tell whether Leaklab retrained the model, or got the retrained model's very answers."""
         gaps = ("residual", "test_residual")
         return method in ("retrain", "exact") and not any(self.score(gap, method).value for gap in gaps)
 
+    def names(self, method: str, audit: Audit) -> bool:
+        """Tell whether an attack names clearly more people than its false alarms explain."""
+        named = self.find(audit.named, method) if audit.named in self.spec.metrics else None
+        return bool(named and named.bounds[0] > CLEARLY * FALSE_ALARMS and not self._is_luck(audit.named, method))
+
     def finds(self, method: str, audit: Audit) -> bool | None:
         """Tell whether an attack finds those who withdrew, or return None if that cannot be told.
 
         Noise blinds an attack without forgetting anyone. So one that fails counts only where its control finds the
-        same people, and does clearly better.
+        same people, and does clearly better. A way to train has the usual training as its control.
         """
-        attack, control = self.score(audit.name, method), self.find(audit.control, method)
-        if found(attack):
+        attack = self.score(audit.name, method)
+        if self.names(method, audit):
             return True
+        if found(attack):
+            return None if self._is_luck(audit.name, method) else True
+        control = self.score(audit.name, "original") if is_beforehand(method) else self.find(audit.control, method)
         return False if control and found(control) and control.exceeds(attack) else None
+
+    def _is_luck(self, metric: str, method: str) -> bool:
+        """Tell whether the attack does as well on the retrained model. Both are judged on the same few people."""
+        low, high = self.score(metric, method).bounds
+        return low <= self.score(metric, "retrain").value <= high

@@ -136,6 +136,7 @@ def runs_chart(view: View, metric: str, height: int = HEIGHT) -> Chart:
 def round_chart(view: View, metric: str, single: str | None = None) -> Chart:
     """Draw the curves, with a button that plays the rounds. `single` names a method whose every run is drawn too."""
     lines = {method: view.curve(metric, method) for method in (*view.methods, "retrain")}
+    lines = {method: rows for method, rows in lines.items() if rows}  # A way to train has no rounds after the request.
     last, factor = max(map(len, lines.values())) - 1, 100 if metric == "test_residual" else 1
     highest = factor * max(row.bounds[1] for rows in lines.values() for row in rows)
     y = axis(AXES[metric].format("higher"), range=[0.4, highest + 0.02] if metric in ATTACKS else [0, 1.08 * highest])

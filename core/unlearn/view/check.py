@@ -9,7 +9,7 @@ from ..spec import found
 from . import sentences, verdicts
 from .case import View
 from .scene import UnlearnScene
-from .verdicts import CANNOT_TELL, FOUND, FOUND_OTHERWISE, NOT_FOUND
+from .verdicts import CANNOT_TELL, FOUND, NOT_FOUND, TRACES
 
 OWN = OWN_METHOD.name
 CONTROL = (
@@ -18,7 +18,7 @@ CONTROL = (
 )
 OUTCOMES = {
     FOUND: "Those who withdrew are **still found** in your model.",
-    FOUND_OTHERWISE: "Those who withdrew are **still found** in your model, by their extreme scores.",
+    TRACES: "Those who withdrew are **still found** in your model, by their extreme scores.",
     NOT_FOUND: "Those who withdrew stood out before, and are **not found** in your model now.",
     CANNOT_TELL: "We **cannot tell** whether your model forgot those who withdrew.",
 }
@@ -70,10 +70,16 @@ class CheckScene(UnlearnScene):
 
     def make_controls(self) -> dict[str, Control]:
         view = self.view({})
-        return {"people": Control("People who withdraw", {None: f"{view.people:,}"})} | self.method_controls(view, OWN)
+        return {"people": Control("People who withdraw", {None: f"{view.people:,}"})} | self.method_controls(
+            view, [OWN], OWN
+        )
 
     def view(self, at: Choices) -> CheckView:
         return CheckView(self.result, None)
+
+    @property
+    def tabs(self) -> tuple[str, ...]:
+        return "Scorecard", "Model quality", "Forgetting"
 
     def attack_note(self, view: View) -> str:
         return f"{ATTACKER} {CONTROL}"
@@ -114,7 +120,7 @@ def _attack(view: CheckView) -> str:
         f"The attack's AUC on {after.n:,} people is {scored(after)} on the model after, against {scored(before)} on "
         f"the model before{third}; chance is 0.5."
     )
-    if view.verdict == FOUND_OTHERWISE:
+    if view.verdict == TRACES:
         return f"{sentence} By extreme scores it gets {scored(view.score(EXTREMES.name, OWN))}."
     control = view.find(ORDINARY.control, OWN)
     return f"{sentence} Its control, on those who stayed, gets {scored(control)}." if control else sentence

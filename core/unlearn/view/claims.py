@@ -12,7 +12,7 @@ from ..parts import TITLES
 from ..spec import USEFUL_MARGIN, spec_of
 from .case import View, positions, usual_position
 from .sentences import method_name
-from .verdicts import cost_of_standard
+from .verdicts import FOUND, fidelity, forgetting, shortest_retraining, work, works
 
 GRADIENT = ("gradient_difference", "kl", "gradient_ascent")
 STAND_IN = "credit"  # for the paper's private table
@@ -97,22 +97,32 @@ def _level(text: str, views: Sequence[View], method: str) -> Claim:
         return level and not view.runs("collapsed", method), _scores(view, "f1", method, "retrain")
 
     measure = f"{TITLES[method]} must come within {USEFUL_MARGIN} of retraining's F1, and never collapse."
-    return _mostly(text, measure, views, test, method)
+    found = sum(forgetting(view, method).word == FOUND for view in views)
+    claim = _mostly(text, measure, views, test, method)
+    return claim.adding(f"That is no forgetting: people are still found in {found} of them.", {}) if found else claim
+
+
+def _where_it_works(text: str, measure: str, views: Sequence[View], test: Test, method: str) -> Claim:
+    """Judge a claim about a method's cost. A method that fails saves nothing, so such cases are left out."""
+    working = [view for view in views if works(view, method)]
+    if views and not working:
+        evidence = f"{TITLES[method]} works in none of the {len(views)} cases, so it has no cost to compare."
+        figures = {
+            _name(view): {"Did it forget?": forgetting(view, method).word, "Still useful?": fidelity(view, method).word}
+            for view in views
+        }
+        return _opening_on(views[0], Claim(text, "Not tested", evidence, figures), method, "Scorecard")
+    counted = f"Only the {len(working)} of {len(views)} cases in which {method_name(method)} works count."
+    return _mostly(text, f"{measure} {counted}", working, test, method, "Cost")
 
 
 def _quicker(text: str, views: Sequence[View], method: str) -> Claim:
-    """Judge whether a method meets the standard in fewer rounds than retraining. The cap has no part in that."""
-
     def test(view: View) -> Outcome:
-        rounds = {TITLES[each]: cost_of_standard(view, each) for each in (method, "retrain", "original")}
-        ours, theirs, _ = rounds.values()
-        cells = {name: "Seldom or never" if count is None else f"{count:.1f}" for name, count in rounds.items()}
-        return ours is not None and theirs is not None and ours < theirs, cells
+        ours, theirs = work(view, method), shortest_retraining(view, method)
+        return ours < theirs, {TITLES[method]: str(ours), "Shortest retraining": str(theirs)}
 
-    already = sum(bool(cost_of_standard(view, "original") == 0) for view in views)
-    idle = f", which doing nothing meets too on {already} of the tables" if already else ""
-    measure = f"We count the rounds of {method_name(method)} until it meets our standard{idle}."
-    return _mostly(text, measure, views, test, method, "Cost")
+    measure = "We count its rounds against those of the shortest retraining that is as good."
+    return _where_it_works(text, measure, views, test, method)
 
 
 def _ascent_wrecks(text: str, views: Sequence[View]) -> Claim:
@@ -170,4 +180,4 @@ def _faster_than_trees(results: ResultCollection, views: Sequence[View]) -> Clai
 
     measured = [view for view in views if forests[view.spec.dataset]]
     text, measure = "The shortcuts take less computing than growing the trees again.", "We compare one model's time."
-    return _mostly(text, measure, measured, test, GRADIENT[0], "Cost")
+    return _where_it_works(text, measure, measured, test, GRADIENT[0])

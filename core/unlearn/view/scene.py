@@ -14,12 +14,12 @@ from ...views.words import counted, in_sentence, literal, percent
 from ..details import federation_of
 from ..parts import LISTED, ORDINARY, TITLES, label_of
 from ..spec import TUNED, UnlearnSpec, spec_of
-from . import charts, curves, picture, sentences, tables
+from . import charts, curves, picture, sentences, tables, trades
 from .case import View, positions, usual_position
 from .terms import TERMS
 
-ROUNDS = "rounds"
-USUAL_METHOD = "gradient_difference"  # The paper recommends it.
+TRADE, ROUNDS = "trade", "rounds"
+USUAL_METHODS = ("early_stopping", "exact", "gradient_difference")  # A page opens on the first that it has.
 
 
 class UnlearnScene(Scene):
@@ -27,9 +27,12 @@ class UnlearnScene(Scene):
 
     terms = TERMS
     titles = TITLES
-    tabs: ClassVar[tuple[str, ...]] = ("Scorecard", "Model quality", "Forgetting")
     scored_on: ClassVar[str]  # These sentences say on whom the models' quality is measured.
     method: ClassVar[str] = ""  # If this is set, the page's account of the method gives way to it.
+
+    @property
+    @abstractmethod
+    def tabs(self) -> tuple[str, ...]: ...
 
     @abstractmethod
     def view(self, at: Choices) -> View: ...
@@ -38,27 +41,29 @@ class UnlearnScene(Scene):
     def attack_note(self, view: View) -> str:
         """Say what the attacker holds, and what the control is."""
 
-    def method_controls(self, view: View, usual: str) -> dict[str, Control]:
+    def method_controls(self, view: View, methods: list[str], usual: str) -> dict[str, Control]:
         """Return the controls that choose a method and its chart."""
-        methods = {method: label_of(method).title for method in view.methods}
+        titles = {method: label_of(method).title for method in methods}
         by_round = {ROUNDS: "By round"} if any(curves.has_curves(view, method) for method in methods) else {}
         return {
-            "method": Control("Method", methods, usual, place="picture", on_site=True),
-            "measure": Control("Chart", by_round | charts.measures(view)),
+            "method": Control("Method", titles, usual, place="picture", on_site=True),
+            "measure": Control("Chart", {TRADE: "Trade"} | by_round | charts.measures(view)),
         }
 
     def picture(self, at: Choices) -> list[Html]:
-        return list(filter(None, [picture.people(self.view(at), at["method"]), picture.trades(self.view(at))]))
+        view, methods = self.view(at), list(self.controls["method"].options)
+        return list(filter(None, [picture.comparison(view, at["method"]), picture.chooser(view, methods)]))
 
     def chart(self, at: Choices) -> tuple[Chart, str]:
         view, method, measure = self.view(at), at["method"], at["measure"]
         if measure == ROUNDS and curves.has_curves(view, method):
             return curves.curves_chart(view, method), f"{label_of(method).title}, round by round"
-        measure = next(iter(charts.measures(view))) if measure == ROUNDS else measure
+        if measure in (TRADE, ROUNDS):
+            return trades.chart(view, method), trades.TITLE
         return charts.main_chart(view, measure), f"{charts.subject(measure)}{', by rate' if 'rate' in at else ''}"
 
     def thumbnail(self, at: Choices) -> Html:
-        return picture.three_ways(self.view(at), at["method"])
+        return picture.thumbnail(self.view(at), at["method"])
 
     def chart_settings(self, chart: Chart) -> list[str]:
         tuned = any(row.metric.startswith(TUNED) for _, row in chart.numbers)
@@ -73,10 +78,12 @@ class UnlearnScene(Scene):
             if view.find(metric, "original"):
                 found.charts[metric] = partial(charts.main_chart, view, metric)
                 found.charts[f"{metric}-runs"] = partial(charts.runs_chart, view, metric)
-            if all(view.curve(metric, method) for method in view.methods):
+            if any(view.curve(metric, method) for method in view.methods):
                 found.charts[f"{metric}-rounds"] = partial(charts.round_chart, view, metric)
         drawers = {"main": tables.scorecard, "quality": tables.quality_table, "forgetting": tables.forgetting_table}
         drawers |= {"cost": tables.cost_table} if view.find("rounds", "retrain") else {}
+        if "Tuning" in self.tabs:
+            found.charts["trades"], drawers["tuning"] = partial(trades.every_curve, view), trades.settings_table
         found.tables.update({name: partial(draw, view) for name, draw in drawers.items()})
         if view.spec.forget == "columns":
             found.tables["columns"] = partial(tables.proxy_table, self.result)
@@ -94,7 +101,9 @@ class UnlearnScene(Scene):
         if view.spec.forget == "columns":
             evidence.append(("What the remaining columns give away", tables.proxy_table(view.result)))
         methods: list[Figure] = [("Each method", tables.scorecard(view))]
-        if curves.has_curves(view, method):
+        if "Tuning" in self.tabs:
+            methods.append((trades.TITLE, trades.every_curve(view)))
+        elif curves.has_curves(view, method):
             methods.append((f"{label_of(method).title}, round by round", curves.curves_chart(view, method)))
         about = "Each way to answer the request, beside the models that it is measured against."
         return ReportFigures(evidence, self.diagram(self.usual), methods, about)
@@ -103,17 +112,23 @@ class UnlearnScene(Scene):
 class FederationScene(UnlearnScene):
     """This class describes a simulated federation."""
 
-    tabs = (*UnlearnScene.tabs, "Cost", "By round")
     scored_on = (
         "On test rows; higher is better. Each dot is one run, and the bar their mean. A run has **collapsed** when it "
-        "loses half of the retrained model's lead over a constant answer."
+        "loses half of the lead over a constant answer that both the original and the retrained model have."
     )
+
+    @property
+    def tabs(self) -> tuple[str, ...]:
+        tuning = ["Tuning"] if self.result.select(f"trade_{ORDINARY.name}") else []
+        return "Scorecard", *tuning, "Model quality", "Forgetting", "Cost", "By round"
 
     def make_controls(self) -> dict[str, Control]:
         view = View(self.result, usual_position(self.result))
-        usual = next(iter(federation_of(self.result).own_methods), USUAL_METHOD)
+        wanted = (*federation_of(self.result).own_methods, *USUAL_METHODS, *view.methods)
+        usual = next(method for method in wanted if method in view.methods)
+        methods = self.method_controls(view, [*view.methods, "retrain"], usual)
         tuning = {"untuned": "Untuned", "tuned": "Tuned"} if self.result.select(f"{TUNED}f1") else {}
-        return self._slider(view) | self.method_controls(view, usual) | {"tuning": Control("Methods", tuning)}
+        return self._slider(view) | methods | {"tuning": Control("Methods", tuning, place="chart")}
 
     def _slider(self, view: View) -> dict[str, Control]:
         if view.spec.forget not in ("rows", "columns"):
@@ -144,10 +159,7 @@ class FederationScene(UnlearnScene):
         return sentences.expert(self.view(at), at["method"])
 
     def chart_note(self, at: Choices) -> str:
-        view = self.view(at)
-        return (
-            f"{sentences.rate_note(view, at['method'])} {sentences.WHY_THIS_TABLE if view.spec.opens else ''}".strip()
-        )
+        return trades.note(self.view(at), at["method"]) if at["measure"] == TRADE else ""
 
     def model_note(self) -> str:
         return f"This was measured on a small {in_sentence(TITLES[spec_of(self.result).model])} of ours."
@@ -194,6 +206,6 @@ class FederationScene(UnlearnScene):
         limits = [
             f"The rows are {shared} among {counted(view.spec.clients, 'simulated client')}, and the model predicts "
             "yes or no. Your own model may forget otherwise.",
-            "No method here earns a certificate. Only retraining, or refitting every shard touched, truly forgets.",
+            "No repair here earns a certificate. Only retraining, or refitting every shard touched, truly forgets.",
         ]
         return Summary(sentences.finding(view), attacker, limits)

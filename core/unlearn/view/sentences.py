@@ -1,23 +1,16 @@
 """This module words what an `unlearn` result says."""
 
+from ...base.metrics import DELTA
 from ...results import Result, Row
 from ...views.words import headline, in_hundred, in_sentence, listed, literal, number, percent, scored, value
-from ..details import Person, federation_of
-from ..parts import CANARIES, INFORMED, LISTED, METHODS, ORDINARY, label_of
-from ..spec import found
+from ..details import federation_of
+from ..parts import CANARIES, INFORMED, LISTED, METHODS, ORDINARY, is_beforehand, label_of
+from ..spec import USEFUL_MARGIN, found
 from . import verdicts
 from .case import Position, View
-from .verdicts import CANNOT_TELL, EXACT, FOUND, FOUND_OTHERWISE, NOT_FOUND
+from .verdicts import CANNOT_TELL, EXACT, FOUND, NOT_FOUND, TRACES
 
-LITTLE = 3  # in 100. A figure that moves no further along the slider changes little.
-WHY_THIS_TABLE = "We open on this small table because its network really memorises people."
-# These describe the followed person of a bundled table: by their cells, and then by a label of no or of yes.
-PEOPLE = {
-    "german": ("is {age}, borrowed {credit amount} marks", "was rated a good risk", "was rated a bad risk"),
-    "adult": ("is {age}, works {hours per week} hours a week", "earns up to $50K", "earns over $50K"),
-    "credit": ("is {age}, had a credit limit of {credit limit}", "paid", "defaulted"),
-    "heart": ("is {age}, has a cholesterol of {cholesterol}", "has no heart disease", "has heart disease"),
-}
+INSIDERS = ("logistic", "forest")  # The first attack on these models is the informed one.
 BASELINES_DO = {"original": "only deletes their rows", "retrain": "starts over without them"}
 DOES_TO_A_COLUMN = {
     "original": "keeps the old model",
@@ -27,17 +20,23 @@ DOES_TO_A_COLUMN = {
 }
 OUTCOMES = {
     FOUND: "they are **still found**",
-    FOUND_OTHERWISE: "another attack **still finds** them",
+    TRACES: "a stronger attack still finds **traces**",
     NOT_FOUND: "our attacks **no longer find** them",
     EXACT: "it **truly forgets**",
     CANNOT_TELL: "we **cannot tell** if it forgot",
     verdicts.LIKE_A_RETRAINING: "it is as close to retraining as a second retraining is",
     verdicts.DIFFERS: "it differs from retraining",
 }
+EFFECTS = {
+    FOUND: "leaves them **still found**",
+    TRACES: "leaves **only traces**",
+    NOT_FOUND: "**hides them** from our attacks",
+    EXACT: "**truly forgets**",
+    CANNOT_TELL: "**may or may not** forget",
+}
 STATES = {
     verdicts.KEPT: "stays useful",
     verdicts.WORSE: "is worse",
-    verdicts.USELESS: "has a lower F1 than always saying yes",
     verdicts.CAN_COLLAPSE: "collapses in some runs",
     verdicts.COLLAPSED: "collapses",
 }
@@ -54,26 +53,30 @@ def figure(row: Row) -> str:
 
 def method_name(name: str) -> str:
     """Write a method's title as it stands in the middle of a sentence."""
-    return f"the {label_of(name).title}" if name == "newton" else in_sentence(label_of(name).title)
+    return f"the {label_of(name).title}" if name in ("newton", "scrub") else in_sentence(label_of(name).title)
 
 
 def does(view: View, method: str) -> str:
     """Say in a few plain words what a method does. A method of a user's has no such words."""
+    if view.idle(method):
+        return "does nothing, as tuning chose"
     if view.spec.forget == "columns":
         return DOES_TO_A_COLUMN.get(method, "")
+    if method == "original" and view.overtrained:
+        return f"for {view.spec.rounds} rounds; then their data is only deleted"
     return METHODS[method].does if method in METHODS else BASELINES_DO.get(method, "")
 
 
-def followed(view: View, person: Person) -> str:
-    """Say who the followed person is, and how they were chosen."""
-    who = "This person"
-    if person.cells and view.spec.dataset in PEOPLE:
-        cells, *labels = PEOPLE[view.spec.dataset]
-        who = f"This person {cells.format_map(person.cells)}, {labels[person.label]}, and"
-    if person.among == 1:
-        return f"{who} is the one who withdrew."
-    why = "to whom these columns mattered most" if view.spec.forget == "columns" else "whom the model remembered best"
-    return f"{who} is the one {why}, of those we looked at."
+def question(view: View) -> str:
+    """Head the picture."""
+    if view.spec.forget == "columns":
+        return proxy_sentence(view)
+    if not view.audits:
+        return "**How far is each model from one that never knew them?**"
+    attacker = "an insider, who knows everyone else's rows," if view.spec.model in INSIDERS else "an attacker"
+    if view.find(ORDINARY.named, "original"):
+        return f"**Of 100 people who withdrew, whom can {attacker} name?** False alarms are 1 in 100."
+    return f"**Can {attacker} pick out those who withdrew?**"
 
 
 def group(view: View) -> str:
@@ -97,8 +100,9 @@ def request(view: View) -> str:
 
 
 def plain_answer(view: View, method: str) -> str:
-    effect = f"{'the marked shortcut' if len(view.methods) > 1 else 'the shortcut'} {harm(view, method)}"
-    alone = f"{effect[0].upper()}{effect[1:]}."
+    plainly = method == "retrain" or is_beforehand(method)
+    subject = label_of(method).title if plainly else "This repair"
+    alone = f"{subject} {harm(view, method)}."
     if view.spec.forget == "columns":
         found_it = proxy(view.result, view.position)[2].bounds[0] > 0
         outcome = "but **the other columns still give it away**" if found_it else "and the others did not reveal it"
@@ -108,40 +112,65 @@ def plain_answer(view: View, method: str) -> str:
     before, after = (verdicts.forgetting(view, each) for each in ("original", method))
     if before.tone != "bad":
         return f"**We cannot tell** whether this model forgets: no attack found anyone even before. {alone}"
-    whose = "one person's" if view.people == 1 else f"{view.people:,} people's"
-    opening = f"Deleting {whose} data is not enough: **the model still remembers**."
-    if before.word == FOUND_OTHERWISE:
-        opening = "**This model remembers little**: only our other attacks find anyone."
-    both_alike = (verdicts.fidelity(view, method).tone == "good") == (after.tone == "good")
-    return f"{opening} Retraining forgets; {effect}, {'and' if both_alike else 'but'} {OUTCOMES[after.word]}."
+    if view.idle(method):
+        return f"{_opening(view, before.word)} {subject} is tuned to **do nothing**."
+    alike = (verdicts.fidelity(view, method).tone == "good") == (after.word not in (FOUND, CANNOT_TELL))
+    effect = f"{EFFECTS[after.word]}, {'and' if alike else 'but'} {harm(view, method)}"
+    return f"{_opening(view, before.word)} {subject} {effect}."
+
+
+def _opening(view: View, verdict: str) -> str:
+    """Say what deleting alone leaves."""
+    if verdict == TRACES:
+        return "**This model remembers little**: only our stronger attacks find anyone."
+    model = "Trained too long, **the model" if view.overtrained else "**The model"
+    if not view.names("original", ORDINARY):
+        return f"{model} still remembers** people whose data was deleted."
+    count = in_hundred(view.score(ORDINARY.named, "original").value)
+    return f"{model} still remembers** deleted people: **{count} in 100** can be named."
+
+
+def change(view: View, method: str) -> int:
+    """Return the points of usefulness that a method gains or loses, or 0 if that is within the margin."""
+    own = view.score(view.usefulness, method).value
+    gain, loss = own - view.score(view.usefulness, "original").value, verdicts.usefulness_to_keep(view) - own
+    return -in_hundred(loss) if loss > USEFUL_MARGIN else in_hundred(gain) if gain > USEFUL_MARGIN else 0
 
 
 def harm(view: View, method: str) -> str:
     """Say what a method does to the model's usefulness, in the figures that the picture shows."""
-    word = verdicts.fidelity(view, method).word
-    goal, own = (in_hundred(view.score(view.usefulness, each).value) for each in (view.yardstick, method))
-    if word == verdicts.KEPT:
-        return "keeps the model useful"
-    if (lost := goal - own) > LITTLE:
-        return f"costs **{lost} points** of {'its score' if view.usefulness == 'f1' else 'accuracy'}"
-    phrases = {verdicts.USELESS: "leaves a poor model", verdicts.WORSE: "makes the model worse"}
-    return phrases.get(word, "sometimes wrecks the model")
+    if verdicts.fidelity(view, method).word == verdicts.CAN_COLLAPSE:
+        return "sometimes wrecks the model"
+    if points := change(view, method):
+        measure = "score" if view.usefulness == "f1" else "accuracy"
+        return f"{'gains' if points > 0 else 'costs'} **{abs(points)} {measure} points**"
+    return "keeps the model useful"
 
 
 def expert(view: View, method: str) -> str:
-    name, useful = method_name(method), (view.score(view.usefulness, each) for each in (method, view.yardstick))
+    name, useful = method_name(method), (view.score(view.usefulness, each) for each in (method, "original"))
     measure = "F1" if view.usefulness == "f1" else "Balanced accuracy"
     quality = "{} is {} against {}.".format(measure, *map(scored, useful))
     if not view.audits:
         gaps = [scored(view.score("test_residual", each)) for each in (method, "original")]
         gap = f"On test rows, the gap to retraining is {gaps[0]} after {name}, and {gaps[1]} after doing nothing."
-        return " ".join([gap, quality, _proxy(view) if view.spec.forget == "columns" else ""]).replace("**", "").strip()
+        return (
+            " ".join([gap, quality, proxy_sentence(view) if view.spec.forget == "columns" else ""])
+            .replace("**", "")
+            .strip()
+        )
     after, before = (view.score(ORDINARY.name, each) for each in (method, "original"))
+    attack = f"The attack's AUC on {after.n:,} people is {scored(before)} without {name} and {scored(after)} with it"
+    return f"{attack}{_control(view, method)}. {quality} {holds(view)}"
+
+
+def _control(view: View, method: str) -> str:
+    if is_beforehand(method):
+        epsilon = view.find("epsilon", method)
+        return f", at an epsilon of {value(epsilon)} for one person, with delta {DELTA:.5f}" if epsilon else ""
     control = view.find(ORDINARY.control, method)
-    checked = f"its control, in which they stay, gets {scored(control)}" if control else "this older run has no control"
     return (
-        f"The attack's AUC on {after.n:,} people is {scored(before)} before {name} and {scored(after)} after; "
-        f"{checked}. {quality} {holds(view)}"
+        f"; its control, in which they stay, gets {scored(control)}" if control else "; this older run has no control"
     )
 
 
@@ -156,45 +185,29 @@ def knows(view: View) -> str:
 def holds(view: View) -> str:
     if view.spec.model == "mlp":
         others = federation_of(view.result).held_out_people
-        return f"The attacker holds {others:,} other people and knows the method, but has no other training row."
+        return f"The attacker holds {others:,} other people, and knows the method. An insider knows all other rows."
     forest = ", the forest's seeds and its shards" if view.spec.model == "forest" else ""
     return f"The attacker is unusually strong: it knows everyone else's rows{forest}."
-
-
-def rate_note(view: View, method: str) -> str:
-    """Say how much the slider matters to the method on show."""
-    if view.spec.forget != "rows" or len(view.spec.rates) < 2 or not view.audits:
-        return ""
-    span = f"{percent(view.spec.rates[0])} to {percent(view.spec.rates[-1])}"
-    picks, useful = (
-        [in_hundred(row.value) for row in view.along_rates(metric, method)]
-        for metric in (ORDINARY.name, view.usefulness)
-    )
-    if max(max(each) - min(each) for each in (picks, useful)) <= LITTLE:
-        return f"**The rate changes little** for this method: from {span}, neither figure moves by more than {LITTLE}."
-    measure = "F1" if view.usefulness == "f1" else "right answers"
-    return (
-        f"As the rate rises from {span}, the final picks go from {picks[0]} to {picks[-1]}, and {measure} from "
-        f"{useful[0]} to {useful[-1]}."
-    )
 
 
 def finding(view: View) -> list[str]:
     """Sum up every method, for a report or a terminal."""
     if view.spec.forget == "columns":
-        opening = _proxy(view)
+        opening = proxy_sentence(view)
     elif not view.audits:
         opening = "This run has no attack, so each method is judged by its gap to retraining."
     else:
         attack = view.score(ORDINARY.name, "original")
         outcome = "**still finds**" if found(attack) else "does not find"
         opening = f"If nothing is done, the attack {outcome} them, at an AUC of {headline(attack)}; chance is 0.5."
+        if named := view.find(ORDINARY.named, "original"):
+            opening += f" At 1% false alarms it names {headline(named)} of them."
     groups: dict[tuple[str, str], list[str]] = {}
     for method in view.methods:
         words = verdicts.forgetting(view, method).word, verdicts.fidelity(view, method).word
         groups.setdefault(words, []).append(method_name(method))
     each = [
-        f"After {listed(names)}, {OUTCOMES[forgot]}, and the model {STATES[useful]}."
+        f"With {listed(names)}, {OUTCOMES[forgot]}, and the model {STATES[useful]}."
         for (forgot, useful), names in groups.items()
     ]
     return [f"Suppose that {request(view)}. {opening}", " ".join(each)]
@@ -207,7 +220,7 @@ def proxy(result: Result, column: Position) -> tuple[Row, Row, Row]:
     return read, guess, result.one("advantage", column=column)
 
 
-def _proxy(view: View) -> str:
+def proxy_sentence(view: View) -> str:
     read, guess, advantage = proxy(view.result, view.position)
     gets = f"{headline(read)} right" if read.metric == "accuracy" else f"an error of {headline(read)} of its range"
     verdict = (

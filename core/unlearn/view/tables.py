@@ -8,7 +8,7 @@ from ...results.collection import ResultCollection
 from ...views.claims import published
 from ...views.html import Cell, Html, icon, measured, table, tag
 from ...views.words import byte_count, percent, value
-from ..parts import TITLES, label_of
+from ..parts import ORDINARY, TITLES, label_of
 from . import sentences, verdicts
 from .case import View, positions
 from .claims import STAND_IN, title, view_of
@@ -42,12 +42,10 @@ def scorecard(view: View) -> Html:
     if not view.audits:
         measures["Did it forget?"] = verdicts.forgetting
     if view.find("reached", "retrain"):
-        measures["Cost to meet our standard"] = verdicts.efficiency
+        measures["Cost, against retraining"] = verdicts.efficiency
     lines = [
         (_name(method), *(_verdict(measure(view, method)) for measure in measures.values())) for method in view.models
     ]
-    if view.find("f1", "constant"):
-        lines.append((_name("constant"), _verdict(verdicts.fidelity(view, "constant")), *[None] * (len(measures) - 1)))
     return table(("Method", *measures), lines, "ll-scorecard")
 
 
@@ -80,6 +78,7 @@ def forgetting_table(view: View) -> Html:
         "residual": "Gap, forgotten rows",
         "test_residual": "Gap, test rows",
     }
+    metrics[ORDINARY.named] = "Named with confidence"
     for audit in view.audits:
         metrics |= {audit.name: f"AUC, {audit.title.lower()}", audit.control: "Its control"}
     metrics = {metric: name for metric, name in metrics.items() if view.find(metric, view.methods[0])}
@@ -108,6 +107,7 @@ def cost_table(view: View) -> Html:
             "Rounds to the standard": rounds,
             "Runs that met it": of_runs("reached"),
             "Rounds run": partial(view.find, "total_rounds"),
+            "Shortest retraining as good": lambda method: str(verdicts.shortest_retraining(view, method)),
         }
     columns |= {
         "Sent": lambda method: byte_count(view.score("bytes", method).value),

@@ -20,7 +20,16 @@ TERMS = {
     "Gradient difference": "Gradient ascent on those who withdrew, together with training on those who stayed.",
     "KL minimisation": "Gradient ascent that keeps the answers for everyone else near what they were.",
     "Newton step": "A method that works out how those who withdrew moved the model, and undoes that in one jump.",
-    "SCRUB": "A method that moves away from the model's old answers on those who withdrew, and then repairs the rest.",
+    "SCRUB": "A method that moves away from the model's old answers on those who withdrew, and then repairs the rest. "
+    "Ours is a simpler variant of it.",
+    "Shrinking": "A method that scales all of the model's weights down, and then trains briefly with those who stayed.",
+    "Stopping early": "Ending training at the point where the model does best on people that it has not seen.",
+    "Private training|DP-SGD": "Training with differential privacy: each person's influence is capped, and noise hides "
+    "what is left of it.",
+    "Epsilon": "A proven limit on how much one person can change the trained model. Smaller is more private.",
+    "Named with confidence|false alarms": "The attacker names a person only when it is so sure that it would wrongly "
+    "name just 1 in 100 strangers. So 1 in 100 is no leak at all.",
+    "Insider": "An attacker who knows the rows of everyone else in the training data.",
     "FedEraser": "A method that starts over without those who withdrew, and replays a shorter form of the training.",
     "Control|controls": "The same test with the same people left in the training data. If the attack misses them there "
     "too, its failure shows nothing.",
@@ -28,14 +37,14 @@ TERMS = {
     "in the training data. A coin is right 50 times in 100.",
     "Right answers|balanced accuracy": "The share of new people for whom the model is right, with each outcome "
     "counting equally. With two outcomes, guessing gets 50 in 100.",
-    "Still found|not found|cannot tell": "Still found: an attack picks out those who withdrew. Not found: it fails, "
-    "though it finds them when they stay. Cannot tell: it fails either way. Found otherwise: only another attack "
-    "succeeds.",
+    "Still found|not found|cannot tell|traces remain": "Still found: an attack picks out those who withdrew. Traces "
+    "remain: only an insider does, or only unusual people are found. Not found: every attack fails, though it finds "
+    "them without the method. Cannot tell: the attacks fail either way.",
     "Neural network|memorises": "A model with many adjustable weights. Trained for long on few people, it learns each "
     "of them by heart.",
-    "Tuning|tuned|untuned": "On a logistic regression, tuning tries several step sizes and mostly ends by taking no "
-    "step. An untuned method runs all of its rounds.",
-    "Standard": "The one test by which every method's cost is counted: those who withdrew have lost their edge over "
+    "Tuning|tuned|untuned": "Trying a method's settings on people held back for that purpose, and keeping the best. "
+    "If none helps, tuning chooses to do nothing.",
+    "Standard": "The test that ends the count of a method's rounds: those who withdrew have lost their edge over "
     "strangers, and the model is about as good as the retrained one.",
     "Collapsed": "A model has collapsed when it is little better than one fixed answer.",
     "Logistic regression": "A simple model that gives each fact a weight, and adds them up.",

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal
 
-from ...views.words import counted, scored, value
-from ..parts import Audit
+from ...views.words import counted, in_hundred, scored, value
+from ..parts import Audit, is_beforehand
 from ..spec import USEFUL_MARGIN
 from .case import View
 
 CHEAPER = 0.95  # of retraining's bytes
-FOUND, NOT_FOUND, CANNOT_TELL, EXACT = "Still found", "Not found", "Cannot tell", "Exact"
-FOUND_OTHERWISE, LIKE_A_RETRAINING, DIFFERS = "Found otherwise", "Like a retraining", "Differs"
-KEPT, WORSE, COLLAPSED, USELESS = "Kept", "Worse", "Collapsed", "Below baseline"
-CAN_COLLAPSE = "Can collapse"
+AS_GOOD = 0.01  # A shorter retraining is as good as a method if it is at most this far behind.
+FOUND, NOT_FOUND, CANNOT_TELL, EXACT = "Still found", "Not found", "Cannot tell", "Truly forgets"
+TRACES, LIKE_A_RETRAINING, DIFFERS = "Traces remain", "Like a retraining", "Differs"
+KEPT, WORSE, COLLAPSED, CAN_COLLAPSE = "Kept", "Worse", "Collapsed", "Can collapse"
 
 
 @dataclass(frozen=True)
@@ -27,22 +27,30 @@ BY_FINDING = {True: Verdict(FOUND, "bad"), False: Verdict(NOT_FOUND, "good"), No
 
 
 def by_audit(view: View, method: str, audit: Audit) -> Verdict:
-    """Judge by one attack alone."""
+    """Judge by one attack alone. A wrecked model hides everyone, so it is never credited with forgetting."""
     attack, control = view.score(audit.name, method), view.find(audit.control, method)
-    figure = f"AUC {scored(attack)}" + (f", control {value(control)}" if control and method != "original" else "")
+    has_control = control and method != "original" and not is_beforehand(method)
+    figure = f"AUC {scored(attack)}" + (f", control {value(control)}" if control and has_control else "")
+    if audit.named in view.spec.metrics and (named := view.find(audit.named, method)):
+        figure = f"{in_hundred(named.value)} in 100 named; {figure}"
     if view.is_exact(method):
         return Verdict(EXACT, "good", figure)
-    return replace(BY_FINDING[view.finds(method, audit)], figure=figure)
+    finds = view.finds(method, audit)
+    return replace(BY_FINDING[finds if finds or fidelity(view, method).word != COLLAPSED else None], figure=figure)
 
 
 def forgetting(view: View, method: str) -> Verdict:
-    """Judge by the attack on ordinary people, unless only another attack finds someone. Without one, use the gap."""
+    """Judge by all attacks, with the first one's figure. Without any, use the gap.
+
+    If the first finds nobody and another does, traces remain. If none does, one with a working control is enough.
+    """
     if not view.audits:
         return _by_gap(view, method)
     first, *others = (by_audit(view, method, audit) for audit in view.audits)
-    if first.word != FOUND and any(other.word == FOUND for other in others):
-        return Verdict(FOUND_OTHERWISE, "bad", first.figure)
-    return first
+    words = {other.word for other in others}
+    if first.word != FOUND and FOUND in words:
+        return Verdict(TRACES, "bad", first.figure)
+    return Verdict(NOT_FOUND, "good", first.figure) if first.word == CANNOT_TELL and NOT_FOUND in words else first
 
 
 def _by_gap(view: View, method: str) -> Verdict:
@@ -55,23 +63,42 @@ def _by_gap(view: View, method: str) -> Verdict:
     return Verdict(LIKE_A_RETRAINING if variance and gap.value <= variance.bounds[1] else DIFFERS, "", figure)
 
 
+def usefulness_to_keep(view: View) -> float:
+    """Return the lesser usefulness of the original and the retrained model, for whose faults no method is blamed."""
+    return min(view.score(view.usefulness, each).value for each in ("original", view.yardstick))
+
+
 def fidelity(view: View, method: str) -> Verdict:
-    f1, constant = view.find("f1", method), view.find("f1", "constant")
-    figures = [f"{value(right)} right"] if (right := view.find("balanced_accuracy", method)) else []
-    figure = ", ".join([*figures, f"F1 {value(f1)}"] if f1 else figures)
-    if method == "constant":
-        return Verdict("Baseline", "", figure)
-    collapses, runs = view.runs("collapsed", method), view.spec.repeats
+    """Judge by the measure that the first screen shows, and by no other."""
+    useful, goal, chance = view.score(view.usefulness, method), usefulness_to_keep(view), 1 / view.details.classes
+    figure = f"F1 {value(useful)}" if view.usefulness == "f1" else f"{value(useful)} right"
+    collapses, runs = view.runs("collapsed", method) if method in view.methods else 0, view.spec.repeats
     if 0 < collapses < runs:
         figure += f", collapsed in {collapses} of {runs} runs"
-    if 2 * collapses > runs:
-        return Verdict(COLLAPSED, "bad", figure)
-    if f1 and constant and f1.value <= constant.value:
-        return Verdict(USELESS, "bad", figure)
-    scores = ((view.find(metric, method), view.find(metric, view.yardstick)) for metric in ("f1", view.usefulness))
-    if any(ours and theirs and ours.value < theirs.value - USEFUL_MARGIN for ours, theirs in scores):
-        return Verdict(WORSE, "bad", figure)
-    return Verdict(CAN_COLLAPSE, "bad", figure) if collapses else Verdict(KEPT, "good", figure)
+    if useful.value >= goal - USEFUL_MARGIN:
+        return Verdict(CAN_COLLAPSE, "bad", figure) if collapses else Verdict(KEPT, "good", figure)
+    halved = view.usefulness != "f1" and useful.value <= (goal + chance) / 2
+    return Verdict(COLLAPSED if 2 * collapses > runs or halved else WORSE, "bad", figure)
+
+
+def works(view: View, method: str) -> bool:
+    """Tell whether a method keeps the model useful, and passes the attacks or, without any, meets the standard."""
+    forgets = forgetting(view, method).tone == "good" if view.audits else cost_of_standard(view, method) is not None
+    return forgets and fidelity(view, method).word == KEPT
+
+
+def shortest_retraining(view: View, method: str) -> int:
+    """Return the rounds of the shortest retraining that is as good as a method or, if none is, of the best one."""
+    rounds = view.curve(view.usefulness, "retrain")[1:]
+    if not rounds:
+        return 1  # A forest is grown in one round.
+    goal = min(view.score(view.usefulness, method).value, max(row.value for row in rounds)) - AS_GOOD
+    return int(next(row["round"] for row in rounds if row.value >= goal))
+
+
+def work(view: View, method: str) -> int:
+    """Return the rounds that a method needs after the request. Retraining needs only as many as make it as good."""
+    return shortest_retraining(view, method) if method == "retrain" else round(view.score("rounds", method).value)
 
 
 def cost_of_standard(view: View, method: str, metric: str = "rounds") -> float | None:
@@ -82,20 +109,20 @@ def cost_of_standard(view: View, method: str, metric: str = "rounds") -> float |
 
 
 def efficiency(view: View, method: str) -> Verdict | None:
-    """Judge a method's cost. It is cheaper if it meets the standard with fewer bytes than retraining needs."""
+    """Judge a method's cost, in bytes, against the shortest retraining that is as good."""
     if method == "original" or not view.find("reached", method):
         return None
     if view.idle(method):
-        return Verdict("Did nothing", "")
-    rounds, met, runs = cost_of_standard(view, method), view.runs("reached", method), view.spec.repeats
-    if rounds is None:
-        return (
-            Verdict("Seldom meets it", "bad", f"in {met} of {runs} runs") if met else Verdict("Never meets it", "bad")
-        )
-    refitted = view.find("refitted", method)
-    figure = f"{value(refitted)} of trees" if refitted else counted(round(rounds), "round")
-    figure += f", in {met} of {runs} runs" if met < runs else ""
+        return Verdict("Does nothing", "", "as tuning chose")
+    if is_beforehand(method):
+        epsilon = view.find("epsilon", method)
+        return Verdict("Nothing to do", "good", f"epsilon {value(epsilon)}" if epsilon else "")
+    refitted, shortest = view.find("refitted", method), shortest_retraining(view, method)
+    figure = f"{value(refitted)} of trees" if refitted else counted(work(view, method), "round")
     if method == "retrain":
         return Verdict("Full cost", "", figure)
-    ours, theirs = (cost_of_standard(view, each, "bytes") or 0 for each in (method, "retrain"))
-    return Verdict("Cheaper" if ours < CHEAPER * theirs else "No cheaper", "", figure)
+    if forgetting(view, method).word == FOUND or fidelity(view, method).word != KEPT:
+        return Verdict("Does not work", "bad", figure)
+    theirs = shortest * view.score("bytes", "retrain").value / view.score("rounds", "retrain").value
+    cheaper = view.score("bytes", method).value < CHEAPER * theirs
+    return Verdict("Cheaper" if cheaper else "No cheaper", "", figure if refitted else f"{figure}, against {shortest}")
