@@ -32,8 +32,8 @@ def study_named(name: str) -> Study:
 
 
 def studies_taking(kind: str) -> list[Study]:
-    """Return the studies that can audit a user's `table`, or their `images`."""
-    return [study for study in STUDIES.values() if study.audit and study.audit.takes == kind]
+    """Return the studies that can audit a user's `table`, their `images` or their `texts`."""
+    return [study for study in STUDIES.values() if kind in study.audits]
 
 
 def make_spec(study: str, settings: Mapping[str, Any]) -> Spec:

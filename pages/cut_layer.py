@@ -13,6 +13,7 @@ from pages.widgets.charts import draw_chart
 from pages.widgets.frame import close_page, open_page
 from pages.widgets.photo_tab import photo_tab
 from pages.widgets.picker import available
+from pages.widgets.text_tabs import text_tabs
 
 
 def image_leak() -> None:
@@ -78,7 +79,7 @@ tabs = {
     "training": ("Training methods", training_methods),
     "costs": ("Work and bytes", costs),
     "photo": ("Try your own photo", lambda: photo_tab(stage)),
-}
+} | text_tabs(stage)
 shown = dict(tabs[name] for name in variant.tabs if name != "labels" or result.select("label_accuracy"))
 controls.tabs(shown | evidence.last_tabs(result, variant.method, paper_and_ours))
 close_page(stage)

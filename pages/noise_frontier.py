@@ -11,6 +11,7 @@ from pages.widgets.charts import draw_chart
 from pages.widgets.frame import close_page, open_page
 from pages.widgets.photo_tab import photo_tab
 from pages.widgets.picker import available
+from pages.widgets.text_tabs import text_tabs
 
 
 def by_sigma(useful: str, title: str) -> None:
@@ -87,6 +88,6 @@ tabs = {
     "images": ("Image defences", image_defences),
     "labels": ("Label defences", label_defences),
     "photo": ("Try your own photo", lambda: photo_tab(stage)),
-}
+} | text_tabs(stage)
 controls.tabs(dict(tabs[name] for name in variant.tabs) | evidence.last_tabs(result, variant.method, paper_and_ours))
 close_page(stage)

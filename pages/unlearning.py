@@ -66,8 +66,9 @@ def tuning(view: View) -> None:
     st.caption(
         "Each line is one method at each of its settings, and its ring is the one that tuning chose. A ring on the "
         "star of doing nothing means that no setting helped. Tuning sees validation rows and a simple attack of its "
-        "own, so it can miss the best point. Private training's epsilon covers one person over the whole training, "
-        "with a delta of 0.00001. It takes the sizes of clients and classes, and the columns' scales, as public."
+        "own, so it can miss the best point. A ring lies a little off its line where rounding grows over the rounds. "
+        "Private training's epsilon covers one person over the whole training, with a delta of 0.00001. It takes the "
+        "sizes of clients and classes, and the columns' scales, as public."
     )
     st.html(trades.settings_table(view))
 

@@ -97,3 +97,14 @@ def worker_here(monkeypatch):
         return job.status()
 
     return finish
+
+
+@pytest.fixture(scope="session")
+def language_folder(tmp_path_factory):
+    """A folder with a tiny untrained language model."""
+    from core.split.engine.tiny_language import tiny_model
+
+    folder = tmp_path_factory.mktemp("language")
+    for part in tiny_model():
+        part.save_pretrained(folder)
+    return str(folder)

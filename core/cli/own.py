@@ -22,14 +22,15 @@ from ..views.ruling import on_record, sentences
 from ..views.scene import Decision
 from ..views.words import plain
 from ..workflows import audit as api
+from ..workflows.arguments import about_text
 from . import terminal
 from .options import AsJson, Device, Force, Preset, Settings, given
 from .results import write_report
 
 app = typer.Typer()
 TOO_MUCH = 1  # exit status
-FOR_TABLES, FOR_IMAGES = (" or ".join(study.name for study in studies_taking(kind)) for kind in ("table", "images"))
-STUDY_HELP = f"{FOR_TABLES} for a table; {FOR_IMAGES} for images."
+TAKING = {kind: " or ".join(study.name for study in studies_taking(kind)) for kind in ("table", "images", "texts")}
+STUDY_HELP = "{table} for a table; {images} for images; {texts} for text.".format_map(TAKING)
 
 Columns = list[str] | None
 Kinds = Annotated[Columns, typer.Option("--kind", metavar="COL=KIND", help="numeric, categorical, date or ignored.")]
@@ -42,6 +43,14 @@ Missing = Annotated[
     typer.Option(metavar="TEXT", help='A spelling of missing, in place of the usual ones; "" for none.'),
 ]
 Id = Annotated[str | None, typer.Option("--id", metavar="COL", help="The column that says whose row it is.")]
+Text = Annotated[str | None, typer.Option(metavar="COL", help="A column of free text, which is then audited as text.")]
+Encoder = Annotated[
+    str | None, typer.Option(metavar="MODEL", help="What embeds the text: minilm, e5-small, a hub name or a folder.")
+]
+Identifiers = Annotated[
+    Columns, typer.Option("--identifier", metavar="COL", help="A column of names or numbers that a text may hold.")
+]
+Phrases = Annotated[Columns, typer.Option("--phrase", metavar="TEXT", help="Words that must not be found in a text.")]
 MaxLinkage = Annotated[
     float | None, typer.Option(metavar="X", help="The limit on the share of people found; else --max-advantage is.")
 ]
@@ -102,6 +111,10 @@ def audit(
     embeddings: Annotated[
         Path | None, typer.Option(metavar="FILE", help=".npy, Parquet, JSON Lines or CSV, with ids or in order.")
     ] = None,
+    text: Text = None,
+    encoder: Encoder = None,
+    identifiers: Identifiers = None,
+    phrases: Phrases = None,
     study: Annotated[str | None, typer.Option(metavar="NAME", help=STUDY_HELP)] = None,
     defences: Annotated[bool, typer.Option("--defences", help="Also try defences, and measure their cost.")] = False,
     max_advantage: Annotated[
@@ -125,7 +138,8 @@ def audit(
     as_json: AsJson = False,
     risks: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write each attacked person's risk.")] = None,
     network: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For images: a timm or torchvision network, or one of ours.")
+        str | None,
+        typer.Option(metavar="NAME", help="One of ours, timm's or torchvision's; for text, a language model."),
     ] = None,
     weights: Annotated[str | None, typer.Option(metavar="FILE", help="That network's safetensors file.")] = None,
     cuts: Annotated[Columns, typer.Option(metavar="LAYER", help="A layer after which that network is cut.")] = None,
@@ -137,6 +151,8 @@ def audit(
     Examples:
       leaklab audit people.csv --target income --report report.html
       leaklab audit people.csv --target income --sensitive race --embeddings people.npy --max-advantage 0.2
+      leaklab audit notes.csv --text note --encoder minilm --identifier name --phrase diabetes
+      leaklab audit prompts.csv --study cut --text prompt
       leaklab audit photos/
       leaklab audit photos/ --network resnet50 --weights model.safetensors --cuts layer1 --cuts layer3
     """
@@ -152,6 +168,7 @@ def audit(
     html = report and claim(report, "audit", ".html", ".htm", force=force, inputs=inputs)
     csv = risks and claim(risks, "audit", ".csv", force=force, inputs=inputs)
     question = Question(study, target, sensitive or (), known or (), embeddings, defences, chosen)
+    question = about_text(question, text, encoder, identifiers, phrases)
     reading = Reading(encoding, sheet, decimal, dates, parse_kinds(kinds), missing, id_column, classes)
     with terminal.progress_bar() as progress:
         result, ruling = api.answer(data, question, reading, progress, goal)

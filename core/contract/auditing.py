@@ -29,6 +29,14 @@ class Question:
     embeddings: Any = None  # This is a file, an array, a DataFrame or a function.
     defences: bool = False
     settings: Mapping[str, Any] = field(default_factory=dict)
+    text: Hashable = None  # This column holds free text, which is then what is audited.
+    encoder: str | None = None  # This model embeds it.
+    identifiers: Sequence[Hashable] = ()  # These columns hold names or numbers that a text may contain.
+    phrases: Sequence[str] = ()
+
+    @property
+    def secrets_in_text(self) -> bool:
+        return bool(self.identifiers or self.phrases)
 
     @property
     def columns(self) -> list[Hashable]:
@@ -79,7 +87,7 @@ class OwnAudit:
     """This record says how a study audits a user's data, which it gets as a `Sheet` or as an `ImageFolder`."""
 
     label: str  # The page "Your data" offers the study under this name.
-    takes: Literal["table", "images"]
+    takes: Literal["table", "images", "texts"]  # Texts come as a `Sheet` too, in the column that the question names.
     prepare: Callable[..., AuditJob]  # It gets the data, the question and the progress, and finds every mistake.
     ask: Callable[..., Question]  # It gets a form and the data.
     usual: Callable[[Any], dict[str, Any]] = lambda spec: {}  # An audit gives that spec these settings by itself.

@@ -7,7 +7,7 @@ from typing import Any
 from ..base.spec import Spec
 from ..data import catalogue
 from ..data.downloads import Announce
-from ..results import Findings, Result
+from ..results import Findings, Origin, Result
 from ..results.collection import ResultCollection
 from ..results.schema import Schema, Schemas
 from ..views.claims import Claim
@@ -71,7 +71,11 @@ class Study(Variant):
     checks: Sequence[Mapping[str, Any]] = ()  # These tiny runs pass through every part, for `leaklab selfcheck`.
     audit_checks: Sequence[Callable[[], AuditJob]] = ()  # These reach an engine that would otherwise need a download.
     story: Story | None = None
+    sequels: Sequence[Story] = ()  # The tour tells these after the story, on a slide each.
     audit: OwnAudit | None = None
+    text_audit: OwnAudit | None = None
+    # If its results are of several kinds, such as photos and text, this names a spec's, and the page has a switch.
+    kind: Callable[[Any], str] = lambda spec: ""
     titles: Mapping[str, str] = field(default_factory=dict)  # These are for the values of settings and coordinates.
     menus: Mapping[str, str] = field(default_factory=dict)  # These settings have a menu of their own on the page.
     # It gets a spec and whether its result is bundled, and returns what a list shows after the dataset's title.
@@ -85,6 +89,15 @@ class Study(Variant):
 
     def variant(self, spec: Spec) -> Variant:
         return self.choose(spec) if self.choose else self
+
+    @property
+    def audits(self) -> dict[str, OwnAudit]:
+        """Return its audits by what they take."""
+        return {audit.takes: audit for audit in (self.audit, self.text_audit) if audit}
+
+    def audit_of(self, origin: Origin | None) -> OwnAudit | None:
+        """Return the audit that made a result of that origin."""
+        return self.text_audit if origin and "text" in origin.arguments else self.audit
 
     @property
     def schemas(self) -> Schemas:

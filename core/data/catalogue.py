@@ -10,6 +10,7 @@ from ..results import Origin
 from . import bsds500, cifar10
 from .downloads import Announce, silent
 from .images import ImageSet, load_images
+from .texts import PUBLIC, Texts, load_texts
 
 if TYPE_CHECKING:
     from .tables import Table
@@ -75,6 +76,11 @@ DATASETS = {
     "bsds500": Dataset(
         "BSDS500", 300, "Pablo Arbeláez, Michael Maire, Charless Fowlkes and Jitendra Malik (2011)", bundled=False
     ),
+    PUBLIC: Dataset(
+        "Banking77",
+        13_083,
+        "Iñigo Casanueva, Tadas Temčinas, Daniela Gerz, Matthew Henderson and Ivan Vulić (2020), CC BY 4.0",
+    ),
 }
 IMAGE_DATASETS = ("cifar10", "digits", "bsds500")
 
@@ -87,9 +93,11 @@ def describe(name: str, origin: Origin | None = None) -> Dataset:
     return Dataset(title, rows, "", "the classes' first half or second", bundled=False)
 
 
-def load_dataset(name: str, acs_year: int = 0) -> "Table | ImageSet":
+def load_dataset(name: str, acs_year: int = 0) -> "Table | ImageSet | Texts":
     from .tables import load_table  # The modules for tables import pandas, which a page does without.
 
+    if name == PUBLIC:
+        return load_texts()
     return load_images(name) if name in IMAGE_DATASETS else load_table(name, acs_year)
 
 

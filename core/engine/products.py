@@ -1,11 +1,14 @@
 """This module multiplies large float32 matrices by the faster of torch's two libraries. Importing it imports torch."""
 
+from typing import TypeVar
+
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
+M = TypeVar("M", bound=nn.Module)
 LARGE = 2**23  # From this many multiplications, oneDNN's speed repays the copies into its layout and back.
-WIDE = 16  # A product with a shorter side than this is bound by memory, and gains nothing.
+WIDE = 16  # A narrower matrix of weights gains nothing, and fewer rows take as long as this many.
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -14,7 +17,26 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     On AMD processors, torch's usual library (MKL) leaves half of the vector units idle, and oneDNN uses them all.
     """
     rows = x.numel() // x.shape[-1]
-    is_large = rows * weight.numel() >= LARGE and min(rows, *weight.shape) >= WIDE
+    is_large = max(rows, WIDE) * weight.numel() >= LARGE and min(weight.shape) >= WIDE
     if is_large and x.is_cpu and x.dtype == torch.float32 and torch.backends.mkldnn.is_available():
         return functional.linear(x.contiguous().to_mkldnn(), weight.contiguous(), bias).to_dense()
     return functional.linear(x, weight, bias)
+
+
+class FastLinear(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)
+
+
+def with_fast_products(module: M) -> M:
+    """Make a frozen network's linear layers use `linear`, in place. GPT-2 calls its own Conv1D, and transposes them."""
+    for parent in list(module.modules()):
+        for name, layer in parent.named_children():
+            if type(layer) is nn.Linear or type(layer).__name__ == "Conv1D":
+                fast, weight = FastLinear(1, 1, device="meta"), layer.get_parameter("weight")
+                if not isinstance(layer, nn.Linear):
+                    weight = nn.Parameter(weight.T.contiguous(), requires_grad=False)
+                fast.weight, fast.bias = weight, layer.bias  # type: ignore[assignment]
+                fast.out_features, fast.in_features = weight.shape
+                setattr(parent, name, fast)
+    return module

@@ -18,7 +18,11 @@ def command(spec: Spec) -> str:
 def repeat(result: Result) -> str:
     if call := STUDIES[result.study].repeat(result):
         return call
-    origin, spec, audit = result.provenance.origin, result.spec, STUDIES[result.study].audit
+    origin, spec, audit = (
+        result.provenance.origin,
+        result.spec,
+        STUDIES[result.study].audit_of(result.provenance.origin),
+    )
     if origin is None or audit is None:
         return command(spec)
     plain = make_spec(spec.study, audit.usual(spec) | {"dataset": spec.dataset, "preset": spec.preset})

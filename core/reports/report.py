@@ -81,7 +81,7 @@ def _article(result: Result, numbers: "count[int]", decision: Decision) -> Html:
 def _record(result: Result, decision: Decision) -> Html:
     origin = result.provenance.origin
     assert origin
-    audit, embeddings = STUDIES[result.study].audit, origin.arguments.get("embeddings")
+    audit, embeddings = STUDIES[result.study].audit_of(origin), origin.arguments.get("embeddings")
     facts = {
         "The limit": "None was set." if audit and audit.tested and audit.takes_limit(result.spec) else "",
         f"SHA-256 of {origin.name}": origin.table_sha256,

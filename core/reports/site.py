@@ -12,8 +12,8 @@ from ..base.errors import LeaklabError
 from ..base.outputs import claim
 from ..results import Result
 from ..results.collection import ResultCollection
-from ..results.store import BUNDLED, first_whole, usual_first
-from ..studies import STUDIES, holds_records, open_store, scene_of, without_records
+from ..results.store import BUNDLED, Entry, first_whole, usual_first
+from ..studies import STUDIES, holds_records, make_spec, open_store, scene_of, without_records
 from ..views import provenance, static
 from ..views.explorer import explorer_data, indices
 from ..views.html import Html, sentence, tag
@@ -37,13 +37,26 @@ def write_site(folder: Path, named: Sequence[Result] = (), records: bool = False
 
 
 def _scenes(named: Sequence[Result], records: bool) -> list[Scene]:
-    chosen = {result.study: result if records else without_records(result) for result in named}
+    """Return a scene for each kind of result of each study. The usual kind comes first."""
+    chosen = {_kind(result): result if records else without_records(result) for result in named}
     if len(chosen) < len(named):
         raise LeaklabError("A site has one page for each study; name at most one result of each.")
-    for study in STUDIES.keys() - chosen.keys():
-        if entry := first_whole(usual_first(open_store([BUNDLED]).find(study))):
-            chosen[study] = entry.load()
-    return [scene_of(chosen[study]) for study in STUDIES if study in chosen]
+    for study in STUDIES:
+        entries = usual_first(open_store([BUNDLED]).find(study))
+        for kind in dict.fromkeys(map(_kind, entries)).keys() - chosen.keys():
+            if entry := first_whole([each for each in entries if _kind(each) == kind]):
+                chosen[kind] = entry.load()
+    scenes = sorted(map(scene_of, chosen.values()), key=lambda scene: not _is_usual(scene))
+    return [scene for study in STUDIES for scene in scenes if scene.result.study == study]
+
+
+def _kind(result: Result | Entry) -> tuple[str, str]:
+    return result.spec.study, STUDIES[result.spec.study].kind(result.spec)
+
+
+def _is_usual(scene: Scene) -> bool:
+    study = STUDIES[scene.result.study]
+    return study.kind(scene.result.spec) == study.kind(make_spec(study.name, {}))
 
 
 def _files(scenes: Sequence[Scene]) -> dict[str, Callable[[], bytes]]:
@@ -53,11 +66,12 @@ def _files(scenes: Sequence[Scene]) -> dict[str, Callable[[], bytes]]:
         return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
     def study_page(scene: Scene) -> bytes:
-        return _page(_file(scene), STUDIES[scene.result.study].question, scenes, *_study(scene))
+        title, file = STUDIES[scene.result.study].question, f"{STUDIES[scene.result.study].path}.html"
+        return _page(file, title, usual, _switch(scene, scenes), *_study(scene))
 
-    slides = tour.slides()
+    slides, usual = tour.slides(), list(filter(_is_usual, scenes))
     return {
-        "index.html": lambda: _page("index.html", overview.TITLE, scenes, *_overview(scenes, slides)),
+        "index.html": lambda: _page("index.html", overview.TITLE, usual, *_overview(usual, slides)),
         **{_file(each): partial(study_page, each) for each in scenes},
         **{_slide_file(index): partial(_slide, slides, index) for index in range(len(slides))},
         "leaklab.css": (static.styles() + beside("site.css")).encode,
@@ -67,7 +81,17 @@ def _files(scenes: Sequence[Scene]) -> dict[str, Callable[[], bytes]]:
 
 
 def _file(scene: Scene) -> str:
-    return f"{STUDIES[scene.result.study].path}.html"
+    suffix = "" if _is_usual(scene) else f"-{_kind(scene.result)[1].lower()}"
+    return f"{STUDIES[scene.result.study].path}{suffix}.html"
+
+
+def _switch(scene: Scene, scenes: Sequence[Scene]) -> Html:
+    """Draw the links between a study's kinds of result."""
+    kinds = [each for each in scenes if each.result.study == scene.result.study]
+    links = (
+        tag("a", "", _kind(each.result)[1], href=_file(each), aria_current="true" * (each is scene)) for each in kinds
+    )
+    return tag("div", "kinds", *links) if kinds[1:] else Html()
 
 
 def _slide_file(index: int) -> str:
@@ -112,7 +136,11 @@ def _slide(slides: Sequence[tour.Slide], index: int) -> bytes:
 
 
 def _overview(scenes: Sequence[Scene], slides: Sequence[tour.Slide]) -> list[Html]:
-    toured = {slide.scene.result.study: (index, slide.scene) for index, slide in enumerate(slides) if slide.scene}
+    toured = {
+        slide.scene.result.study: (index, slide.scene)
+        for index, slide in reversed(list(enumerate(slides)))
+        if slide.scene
+    }
 
     def card(scene: Scene) -> Html:
         study, query = STUDIES[scene.result.study], urlencode(overview.address(scene))

@@ -30,18 +30,20 @@ class Slide:
     below: Html = field(default_factory=Html)
 
 
-def entry_of(study: Study) -> Entry | None:
-    """Return the bundled result that the tour shows of a study."""
-    return first_whole(usual_first(open_store([BUNDLED]).find(study.name, study.story.result))) if study.story else None
+def entry_of(study: Study, story: Story | None = None) -> Entry | None:
+    """Return the bundled result that the tour shows of a study, or of one of its sequels."""
+    story = story or study.story
+    return first_whole(usual_first(open_store([BUNDLED]).find(study.name, story.result))) if story else None
 
 
 def slides() -> list[Slide]:
     told = [
-        (study.story, scene_of(entry.load()))
+        (story, scene_of(entry.load()))
         for study in STUDIES.values()
-        if study.story and (entry := entry_of(study))
+        for story in (study.story, *study.sequels)
+        if story and (entry := entry_of(study, story))
     ]
-    stories = [story for story, _ in told]
+    stories = [story for story, scene in told if story is STUDIES[scene.result.study].story]
     lead = "You hear them about systems that learn from people's data. We attacked each one to see whether it holds."
     promises = _tiles({f"“{story.promise}”": "" for story in stories}, "ll-promises")
     return [

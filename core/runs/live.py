@@ -28,6 +28,12 @@ GRACE = 10.0  # seconds in which a worker may close its model, before it is kill
 log = logging.getLogger(__name__)
 
 
+def downloads(result: Result) -> list[str]:
+    """Name what has to be downloaded before the result's model can be opened."""
+    data = catalogue.downloads(result.spec.dataset)
+    return [each for each in STUDIES[result.study].inputs.downloads(result.spec) if each not in data]
+
+
 class Worker:
     """This class is the server's side of the worker. All sessions share it, and take turns."""
 
@@ -44,7 +50,7 @@ class Worker:
 
     def _prepare(self, result: Result) -> None:
         """Open the model, or only import torch if it needs a download. Looking at a page downloads nothing."""
-        needed = set(STUDIES[result.study].inputs.downloads(result.spec)) - {*catalogue.downloads(result.spec.dataset)}
+        needed = downloads(result)
         with self._turn:
             try:
                 self._start()
@@ -53,6 +59,9 @@ class Worker:
             except LeaklabError as error:
                 log.warning("%s", error)
             self._wait_for_more()
+
+    def is_warm(self, result: Result) -> bool:
+        return self._holds == (result.key, result.provenance.created)
 
     def answer(self, result: Result, *question: object) -> Any:
         """Return what the function that the variant's `live` makes of the result answers to those arguments."""
@@ -81,10 +90,10 @@ class Worker:
             self.process = subprocess.Popen(**module_process("runs.live"), **pipes, start_new_session=True)
 
     def _open(self, result: Result) -> None:
-        if self._holds != (wanted := (result.key, result.provenance.created)):
+        if not self.is_warm(result):
             self._holds = None
             self._call("open", result.spec, result.weights)
-            self._holds = wanted
+            self._holds = result.key, result.provenance.created
 
     def _ask_in_time(self, question: tuple[object, ...]) -> Any:
         assert self.process

@@ -137,7 +137,7 @@ def _compute(
         from ..data.own.uploads import load_upload
 
         own = own or load_upload(spec.dataset)
-        if not study.audit or study.audit.takes != own.kind:
+        if own.kind not in study.audits:
             raise LeaklabError(f"The data {spec.dataset} does not suit the study {spec.study}; audit its file anew.")
     data = own.content if own else study.inputs.load(spec)
     progress = progress.named("Loading the engine")

@@ -35,3 +35,8 @@ def frozen_seconds(spec: SplitSpec) -> float:
     passing = 0.08 if spec.network == "dinov2-small" else 0.015
     each = passing * (spec.decoder_images + 2 * spec.test_images) + 0.02 * spec.decoder_images * spec.decoder_epochs
     return each * (spec.image_size / PHOTO_SIZE) ** 2
+
+
+def text_seconds(spec: SplitSpec, links: int, noisy: int = 0) -> float:
+    """Estimate a language model of DistilGPT2's size over that many links, of which some have noise."""
+    return 20 + 2 * links + spec.sentences * (0.07 * links + 0.25 * noisy)

@@ -62,14 +62,20 @@ class OwnNetwork:
         return spec.model_copy(update={"layers": network.cuts}), replace(images, encoder=lambda: network)
 
 
+def records_asked_for(settings: dict[str, Any]) -> int:
+    """Remove the setting `records`, which is no part of a spec, and return it."""
+    shown = settings.pop("records", 0)
+    if not isinstance(shown, int) or not 0 <= shown <= 100:
+        raise LeaklabError("The setting 'records' must be a whole number from 0 to 100.")
+    return shown
+
+
 def prepare(
     kind: type[SplitSpec], defences: Mapping[str, Any], folder: ImageFolder, question: Question, progress: Progress
 ) -> AuditJob:
     """Read the images, and make the spec of their audit. `defences` are added to it if the user asks to try them."""
     settings = dict(question.settings)
-    shown, network = settings.pop("records", 0), OwnNetwork.taken_from(settings)
-    if not isinstance(shown, int) or not 0 <= shown <= 100:
-        raise LeaklabError("The setting 'records' must be a whole number from 0 to 100.")
+    shown, network = records_asked_for(settings), OwnNetwork.taken_from(settings)
     usual = (network.settings(folder, kind) if network else {}) | dict(defences if question.defences else {})
     spec = replace(question, settings=settings).spec(kind, usual, ["layers"])
     if folder.classes < spec.variant.fewest_classes:

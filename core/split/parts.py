@@ -6,11 +6,15 @@ from functools import partial
 from typing import Any, Literal
 
 from ..base.parts import BLUE, GOLD, GREEN, GREY, PINK, VIOLET, Deferred, Label, Part, by_name, titles
+from ..data.hub import Source
+from ..data.texts import PUBLIC
 
 engine = partial(Deferred, f"{__package__}.engine")
 PREPARE_AUDIT = Deferred(__package__, "own:prepare")
 FROZEN_CHECK = engine("check:frozen_audit")
-FROZEN = "variants:FROZEN"
+PREPARE_TEXT_AUDIT = Deferred(__package__, "text.own:prepare")
+TEXT_CHECK = engine("tiny_language:audit")
+FROZEN, TEXT = "variants:FROZEN", "variants:TEXT"
 
 
 @dataclass(frozen=True)
@@ -24,14 +28,24 @@ class Network(Part):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pretrained(Network):
-    """Leaklab runs this network and never trains it. Its function gets the file of weights, and returns one module."""
+class Downloaded(Network):
+    """Leaklab runs this network and never trains it."""
 
-    layers: tuple[str, ...]  # The cuts lie after the submodules of these names.
     repository: str
     commit: str
     megabytes: int
     credit: str
+
+    @property
+    def source(self) -> Source:
+        return Source(self.repository, self.commit)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pretrained(Downloaded):
+    """This network takes photos. Its function gets the file of weights, and returns one module."""
+
+    layers: tuple[str, ...]  # The cuts lie after the submodules of these names.
     searches: bool = False  # Its answer is an embedding, which finds similar photos. Otherwise it names a class.
     variant: str = FROZEN
     datasets: tuple[str, ...] = ("bsds500",)
@@ -96,7 +110,31 @@ PRETRAINED = by_name(
     ),
 )
 OWN_NETWORK = Network("own", "Your network", GREY, engine("pretrained:cut_own"), (), variant=FROZEN, datasets=())
-EVERY_NETWORK = ChainMap[str, Any](by_name(OWN_NETWORK), PRETRAINED, NETWORKS)
+# A language model's own configuration says how many blocks it has, so these records list no stages.
+_language_model = partial(Downloaded, colour=GREY, function=engine("language:load"), stages=(), variant=TEXT)
+LANGUAGE_MODELS = by_name(
+    _language_model(
+        "distilgpt2",
+        "DistilGPT2",
+        datasets=(PUBLIC,),
+        repository="distilbert/distilgpt2",
+        commit="2290a62682d06624634c1f46a6ad5be0f47f38aa",
+        megabytes=353,
+        credit="Hugging Face (2019)",
+    ),
+    _language_model(
+        "gpt2",
+        "GPT-2",
+        datasets=(PUBLIC,),
+        repository="openai-community/gpt2",
+        commit="607a30d783dfa663caf39e06633721c8d4cfcd7e",
+        megabytes=548,
+        credit="Alec Radford and others (2019)",
+    ),
+)
+CAUSAL = Network("causal", "Your language model", GREY, engine("language:load"), (), variant=TEXT, datasets=(PUBLIC,))
+DOWNLOADED = ChainMap[str, Any](LANGUAGE_MODELS, PRETRAINED)
+EVERY_NETWORK = ChainMap[str, Any](by_name(CAUSAL, OWN_NETWORK), LANGUAGE_MODELS, PRETRAINED, NETWORKS)
 SHOWN = 4  # An audit keeps this many of a user's images, if it is asked to keep any.
 NEIGHBOURS = 10  # A search returns this many photos.
 METHODS = by_name(
@@ -144,3 +182,4 @@ SIMULATOR = Label("simulator", "Ours, without the client's half", GOLD)
 STAGES = {"finished": "From the finished model", "training": "During training"}  # Gradients are collected at these.
 BASELINES = by_name(MEAN_IMAGE, UNTRAINED, NO_GRADIENT, CONTROL)
 TITLES = titles(EVERY_NETWORK, METHODS, PROBES, DECODERS, GROUP_ATTACKS, DEFENCES, BASELINES, by_name(SIMULATOR))
+TITLES["quantisation"] = "Quantisation"

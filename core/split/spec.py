@@ -2,15 +2,17 @@
 
 from collections import ChainMap
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from ..base.parts import Deferred
 from ..base.spec import OneOf, Ordered, OwnName, Several, Spec, setting
+from ..data.hub import Source
 from ..data.images import PHOTO_SIZE, SIZE
 from ..results import Result
-from .parts import DECODERS, EVERY_NETWORK, NETWORKS, OWN_NETWORK, PRETRAINED, PROBES
+from .parts import CAUSAL, DECODERS, EVERY_NETWORK, LANGUAGE_MODELS, NETWORKS, OWN_NETWORK, PRETRAINED, PROBES
 
 if TYPE_CHECKING:
     from .variant import SplitVariant
@@ -18,6 +20,10 @@ if TYPE_CHECKING:
 Cut = Annotated[int, Field(ge=1)]
 SMALLEST_IMAGE = 16  # SSIM needs more than its window.
 PROBE_SHARE = 0.7  # This share of the gradients may be labelled, and the rest are scored (authors' code).
+MOST_TOKENS, MOST_CHARACTERS = 200, 2000  # A language model gets at most this much of a text.
+RECOVERY = ("token_accuracy", "word_accuracy", "exact_match")
+PLANTED = tuple(f"{kind}_{metric}" for kind in ("names", "digits") for metric in ("token_accuracy", "exact_match"))
+TEXT_SETTINGS = ("sentences", "attacker_tokens", "server_sentences", "bits")
 
 
 class SplitSpec(Spec):
@@ -32,9 +38,21 @@ class SplitSpec(Spec):
         *("gradients", "labelled"),
     }
 
-    dataset: Literal["cifar10", "digits", "bsds500"] | OwnName = setting("cifar10", "The images.", "paper")
-    network: Annotated[str, OneOf(ChainMap(PRETRAINED, NETWORKS), [OWN_NETWORK.name])] = setting(
-        "resnet18", "The network that is cut. Leaklab trains resnet18 itself, and the others are pretrained.", "paper"
+    dataset: Literal["cifar10", "digits", "bsds500", "banking77"] | OwnName = setting(
+        "cifar10", "The images or sentences.", "paper"
+    )
+    network: Annotated[str, OneOf(ChainMap(LANGUAGE_MODELS, PRETRAINED, NETWORKS), [OWN_NETWORK.name, CAUSAL.name])] = (
+        setting(
+            "resnet18",
+            "The network that is cut. Leaklab trains resnet18 itself, and the others are pretrained. A language model "
+            "may also be given by its hub name or folder.",
+            "paper",
+        )
+    )
+    language_model: str = setting("", "The hub name or folder that `network` gave.", "ours", max_length=1000)
+    sentences: int = setting(200, "Sentences that are attacked, at most.", "ours", ge=2, le=5000)
+    attacker_tokens: int = setting(
+        6000, "Tokens that the attacker's linear map learns from.", "ours", ge=200, le=50_000
     )
     image_size: int = setting(
         SIZE, "Side of the images that a network of your own takes.", "ours", ge=SMALLEST_IMAGE, le=512
@@ -81,6 +99,15 @@ class SplitSpec(Spec):
         (2800,), "Numbers of gradients whose label the attacker knows, at most.", "authors' code", min_length=1
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _takes_any_language_model(cls, given: Any) -> Any:
+        network = given.get("network") if isinstance(given, dict) else None
+        is_other = isinstance(network, str | Path) and network not in EVERY_NETWORK
+        if is_other and ("/" in str(network) or Path(str(network)).is_dir()):
+            return given | {"network": CAUSAL.name, "language_model": str(network)}
+        return given
+
     @classmethod
     def variant_for(cls, network: str) -> "SplitVariant":
         """Return the record that says how this study treats a network. No other line tells the variants apart."""
@@ -98,6 +125,8 @@ class SplitSpec(Spec):
         if not self.is_own and self.dataset not in (datasets := EVERY_NETWORK[self.network].datasets):
             suited = " or ".join(datasets) or "an audit, which gives the module"
             raise ValueError(f"'network' does not suit the dataset: {self.network} goes with {suited}")
+        if self.network == CAUSAL.name and not self.language_model:
+            raise ValueError("'network' must be the language model's hub name or folder")
         usual = self.filled_in(dict(self))
         for name in sorted(self.unused):
             if getattr(self, name) != usual[name]:
@@ -111,7 +140,20 @@ class SplitSpec(Spec):
     @property
     def unused(self) -> frozenset[str]:
         for_own = () if self.network == OWN_NETWORK.name else ("image_size", "pixels", "layers")
-        return frozenset((*for_own, *self.variant.unused))
+        for_causal = () if self.network == CAUSAL.name else ("language_model",)
+        for_text = () if self.source else TEXT_SETTINGS
+        return frozenset((*for_own, *for_causal, *for_text, *self.variant.unused)).intersection(type(self).model_fields)
+
+    @property
+    def source(self) -> Source | None:
+        """Return where the language model lies, if the network is one."""
+        if self.network in LANGUAGE_MODELS:
+            return LANGUAGE_MODELS[self.network].source
+        return Source(self.language_model) if self.network == CAUSAL.name else None
+
+    @property
+    def texts_needed(self) -> int:
+        return self.sentences
 
     @property
     def searches(self) -> bool:

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 from ..base.errors import unknown
-from ..results import Result
+from ..results import Findings, Result
 from ..results.collection import ResultCollection
 from . import provenance
 from .chart import Chart
@@ -96,6 +96,7 @@ class Decision:
 class Scene(ABC):
     result: Result
     takes_photo: bool = False  # If this is set, the picture offers to take a visitor's own photo.
+    sentence_offer: str = ""  # If this is set, the picture has a box for a visitor's sentence, with this small print.
 
     unit: ClassVar[str] = "rows"  # The data consists of these.
     terms: ClassVar[Mapping[str, str]] = {}  # The page's glossary has these, beside those in `glossary.py`.
@@ -157,6 +158,15 @@ class Scene(ABC):
     @property
     def can_show_photo(self) -> bool:
         return False
+
+    @property
+    def sentence_limit(self) -> str:
+        """Say how long a visitor's own sentence may be, if the scene can show one."""
+        return ""
+
+    def with_sentence(self, answer: Findings) -> Result:
+        """Return the result with what the live worker made of that sentence, at one position of the slider."""
+        return self.result
 
     def every_position(self, at: Choices) -> Html:
         """Draw the photo on show as it comes back at every position of the slider."""

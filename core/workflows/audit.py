@@ -13,7 +13,7 @@ from ..contract.auditing import OwnAudit, Question
 from ..results import Result
 from ..runs.runner import run
 from ..studies import studies_taking, study_named
-from .arguments import as_path, listed, spellings
+from .arguments import about_text, as_path, listed, spellings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +28,10 @@ def audit(
     sensitive: Hashable | Iterable[Hashable] = (),
     known: Hashable | Iterable[Hashable] = (),
     embeddings: Any = None,
+    text: Hashable = None,
+    encoder: "str | PathLike[str] | None" = None,
+    identifiers: Hashable | Iterable[Hashable] = (),
+    phrases: str | Iterable[str] = (),
     study: str | None = None,
     defences: bool = False,
     kinds: Mapping[Any, str] | None = None,
@@ -47,13 +51,17 @@ def audit(
     `sensitive` are those that must stay secret (up to three are chosen if none is given), and `known` are those that
     the attacker knows. `embeddings` is an array, a DataFrame or a file with one row for each of the table's, or a
     function from a DataFrame of rows to their embeddings. `id` is the column that says whose row it is, and
-    `missing` are the spellings of a missing cell. Any other keyword is a setting of the study.
+    `missing` are the spellings of a missing cell.
+
+    `text` is a column of free text, and `encoder` the model that embeds it. `identifiers` are columns of names or
+    numbers that a text may hold, and `phrases` are words that must not be found. Any other keyword is a setting.
     """
     from ..data.own.sheet import Reading
 
     source, given = map(as_path, (data, embeddings))
     study = study or usual_study(source, target)
     question = Question(study, target, listed(sensitive), listed(known), given, defences, settings)
+    question = about_text(question, text, encoder, identifiers, phrases)
     reading = Reading(encoding, sheet, decimal, dates, kinds or {}, spellings(missing), id, classes)
     return answer(source, question, reading, progress)[0]
 

@@ -20,12 +20,14 @@ log = logging.getLogger(__name__)
 
 
 def prepare_audit(source: Path | pd.DataFrame, question: Question, reading: Reading, progress: Progress) -> AuditJob:
-    audit = study_named(question.study).audit
-    if audit is None:
-        raise LeaklabError(f"The study {question.study} takes no data of your own.")
+    study, has_text = study_named(question.study), question.text is not None
+    if not (audit := study.text_audit if has_text else study.audit):
+        raise LeaklabError(f"The study {question.study} takes no {'text' if has_text else 'data'} of your own.")
+    if not has_text and (question.encoder is not None or question.secrets_in_text):
+        raise LeaklabError("An encoder, identifiers and phrases are for a column of text; name it with --text.")
     if audit.takes == "images":
         if not isinstance(source, Path) or question.columns:
-            raise LeaklabError(f"The study {question.study} takes a folder or a zip of images, and no columns.")
+            raise LeaklabError(f"The study {question.study} takes a folder or a zip of images, or a table with --text.")
         folder = open_image_folder(source, reading.classes, needs_classes="network" not in question.settings)
         if folder.skipped:
             log.warning("%s", folder.skipped)

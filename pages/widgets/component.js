@@ -62,7 +62,7 @@ export default function ({ data: { kind, text }, parentElement, setTriggerValue 
     );
   } else if (kind === "frames") {
     mount = mounted(parentElement, "ll-explorer", (root) =>
-      explorer(root, { plotly: data.plotly, chosen, sent: sendFile }),
+      explorer(root, { plotly: data.plotly, chosen, sent: sendFile, typed: (text) => page.report("typed", text) }),
     );
     Object.assign(page, { view: mount, frames: data });
     update();

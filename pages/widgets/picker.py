@@ -1,5 +1,7 @@
 """This module decides which result a page shows. The page's address holds the choice."""
 
+from collections import defaultdict
+
 import streamlit as st
 
 from core.base.spec import options
@@ -57,7 +59,7 @@ def explain_choice(study: str, shown: Entry | None) -> None:
 
 def menus(shown: Entry, entries: list[Entry]) -> None:
     study, facets = shown.spec.study, STUDIES[shown.spec.study].menus
-    alike = [entry for entry in entries if all(_same(entry, shown, name) for name in facets)]
+    alike = [entry for entry in _of_its_kind(shown, entries) if all(_same(entry, shown, name) for name in facets)]
     widget = f"picker-{study}"
     st.session_state[widget] = shown.key
     st.selectbox(
@@ -68,10 +70,24 @@ def menus(shown: Entry, entries: list[Entry]) -> None:
         on_change=lambda: show(study, st.session_state[widget]),
         label_visibility="collapsed",
         icon=None if facets else ":material/database:",
-        width=230 if facets else 400,
+        width=230 if facets else 300 if STUDIES[study].kind(shown.spec) else 400,
     )
     for name, label in facets.items():
         _facet(name, label, shown, entries)
+
+
+def _of_its_kind(shown: Entry, entries: list[Entry]) -> list[Entry]:
+    """Draw the switch between a study's kinds of result, if it has several, and return those of the kind on show."""
+    study, kinds = STUDIES[shown.spec.study], defaultdict(list)
+    for entry in entries:
+        kinds[study.kind(entry.spec)].append(entry)
+    if len(kinds) > 1:
+        st.session_state[widget := f"kind-{study.name}"] = study.kind(shown.spec)
+        move = lambda: show(study.name, kinds[st.session_state[widget]][0].key)  # noqa: E731
+        st.segmented_control(
+            "Data", list(kinds), required=True, key=widget, on_change=move, label_visibility="collapsed"
+        )
+    return kinds[study.kind(shown.spec)]
 
 
 def _same(entry: Entry, other: Entry, name: str) -> bool:

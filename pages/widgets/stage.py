@@ -10,7 +10,7 @@ from core.runs.live import WORKER
 from core.views.explorer import explorer_data, indices
 from core.views.scene import Choices, Scene
 
-from . import own_photo
+from . import own_photo, own_sentence
 from .address import parameters
 from .component import as_text, mount
 
@@ -31,27 +31,35 @@ class Stage:
 
 def explore(scene: Scene, start: Choices | None = None) -> Stage:
     """Draw the explorer. A control stands where the address says, or else at `start`, or else at its usual option."""
-    scene = own_photo.offered(scene)
+    scene, place = own_photo.offered(scene), st.container(key="explorer", gap=None)
+    with place:
+        scene = own_sentence.offered(scene, {**scene.usual, **(start or {})})
     start = {**scene.usual, **(start or {})}
     at = {key: control.read(st.query_params.get(key), start[key]) for key, control in scene.controls.items()}
     write_address(scene, at, start)
     name, frames = _frames(scene, {key: option for key, option in at.items() if key != scene.slider})
     position = as_text({"frames": name, "at": indices(scene, at), "turn": st.session_state.get("explorer-turn", 0)})
-    with st.container(key="explorer", gap=None):
+    callbacks = {
+        "on_chosen_change": partial(_chosen, scene, start),
+        "on_file_change": lambda: own_photo.receive(st.session_state[POSITION].file),
+        "on_typed_change": lambda: own_sentence.receive(st.session_state[POSITION].typed),
+    }
+    with place:
         mount("frames", "explorer-frames", frames)
-        on_file = lambda: own_photo.receive(st.session_state[POSITION].file)  # noqa: E731
-        mount("position", POSITION, position, on_chosen_change=partial(_chosen, scene, start), on_file_change=on_file)
-    if scene.takes_photo:
+        mount("position", POSITION, position, **callbacks)
+    if scene.takes_photo or scene.sentence_offer:
         WORKER.prepare(scene.result)
+    own_sentence.complete(scene)
     return Stage(scene, at)
 
 
 def _frames(scene: Scene, others: Choices) -> tuple[str, str]:
-    """Return the frames' name and text. They are kept for all visitors, unless they show a user's data or photo."""
+    """Return the frames' name and text. They are kept for all visitors, unless they show a user's own data."""
     result = scene.result
-    if result.spec.is_own or own_photo.is_kept():
+    if result.spec.is_own or own_photo.is_kept() or own_sentence.is_kept():
         return _computed(scene, others)
-    return _remembered((result.key, result.provenance.created, scene.takes_photo, *others.items()), scene, others)
+    view = result.key, result.provenance.created, scene.takes_photo, scene.sentence_offer, *others.items()
+    return _remembered(view, scene, others)
 
 
 def _computed(scene: Scene, others: Choices) -> tuple[str, str]:

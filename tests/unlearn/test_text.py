@@ -14,7 +14,6 @@ from core.unlearn.view.case import View
 from ..earlier import of_revision
 from ..planting import planted
 
-
 USUAL = {"membership_tpr": 0.01, "canary_tpr": 0.01, "balanced_accuracy": 0.75, "collapsed": 0}
 
 

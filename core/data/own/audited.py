@@ -67,11 +67,18 @@ def _filling_notes(roles: ColumnRoles, rows: np.ndarray, table: Table) -> Iterat
 
 
 def _arguments(roles: ColumnRoles) -> dict[str, Any]:
-    sheet, reading = roles.sheet, roles.sheet.reading
     given = {
         "target": roles.target.name if roles.target else None,
         "sensitive": [each.name for each in roles.secret],
         "known": [each.name for each in roles.known],
+    }
+    return {name: value for name, value in given.items() if value} | reading_arguments(roles.sheet)
+
+
+def reading_arguments(sheet: Sheet) -> dict[str, Any]:
+    """Return the arguments of `audit` that say how the table was read."""
+    reading = sheet.reading
+    given = {
         "id": sheet.ids.name if sheet.ids else None,
         "encoding": reading.encoding if reading.encoding != Reading.encoding else None,
         "sheet": reading.sheet,

@@ -17,18 +17,20 @@ from ...results import Findings, Origin, archive
 from ..groups import Group
 from ..images import ImageSet
 from ..tables import Column, Table
+from ..texts import Texts
 
+KINDS = {Table: "table", ImageSet: "images", Texts: "texts"}
 LATER = ("sentences", "places", "ids", "codes", "groups", "shared", "fitted")
 
 
 @dataclass(frozen=True)
 class OwnData:
-    content: Table | ImageSet
+    content: Table | ImageSet | Texts
     origin: Origin
 
     @property
     def kind(self) -> str:
-        return "table" if isinstance(self.content, Table) else "images"
+        return KINDS[type(self.content)]
 
     @property
     def has_function(self) -> bool:
@@ -48,12 +50,14 @@ class OwnData:
         digest = hashlib.sha256(" ".join(text.casefold().split()).encode())
         if isinstance(self.content, Table):
             digest.update(json.dumps([column.name for column in self.content.columns]).encode())
+        if isinstance(self.content, Texts):  # To a model, case and spacing matter.
+            digest.update(text.encode())
         for array in arrays.values():
             digest.update(np.ascontiguousarray(array).data)
         return OWN + digest.hexdigest()[:24]
 
 
-def _parts(content: Table | ImageSet) -> tuple[dict[str, object], dict[str, np.ndarray]]:
+def _parts(content: Table | ImageSet | Texts) -> tuple[dict[str, object], dict[str, np.ndarray]]:
     # A field that came after format 1 counts only when it is set, so that the same data keeps its name.
     absent = {name for name in LATER if getattr(content, name, None) is None}
     held = {name: value for name, value in vars(content).items() if name not in ("encoder", *absent)}
@@ -96,6 +100,8 @@ def load_upload(name: str) -> OwnData:
         key: tuple(each) if isinstance(each, list) else each for key, each in kept.details.items()
     }
     fields |= kept.weights
+    if "texts" in fields:
+        return OwnData(Texts(**fields), origin)
     if "columns" not in fields:
         return OwnData(ImageSet(**fields), origin)
     *columns, outcome = (

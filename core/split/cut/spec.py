@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from ...base.spec import OneOf, Several, setting
 from ..parts import METHODS
-from ..spec import QUICK, STANDARD, Cut, SplitSpec
+from ..spec import PLANTED, QUICK, RECOVERY, STANDARD, Cut, SplitSpec
 
 
 class CutSpec(SplitSpec):
@@ -15,7 +15,7 @@ class CutSpec(SplitSpec):
     study: ClassVar[str] = "cut"
     metrics: ClassVar[tuple[str, ...]] = (
         *("accuracy", "psnr", "ssim", "label_accuracy", "label_auc", "other_images_psnr", "other_images_ssim"),
-        *("bytes", "client_share"),
+        *("bytes", "client_share", *RECOVERY, *PLANTED),
     )
     coordinates: ClassVar[tuple[str, ...]] = ("cut", "attack", "attacker", "labelled", "stage", "method")
     always_hashed: ClassVar[frozenset[str]] = SplitSpec.always_hashed | {"methods", "sflv2_cuts"}

@@ -1,4 +1,6 @@
-"""This module holds the variants of the study `cut`: a network that Leaklab trains, and one that it only runs."""
+"""This module holds the variants of the study `cut`: a network that Leaklab trains, one that it only runs, and a
+language model.
+"""
 
 from collections.abc import Iterator
 
@@ -8,9 +10,10 @@ from .. import cost
 from ..parts import OTHER_IMAGES, SIMULATOR, engine
 from ..schema import QUALITY, controlled_rows, inversion_rows, label_rows, other_images_rows, schema
 from ..spec import FROZEN_FULL, FROZEN_QUICK, spec_of
-from ..variant import TRAINING_SETTINGS, SplitVariant, trained_variant
+from ..text import schema as text_schema
+from ..variant import IMAGE_SETTINGS, TEXT_PRESET, TRAINING_SETTINGS, SplitVariant, text_variant, trained_variant
 from .spec import CutSpec
-from .view import frozen, trained
+from .view import frozen, text, trained
 from .view.claims import claims_of
 
 
@@ -82,4 +85,26 @@ FROZEN = SplitVariant(
     },
     tabs=("images", "labels", "costs", "photo"),
     unused=(*TRAINING_SETTINGS, "methods", "sflv2_cuts", "simulator_steps"),
+)
+
+
+def _text_rows(result: Result) -> Iterator[Place]:
+    for cut in result.positions("cut", "exact_match") or [1]:
+        yield from [("bytes", {"cut": cut}), *text_schema.recovery_rows({"cut": cut, "attack": "inversion"})]
+
+
+TEXT_FULL = TEXT_PRESET | {"methods": ()}
+TEXT = text_variant(
+    schema=text_schema.schema(CutSpec, _text_rows),
+    scene=text.TextCutScene,
+    method=text.METHOD,
+    compute=engine("text:compute_cut"),
+    live=engine("text:open_cut"),
+    seconds=lambda spec: cost.text_seconds(spec, 5),
+    presets={
+        "quick": TEXT_FULL | {"sentences": 30},
+        "standard": TEXT_FULL,
+        "paper": TEXT_FULL | {"sentences": 1000},
+    },
+    unused=(*IMAGE_SETTINGS, "methods", "sflv2_cuts", "simulator_steps"),
 )

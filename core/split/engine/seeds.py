@@ -18,6 +18,13 @@ from .network import Shape, in_bfloat16, measure_shapes
 from .training import Training
 
 
+def pooled(one_seed: Callable[[int, Progress], Findings], spec: SplitSpec, progress: Progress) -> Findings:
+    """Return every seed's rows and the pooled ones, with the first seed's details, pictures and weights."""
+    found = {seed: one_seed(seed, part) for seed, part in progress.each(spec.seeds)}
+    rows = [row.placed(seed=seed) for seed, each in found.items() for row in each.rows]
+    return replace(found[spec.seed], rows=stats.pool(rows) + rows)
+
+
 def pool_seeds(
     one_seed: Callable[[int, Progress], Findings],
     spec: SplitSpec,
@@ -26,15 +33,14 @@ def pool_seeds(
     checkpoints: Checkpoints,
     progress: Progress,
 ) -> Findings:
-    """Return every seed's rows and the pooled ones, with the first seed's details, pictures and weights."""
+    """Pool a study of images, and add its sizes to the details."""
     arithmetic = "bfloat16" if in_bfloat16(spec, data.device) else "float32"  # A frozen network runs in float32.
     checkpoints.insist(arithmetic=arithmetic)
     details = Details(
         train_images=len(data.y_train), test_images=len(data.y_test), arithmetic=arithmetic, shapes=list(shapes)
     )
-    found = {seed: one_seed(seed, part) for seed, part in progress.each(spec.seeds)}
-    rows, first = [row.placed(seed=seed) for seed, each in found.items() for row in each.rows], found[spec.seed]
-    return replace(first, rows=stats.pool(rows) + rows, details=details.model_dump(mode="json") | first.details)
+    found = pooled(one_seed, spec, progress)
+    return replace(found, details=details.model_dump(mode="json") | found.details)
 
 
 def over_seeds(

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from ...base.spec import Several, setting
 from ...results import Result
 from ..parts import DEFENCES
-from ..spec import QUICK, STANDARD, Cut, SplitSpec
+from ..spec import PLANTED, QUICK, RECOVERY, STANDARD, Cut, SplitSpec
 
 PAPERS_CUT = 2
 SIGMAS = (0, 0.1, 0.25, 0.5, 1, 2, 4, 8)
@@ -23,6 +23,7 @@ class NoiseSpec(SplitSpec):
     metrics: ClassVar[tuple[str, ...]] = (
         *("accuracy", "psnr", "ssim", "label_accuracy", "label_auc", "other_images_psnr", "other_images_ssim"),
         *("snr", "activation_rms", "epsilon", "agreement", "adapted_agreement", "bytes", "client_share"),
+        *("denoised_agreement", *RECOVERY, *PLANTED),
     )
     coordinates: ClassVar[tuple[str, ...]] = (
         *("cut", "attack", "attacker", "labelled", "stage"),
@@ -66,6 +67,12 @@ class NoiseSpec(SplitSpec):
     marvell: Several[Strength] = setting(
         (1, 16), "Marvell's noise power, in units of the squared gap between the groups' mean gradients.", "ours"
     )
+    bits: Several[Annotated[int, Field(ge=2, le=16)]] = setting(
+        (), "Bits a number to which a language model's states are rounded.", "ours"
+    )
+    server_sentences: int = setting(
+        5000, "Labelled sentences on whose traffic the server trains a classifier.", "ours", ge=50, le=10_000
+    )
 
     @model_validator(mode="after")
     def _has_that_cut(self) -> Self:
@@ -77,6 +84,10 @@ class NoiseSpec(SplitSpec):
     @property
     def slider_sigmas(self) -> list[float]:
         return sorted({0.0, *self.sigmas})
+
+    @property
+    def texts_needed(self) -> int:
+        return max(self.sentences, self.server_sentences * 5 // 4)
 
     @property
     def bottlenecks(self) -> list[float]:

@@ -1,10 +1,20 @@
 """This module describes the study `noise` to the rest of Leaklab."""
 
 from functools import partial
+from importlib.util import find_spec
 
 from ...contract.auditing import Form, OwnAudit, Question
 from ...contract.study import Story, Study
-from ..parts import DEFENCES, FROZEN_CHECK, PREPARE_AUDIT, SHOWN, TITLES
+from ..parts import (
+    DEFENCES,
+    FROZEN_CHECK,
+    LANGUAGE_MODELS,
+    PREPARE_AUDIT,
+    PREPARE_TEXT_AUDIT,
+    SHOWN,
+    TEXT_CHECK,
+    TITLES,
+)
 from ..spec import CHECK
 from ..weights import INPUTS
 from .spec import PAPERS_CUT, NoiseSpec
@@ -14,7 +24,13 @@ from .view.claims import claims
 AUDITED = {"clipped_noise": (4,), "nopeek": (1,), "gradient_noise": (1,), "max_norm": (1,), "marvell": (1,)}
 
 
+def _ask_of_text(form: Form, _sheet: object) -> Question:
+    return Question(NoiseSpec.study, settings={"records": form.records(SHOWN)})
+
+
 def _given_by_audit(spec: NoiseSpec) -> dict[str, object]:
+    if spec.source:
+        return {"network": next(iter(LANGUAGE_MODELS))}
     return {"network": spec.network, "layers": spec.layers, "cut": 1} if spec.layers else {}
 
 
@@ -37,7 +53,11 @@ STUDY = Study(
     paper="split",
     claims=claims,
     checks=[CHECK | {defence.setting or name: (1,) for name, defence in DEFENCES.items()}],
-    audit_checks=[partial(FROZEN_CHECK, NoiseSpec, {"cut": 1, "sigmas": (1,), "bottleneck": (8,)})],
+    audit_checks=[
+        partial(FROZEN_CHECK, NoiseSpec, {"cut": 1, "sigmas": (1,), "bottleneck": (8,)}),
+        *[partial(TEXT_CHECK, NoiseSpec, {"cut": 1, "sigmas": (1,), "bits": (4,), "server_sentences": 100})]
+        * bool(find_spec("transformers")),
+    ],
     story=Story(
         promise="We add noise before anything is sent.",
         finding="Noise costs answers, and the photo still comes back",
@@ -47,6 +67,10 @@ STUDY = Study(
         result={"network": "resnet18-imagenet"},
     ),
     audit=OwnAudit("Noise", "images", partial(PREPARE_AUDIT, NoiseSpec, AUDITED), _ask, _given_by_audit),
+    text_audit=OwnAudit(
+        "Prompts with noise", "texts", partial(PREPARE_TEXT_AUDIT, NoiseSpec), _ask_of_text, _given_by_audit
+    ),
     titles=TITLES,
+    kind=lambda spec: spec.variant.kind,
     describe=_describe,
 )

@@ -1,4 +1,6 @@
-"""This module holds the variants of the study `noise`: a network that Leaklab trains, and one that it only runs."""
+"""This module holds the variants of the study `noise`: a network that Leaklab trains, one that it only runs, and a
+language model.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,9 +11,10 @@ from .. import cost
 from ..parts import DEFENCES, IMAGE_DEFENCES, engine
 from ..schema import QUALITY, NoiseDetails, controlled_rows, inversion_rows, label_rows, other_images_rows, schema
 from ..spec import FROZEN_FULL, FROZEN_QUICK
-from ..variant import TRAINING_SETTINGS, SplitVariant, trained_variant
+from ..text import schema as text_schema
+from ..variant import IMAGE_SETTINGS, TEXT_PRESET, TRAINING_SETTINGS, SplitVariant, text_variant, trained_variant
 from .spec import ONLY_NOISE, OTHER_DEFENCES, NoiseSpec, spec_of
-from .view import frozen, trained
+from .view import frozen, text, trained
 from .view.claims import claims_of
 
 FROZEN_SIGMAS = (0, 0.25, 0.5, 1, 2, 4)
@@ -86,4 +89,30 @@ FROZEN = SplitVariant(
     },
     tabs=("agreement", "less", "photo"),
     unused=(*TRAINING_SETTINGS, *OTHER_DEFENCES, "probes", "gradients", "labelled"),
+)
+
+
+def _text_rows(result: Result) -> Iterator[Place]:
+    spec = spec_of(result)
+    noise = ({"defence": "noise", "strength": sigma, "sigma": sigma} for sigma in spec.slider_sigmas)
+    for defence in (*noise, *({"defence": "quantisation", "strength": bits} for bits in spec.bits)):
+        at: dict[str, Any] = {"cut": spec.cut} | defence
+        yield from ((metric, at) for metric in ("bytes", "agreement", "denoised_agreement", "adapted_agreement"))
+        yield from text_schema.recovery_rows(at | {"attack": "inversion"})
+
+
+TEXT_FULL = TEXT_PRESET | ONLY_NOISE | {"sigmas": (0, 0.5, 1, 2, 4, 6, 8), "bits": (4, 8)}
+TEXT = text_variant(
+    schema=text_schema.schema(NoiseSpec, _text_rows),
+    scene=text.TextNoiseScene,
+    method=text.METHOD,
+    compute=engine("text:compute_noise"),
+    live=engine("text:open_noise"),
+    seconds=lambda spec: cost.text_seconds(spec, len(spec.slider_sigmas) + len(spec.bits), len(spec.defences())),
+    presets={
+        "quick": TEXT_FULL | {"sentences": 30, "sigmas": (0, 1, 4, 8), "bits": (4,), "server_sentences": 1000},
+        "standard": TEXT_FULL,
+        "paper": TEXT_FULL | {"sentences": 1000, "server_sentences": 10_000},
+    },
+    unused=(*IMAGE_SETTINGS, *OTHER_DEFENCES, "bottleneck"),
 )

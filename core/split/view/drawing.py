@@ -1,6 +1,6 @@
 """This module draws what both photo pages show: the network with its cut, and a photo's way there and back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ...data.photos import MOST_MEGABYTES
 from ...results import Result
@@ -11,12 +11,18 @@ from ..schema import OWN_PHOTO, details_of
 from ..spec import spec_of
 from .journeys import Journey, sizes_by_photo, title_of
 
+NAMED = 8  # With more stages, each has room for its number alone.
+
 
 def network(result: Result, cut: int, at_the_cut: str) -> Html:
     """Draw one block for each stage, as tall as its output is wide, on the side of the party that runs it."""
     sides = [side for _, side, _ in details_of(result).shapes]
-    heights = [*(0.35 + 0.65 * side / max(sides) for side in sides), 0.35]
-    marks = (tag("i", "", f"stage {stage}", style=f"height:{height:.0%}") for stage, height in enumerate(heights, 1))
+    return stages([*(0.35 + 0.65 * side / max(sides) for side in sides), 0.35], cut, at_the_cut, "stage")
+
+
+def stages(heights: Sequence[float], cut: int, at_the_cut: str, noun: str) -> Html:
+    names = (f"{noun} {stage}" if len(heights) <= NAMED else str(stage) for stage in range(1, len(heights) + 1))
+    marks = (tag("i", "", name, style=f"height:{height:.0%}") for name, height in zip(names, heights, strict=True))
     blocks = (tag("span", "ll-on-device" if stage <= cut else "", mark) for stage, mark in enumerate(marks, 1))
     return tag(
         "div",
@@ -27,7 +33,7 @@ def network(result: Result, cut: int, at_the_cut: str) -> Html:
         tag("div", "ll-cut", tag("span", "", at_the_cut)),
         style=f"--cut:{cut / len(heights):.3f}",
         role="group",
-        aria_label=f"A network in {len(heights)} stages. Your device runs {cut}, and the server runs the rest.",
+        aria_label=f"A network in {len(heights)} {noun}s. Your device runs {cut}, and the server runs the rest.",
     )
 
 

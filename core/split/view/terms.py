@@ -1,4 +1,4 @@
-"""This module defines the terms that the two photo pages use."""
+"""This module defines the terms that both split-learning pages use, for photos and for text."""
 
 TERMS = {
     "Activations|activation": "The numbers that come out of a layer of a network. They are what the device sends. Each "
@@ -38,4 +38,22 @@ TERMS = {
     "is a public network that finds similar photos.",
     "BSDS500": "A public set of 500 everyday photos, from the University of California, Berkeley.",
     "CIFAR-10": "A public set of 60,000 small photos of ten kinds of animals and vehicles.",
+}
+TEXT_TERMS = {
+    "Language model|DistilGPT2|GPT-2": "A network that predicts the next word of a text, such as DistilGPT2.",
+    "Block|blocks": "One of a language model's layers. Each passes a list of numbers for every token to the next.",
+    "Token|tokens": "A word or a piece of one. A language model reads a text as a row of tokens.",
+    "State|states|activations": "The numbers that come out of a block for one token. They are what the device sends. "
+    "Each column of grey cells draws the first few for one token.",
+    "Cut|cut layer|cuts": TERMS["Cut|cut layer|cuts"],
+    "Client|clients": "The party that holds the sentence and runs the first blocks, such as your phone.",
+    "Planted": "We end each sentence with a made-up name and a random number. No guess can find those, so an attack "
+    "that reads them got them from what was sent.",
+    "Sigma": "The typical size of the random number that the device adds to each number before sending it.",
+    "Next words|answers": "After each token, the model predicts the next. A prediction is kept if it is the same as "
+    "without the defence.",
+    "Topics|topic": "What a message is about, such as a lost card. Banking77 has 77 such intents.",
+    "Adapts": "The server filters the noise out or, if that is better, reads the sentence back and answers that.",
+    "Quantisation": "Rounding each number to a few bits, which makes the traffic smaller.",
+    "Banking77": "A public set of 13,083 short questions of a bank's customers.",
 }

@@ -9,7 +9,7 @@ from . import sentences, verdicts
 from .case import View
 from .verdicts import Verdict
 
-HARMS = Verdict("Harms the model", "bad")
+HARMS = Verdict("Can harm the model", "bad")
 ORDER = (verdicts.EXACT, verdicts.NOT_FOUND, verdicts.TRACES, verdicts.CANNOT_TELL, verdicts.FOUND, HARMS.word)
 
 
@@ -19,7 +19,12 @@ def comparison(view: View, method: str) -> Html:
         tag(
             "div",
             "ll-outcome" if name == "original" else "ll-outcome ll-marked",
-            tag("div", "ll-outcome-name", tag("b", "", _title(view, name)), _word(verdicts.forgetting(view, name))),
+            tag(
+                "div",
+                "ll-outcome-name",
+                tag("b", "", sentences.title(view, name)),
+                _word(verdicts.forgetting(view, name)),
+            ),
             tag("small", "", sentences.does(view, name)),
             _leak(view, name),
             tag("dl", "", *(tag("div", "", tag("dt", "", a), tag("dd", "", b)) for a, b in _facts(view, name).items())),
@@ -32,7 +37,8 @@ def comparison(view: View, method: str) -> Html:
 
 def thumbnail(view: View, method: str) -> Html:
     cards = (
-        tag("div", "ll-outcome", tag("b", "", _title(view, name)), _leak(view, name)) for name in ("original", method)
+        tag("div", "ll-outcome", tag("b", "", sentences.title(view, name)), _leak(view, name))
+        for name in ("original", method)
     )
     return tag("div", "ll-outcomes ll-brief", *cards)
 
@@ -48,12 +54,6 @@ def chooser(view: View, options: list[str]) -> Html:
     columns = (tag("div", "", _word(group), tag("div", "", *groups[group])) for group in ranked)
     content = tag("b", "", "What works? Choose one to compare."), tag("div", "ll-groups", *columns)
     return tag("div", "ll-chooser", *content, role="group", aria_label="Ways to forget") if options[1:] else Html()
-
-
-def _title(view: View, method: str) -> str:
-    if method != "original":
-        return label_of(method).title
-    return "Trained too long" if view.overtrained else label_of(method).title
 
 
 def _word(verdict: Verdict) -> Html:

@@ -56,6 +56,11 @@ def method_name(name: str) -> str:
     return f"the {label_of(name).title}" if name in ("newton", "scrub") else in_sentence(label_of(name).title)
 
 
+def title(view: View, method: str) -> str:
+    """Name a model on the first screen."""
+    return "Trained too long" if method == "original" and view.overtrained else label_of(method).title
+
+
 def does(view: View, method: str) -> str:
     """Say in a few plain words what a method does. A method of a user's has no such words."""
     if view.idle(method):
@@ -73,10 +78,12 @@ def question(view: View) -> str:
         return proxy_sentence(view)
     if not view.audits:
         return "**How far is each model from one that never knew them?**"
-    attacker = "an insider, who knows everyone else's rows," if view.spec.model in INSIDERS else "an attacker"
+    attacker, more = "an attacker", "False alarms are 1 in 100."
+    if view.spec.model in INSIDERS:
+        attacker, more = "an insider", "An insider knows everyone else's rows."
     if view.find(ORDINARY.named, "original"):
-        return f"**Of 100 people who withdrew, whom can {attacker} name?** False alarms are 1 in 100."
-    return f"**Can {attacker} pick out those who withdrew?**"
+        return f"**Of 100 people who withdrew, whom can {attacker} name?** {more}"
+    return f"**Can {attacker} pick out those who withdrew?** {more if view.spec.model in INSIDERS else ''}".strip()
 
 
 def group(view: View) -> str:

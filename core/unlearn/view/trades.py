@@ -12,6 +12,7 @@ from ...views.words import in_hundred, scored
 from ..parts import METHODS, ORDINARY, label_of
 from ..spec import TRADE
 from .case import View
+from .sentences import title
 
 TITLE = "Forgetting against usefulness"
 USEFUL = {"balanced_accuracy": "The model's right answers in 100", "f1": "The model's F1, out of 100"}
@@ -34,7 +35,7 @@ def _leak(view: View) -> str:
 
 
 def point(view: View, method: str) -> Point:
-    return Point(label_of(method).title, view.score(view.usefulness, method), view.score(_leak(view), method))
+    return Point(title(view, method), view.score(view.usefulness, method), view.score(_leak(view), method))
 
 
 def settings(view: View, method: str) -> list[Point]:

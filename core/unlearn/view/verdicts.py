@@ -97,8 +97,10 @@ def shortest_retraining(view: View, method: str) -> int:
 
 
 def work(view: View, method: str) -> int:
-    """Return the rounds that a method needs after the request. Retraining needs only as many as make it as good."""
-    return shortest_retraining(view, method) if method == "retrain" else round(view.score("rounds", method).value)
+    """Return the rounds that a method needs after the request. One that does not work is charged all that it ran."""
+    if method == "retrain":
+        return shortest_retraining(view, method)
+    return round(view.score("rounds" if works(view, method) else "total_rounds", method).value)
 
 
 def cost_of_standard(view: View, method: str, metric: str = "rounds") -> float | None:
@@ -123,6 +125,9 @@ def efficiency(view: View, method: str) -> Verdict | None:
         return Verdict("Full cost", "", figure)
     if forgetting(view, method).word == FOUND or fidelity(view, method).word != KEPT:
         return Verdict("Does not work", "bad", figure)
-    theirs = shortest * view.score("bytes", "retrain").value / view.score("rounds", "retrain").value
-    cheaper = view.score("bytes", method).value < CHEAPER * theirs
+    cheaper = work(view, method) * _bytes_a_round(view, method) < CHEAPER * shortest * _bytes_a_round(view, "retrain")
     return Verdict("Cheaper" if cheaper else "No cheaper", "", figure if refitted else f"{figure}, against {shortest}")
+
+
+def _bytes_a_round(view: View, method: str) -> float:
+    return view.score("bytes", method).value / (view.score("rounds", method).value or 1)

@@ -22,7 +22,7 @@ function morph(element, model) {
   });
 }
 
-// The host has `plotly`, the address of that script, and `chosen(at)`. It may have `sent(file)` too.
+// The host has `plotly`, the address of that script, and `chosen(at)`. It may have `sent(file)` and `typed(text)`.
 function explorer(root, host) {
   let data;
   let at; // This has the index of each control's option.
@@ -137,6 +137,11 @@ function explorer(root, host) {
       host.sent(target.files[0], Number(target.dataset.limit));
       target.value = "";
     }
+  });
+  root.addEventListener("submit", (event) => {
+    event.preventDefault(); // The browser would put the sentence in the address.
+    pause();
+    host.typed(event.target.querySelector("input").value);
   });
   for (const event of ["pointerdown", "pointerup", "pointercancel"]) {
     root.addEventListener(event, ({ target }) => {

@@ -1,0 +1,92 @@
+"""This module finds a model's files: in a folder, in the cache of the Hugging Face Hub, or by downloading them once."""
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import LeaklabError, cause
+from ..base.outputs import sha256_of
+from .downloads import Announce, Meter, silent
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # This is read when the hub's client is imported.
+
+WEIGHTS, INDEX = "model.safetensors", "model.safetensors.index.json"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A source is a folder, or a repository on the hub at one commit or at its newest."""
+
+    name: str
+    commit: str | None = None
+
+    @property
+    def folder(self) -> Path | None:
+        return folder if not self.commit and (folder := Path(self.name).expanduser()).is_dir() else None
+
+    def at_hand(self, file: str) -> Path | None:
+        """Return a file if it needs no download. This never asks the network."""
+        if self.folder:
+            return self.folder / file if (self.folder / file).is_file() else None
+        from huggingface_hub import try_to_load_from_cache
+        from huggingface_hub.errors import HFValidationError
+
+        try:
+            cached = try_to_load_from_cache(self.name, file, revision=self.commit)
+        except HFValidationError:
+            raise LeaklabError(f"{self.name} is neither a folder nor the name of a model on Hugging Face.") from None
+        return Path(cached) if isinstance(cached, str) else None
+
+    def fetch(self, *files: str, announce: Announce = silent) -> Path:
+        """Return the first of these files that the model has."""
+        if found := next(filter(None, map(self.at_hand, files)), None):
+            return found
+        if not self.folder:
+            from huggingface_hub import hf_hub_download
+            from huggingface_hub.errors import RemoteEntryNotFoundError
+
+            for file in files:
+                try:
+                    bar = _bar(Meter(f"Downloading {self.name}", announce))
+                    return Path(hf_hub_download(self.name, file, revision=self.commit, tqdm_class=bar))
+                except RemoteEntryNotFoundError:
+                    continue
+                except Exception as error:  # The hub's client passes on whatever its HTTP library raises.
+                    raise LeaklabError(
+                        f"{self.name} could not be downloaded from Hugging Face ({cause(error.__cause__ or error)}); "
+                        "check its name and the connection, and try again."
+                    ) from error
+        raise LeaklabError(f"{self.name} has no {files[0]}, which Leaklab needs to read it.")
+
+    @property
+    def has_weights(self) -> bool:
+        return bool(self.at_hand(WEIGHTS) or self.at_hand(INDEX))
+
+    def weights(self, announce: Announce = silent) -> list[Path]:
+        """Return the files of weights, of which a large model has several."""
+        if (first := self.fetch(WEIGHTS, INDEX, announce=announce)).name == WEIGHTS:
+            return [first]
+        names = sorted(set(json.loads(first.read_bytes())["weight_map"].values()))
+        return [self.fetch(name, announce=announce) for name in names]
+
+    def hash_weights(self, announce: Announce = silent) -> str:
+        first, *others = hashes = [sha256_of(file) for file in self.weights(announce)]
+        return hashlib.sha256(" ".join(hashes).encode()).hexdigest() if others else first
+
+
+def _bar(meter: Meter) -> Any:
+    """Return a class of progress bars that draw nothing, and report to the meter."""
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[misc]
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"disable": True})
+            meter.total = meter.total or options.get("total") or 0
+
+        def update(self, n: int = 1) -> None:
+            meter.update(n)
+
+    return Bar

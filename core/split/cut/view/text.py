@@ -1,0 +1,59 @@
+"""This module shows a `cut` result on a language model."""
+
+from ....views.chart import Chart
+from ....views.html import Table, table
+from ....views.scene import Choices, Control, Summary
+from ....views.words import byte_count, in_hundred
+from ...text.schema import details_of
+from ...view.text_scene import ATTACK, MEASURES, WORDS, TextScene
+from .scene import USUAL_CUT
+
+METHOD = ATTACK
+
+
+class TextCutScene(TextScene):
+    about_defences = "The one defence here is a deeper cut. The study `noise` tries noise and fewer bits."
+
+    def make_controls(self) -> dict[str, Control]:
+        cuts = {cut: str(cut) for cut in self.result.positions("cut", "exact_match")}
+        return {"cut": Control("Cut layer", cuts, USUAL_CUT), **self.sentence_control()}
+
+    def cut(self, at: Choices) -> int:
+        return int(at["cut"])
+
+    def note(self, at: Choices) -> str:
+        return f"Your device runs {at['cut']} of {details_of(self.result).blocks} blocks"
+
+    def answer(self, at: Choices) -> str:
+        cuts = self.controls["cut"].options
+        first, last = (self.read("exact_match", {"cut": cut}) for cut in (min(cuts), max(cuts)))
+        if not self.read(WORDS.name, at).exceeds(self.baseline(WORDS.name)):
+            return "The server never gets the words, and our attack **read no more than a guess** would."
+        count = in_hundred(self.read("exact_match", at).value)
+        depth = "hides some" if first.exceeds(last) else "does not help"
+        return (
+            f"The server never gets the words, and still reads **{count} in 100 sentences** word for word. "
+            f"A deeper cut {depth}."
+        )
+
+    def expert(self, at: Choices) -> str:
+        return f"The server holds a copy of {self.model}. {self.recovery(at)}"
+
+    def chart(self, at: Choices) -> tuple[Chart, str]:
+        return self.leak_chart(at, "Cut layer"), "What a deeper cut hides"
+
+    def main_table(self) -> Table:
+        lines = [
+            [f"Cut {cut}", *(self.read(metric, {"cut": cut}) for metric in MEASURES), self._sent(cut)]
+            for cut in self.controls["cut"].options
+        ]
+        baselines = ([*line, None] for line in self.baseline_lines())
+        return table(("Read back", *MEASURES.values(), "Sent for a sentence"), [*lines, *baselines], "ll-stacked")
+
+    def _sent(self, cut: int) -> str:
+        return byte_count(self.result.one("bytes", cut=cut).value)
+
+    def summary(self) -> Summary:
+        cuts = self.controls["cut"].options
+        each = (f"At **cut {cut}**, the server attacks what is sent. {self.recovery({'cut': cut})}" for cut in cuts)
+        return Summary([self.answer(self.usual), *each], self.attacker(), self.limits())
