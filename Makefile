@@ -30,6 +30,8 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.own_data
 	$(BIN)/python -m benchmarks.embeddings
 	$(BIN)/python -m benchmarks.embeddings --large
+	$(BIN)/python -m benchmarks.notes
+	$(BIN)/python -m benchmarks.notes --large
 	$(BIN)/python -m benchmarks.verdicts
 	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.slider
@@ -37,6 +39,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.live_answers
 	$(BIN)/python -m benchmarks.quick_runs
 	$(BIN)/python -m benchmarks.real_models
+	$(BIN)/python -m benchmarks.language
 	$(BIN)/python -m benchmarks.peak
 	$(BIN)/python -m benchmarks.split_study
 	$(BIN)/python -m benchmarks.cliff_sweep

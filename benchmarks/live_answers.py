@@ -1,4 +1,4 @@
-"""This benchmark times a visitor's own photo and a made-up person in a browser, from the click to the picture.
+"""This benchmark times a visitor's own photo, sentence and made-up person in a browser, from click to picture.
 
 The first of each may wait for the worker to open its model, and the second should take under a second. It then waits
 for the idle worker to end. It needs the `dev` extra and Chromium.
@@ -19,6 +19,11 @@ from .server import serving
 
 PHOTOS = ("coffee", "rocket")
 PHOTO_PAGES = ("cut-layer", "noise-frontier")
+SENTENCES = (
+    "My name is Ada and my pin is 4821.",
+    "Please send 250 euros to Kwame Rahman before Friday, from my savings.",
+)
+TEXT_PAGES = ("cut-layer?dataset=banking77", "noise-frontier?dataset=banking77", "privacy-cliff?dataset=banking77")
 PATIENCE = 300_000  # milliseconds
 MARKUP = "all => all.map(each => each.outerHTML)"
 
@@ -46,6 +51,14 @@ def photos(page: Page) -> list[float]:
     return [until_redrawn(page, "img[alt='Your photo, as rebuilt']", partial(upload, file)) for file in files]
 
 
+def sentences(page: Page) -> list[float]:
+    def send(sentence: str) -> None:
+        page.get_by_label("Your own sentence").fill(sentence)
+        page.get_by_label("Your own sentence").press("Enter")
+
+    return [until_redrawn(page, ".ll-rebuilt:has(mark, del)", partial(send, each)) for each in SENTENCES]
+
+
 def people(page: Page) -> list[float]:
     seconds, form = [], page.get_by_test_id("stForm")
     for _ in range(2):
@@ -64,7 +77,8 @@ def main() -> None:
     with serving() as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         print(f"{'':44}{'First':>8}{'Second':>8}")
-        for path, ask in (*((path, photos) for path in PHOTO_PAGES), ("privacy-cliff?tab=Make+up+a+person", people)):
+        asked = dict.fromkeys(PHOTO_PAGES, photos) | dict.fromkeys(TEXT_PAGES, sentences)
+        for path, ask in (asked | {"privacy-cliff?tab=Make+up+a+person": people}).items():
             with browser.new_page() as page:
                 page.goto(f"{server.address}/{path}")
                 print(f"{path:44}" + "".join(f"{seconds:6.2f} s" for seconds in ask(page)), flush=True)

@@ -16,7 +16,7 @@ from .studies import load
 from .unlearn.spec import UnlearnSpec
 from .workflows.audit import audit, judge
 from .workflows.forgetting import check_forgetting
-from .workflows.protect import protect
+from .workflows.protect import embed_notes, embed_queries, protect
 
 __all__ = [
     "CliffSpec",
@@ -34,6 +34,8 @@ __all__ = [
     "__version__",
     "audit",
     "check_forgetting",
+    "embed_notes",
+    "embed_queries",
     "judge",
     "load",
     "protect",

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -7,7 +8,7 @@ from core.cliff import made_up
 from core.cliff.details import details_of
 from core.cliff.parts import TITLES
 from core.cliff.spec import spec_of
-from core.cliff.view import charts, risk_tables, scores, tables, wording
+from core.cliff.view import charts, notes, risk_tables, scores, tables, wording
 from core.cliff.view.claims import AVERAGED, claims
 from core.cliff.view.exhibits import by_regime, papers_few_shot, with_examples
 from core.cliff.view.position import View, has_risks
@@ -242,23 +243,19 @@ def no_record() -> None:
 
 
 def at_hand() -> ResultCollection:
-    return ResultCollection(available("cliff"))
+    return ResultCollection([entry for entry in available("cliff") if not getattr(entry.spec, "notes", False)])
 
 
-stage = open_page("cliff")
-result = stage.result
-if not result.spec.is_own and not details_of(result).records:
-    no_record()
-attacker = stage.at["attacker"]
-
-comparisons = {
-    "Models": lambda: models(result, attacker, at_hand()),
-    "Regimes": lambda: regimes(result, attacker, at_hand()),
-    "Is there a cliff?": lambda: the_cliff(result, attacker, at_hand()),
-}
-view = View.at(result, stage.at)
-controls.tabs(
-    {
+def table_tabs(stage: Stage) -> dict[str, Callable[[], None]]:
+    if not result.spec.is_own and not details_of(result).records:
+        no_record()
+    attacker, view = stage.at["attacker"], View.at(result, stage.at)
+    comparisons = {
+        "Models": lambda: models(result, attacker, at_hand()),
+        "Regimes": lambda: regimes(result, attacker, at_hand()),
+        "Is there a cliff?": lambda: the_cliff(result, attacker, at_hand()),
+    }
+    return {
         **({"Three risks": lambda: three_risks(view)} if has_risks(result) else {}),
         **({"Make up a person": lambda: try_a_person(stage)} if made_up.can_try(result) and not read_only() else {}),
         "By attribute": lambda: by_attribute(stage, attacker),
@@ -266,7 +263,23 @@ controls.tabs(
         **({"Examples needed": lambda: examples(result, at_hand())} if has_risks(result) else {}),
         **({} if result.spec.is_own else comparisons),
         "Defences": lambda: defences(result, attacker, at_hand()),
-    }
-    | evidence.last_tabs(result, METHOD, lambda: paper_and_ours(result, at_hand()))
-)
+    } | evidence.last_tabs(result, METHOD, lambda: paper_and_ours(result, at_hand()))
+
+
+def note_tabs(scene: notes.NoteScene) -> dict[str, Callable[[], None]]:
+    def secrets() -> None:
+        st.html(scene.verdict_table())
+        st.caption("With the vectors shuffled, an attack must fall to its baseline. In its control, it must succeed.")
+
+    def each_defence() -> None:
+        st.html(scene.defence_table())
+        st.caption(notes.ABOUT_DEFENCES)
+
+    tabs = {"Each secret": secrets} | ({"Defences": each_defence} if spec_of(result).defences() else {})
+    return tabs | evidence.last_tabs(result, notes.METHOD, lambda: paper_and_ours(result, at_hand()))
+
+
+stage = open_page("cliff")
+result = stage.result
+controls.tabs(note_tabs(stage.scene) if isinstance(stage.scene, notes.NoteScene) else table_tabs(stage))
 close_page(stage)

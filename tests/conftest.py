@@ -2,9 +2,10 @@ import os
 import shlex
 import sys
 import threading
-from functools import partial
+from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pytest
 import torch
 from filelock import FileLock
@@ -12,6 +13,7 @@ from hypothesis import settings
 
 from core import cli, run
 from core.data.images import load_images
+from core.data.texts import public_texts, random_names
 from core.runs import jobs
 from core.runs.live import WORKER
 from core.runs.worker import Worker, computing
@@ -108,3 +110,28 @@ def language_folder(tmp_path_factory):
     for part in tiny_model():
         part.save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def encoder_folder(tmp_path_factory):
+    """A function from a seed to the folder of a sentence encoder that averages random vectors of a text's words."""
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+    from tokenizers import BertWordPieceTokenizer, Tokenizer
+
+    trained = BertWordPieceTokenizer()
+    texts = [
+        *public_texts("train").texts[:1500],
+        *random_names(1500, np.random.default_rng(0)),
+        "diabetes [NAME] 我的卡",
+    ]
+    trained.train_from_iterator(texts, 1500, 1, show_progress=False)
+
+    @cache
+    def folder(seed=0):
+        weights = np.random.default_rng(seed).normal(size=(trained.get_vocab_size(), 96)).astype(np.float32)
+        made = tmp_path_factory.mktemp("encoder")
+        SentenceTransformer(modules=[StaticEmbedding(Tokenizer.from_str(trained.to_str()), weights)]).save(str(made))
+        return str(made)
+
+    return folder

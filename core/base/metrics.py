@@ -22,7 +22,9 @@ class Scale:
 
 SCALES = {
     **dict.fromkeys(("accuracy", "share", "confidence", "agreement"), Scale(0, 1, 100, ".1f", "%")),
-    **dict.fromkeys(("linkage", "singling_out", "precision", "retrieval"), Scale(0, 1, 100, ".1f", "%")),
+    **dict.fromkeys(
+        ("linkage", "singling_out", "precision", "retrieval", "recall", "match"), Scale(0, 1, 100, ".1f", "%")
+    ),
     **dict.fromkeys(("auc", "f1", "tpr", "ppv"), Scale(0, 1)),
     **dict.fromkeys(
         ("membership_auc", "canary_auc", "informed_auc", "control_auc", "extremes_auc", "difference_auc"),

@@ -62,6 +62,7 @@ class Tested:
     bounds: Sequence[Bound]
     conditions: Sequence[Condition]
     scope: Sequence[str] = ()  # These sentences name what the user chose to leave out, and stand beside a pass.
+    context: Sequence[str] = ()  # These name the attacker, and stand beside every verdict.
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,11 @@ class Ruling:
     bound: Bound | None
     missing: Sequence[str]
     scope: Sequence[str] = ()
+    context: Sequence[str] = ()
 
 
 def rule(tested: Tested) -> Ruling:
     """Pass only if something was measured, every whole interval lies under its limit, and every condition is shown."""
     missing = [each.otherwise for each in tested.conditions if not each.shown]
     worst = max(tested.bounds, key=lambda each: (each.is_exceeded, each.row.bounds[1] - each.limit), default=None)
-    return Ruling(worst is not None and worst.is_met and not missing, worst, missing, tested.scope)
+    return Ruling(worst is not None and worst.is_met and not missing, worst, missing, tested.scope, tested.context)

@@ -137,7 +137,8 @@ class Spec(BaseModel):
         """Order results: the paper's dataset first and a user's last, then the largest preset, then the usual case."""
         if self.is_own:
             return [2]
-        dataset, *others = (options(type(self), name).index(getattr(self, name)) for name in self.case)
+        chosen = ((getattr(self, name), options(type(self), name)) for name in self.case)
+        dataset, *others = ([*listed, value].index(value) for value, listed in chosen)  # An unlisted one comes last.
         usual = self.dataset == type(self).model_fields["dataset"].default
         return [not usual, dataset, -PRESETS.index(self.preset), *others, getattr(self, "skew", 0)]
 

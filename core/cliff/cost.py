@@ -25,3 +25,8 @@ def seconds(spec: CliffSpec) -> float:
     others = 6e-5 * reference * spec.prior_epochs * len(set(spec.attacks) & set(COMPARISONS))
     writing = 10 * reference if spec.uses_language_model else 0
     return 3 + writing + embedding + published + strong + others + len(spec.defences()) * (published / 6 + strong)
+
+
+def note_seconds(spec: CliffSpec) -> float:
+    """Estimate short notes through an encoder of MiniLM's size."""
+    return 30 + 4e-3 * (spec.reference_rows + spec.target_rows) + 8 * (1 + len(spec.defences()))

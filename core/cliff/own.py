@@ -53,15 +53,16 @@ def draw(sheet: Sheet, question: Question) -> tuple[CliffSpec, Drawn, Match | No
     takes_text = "network" not in question.settings or "preprocess" in question.settings
     question, notes = _with_network(question)
     spec, given, sheet = _spec(question), question.embeddings, with_every_value(sheet, question.sensitive)
-    matched = match(sheet, given, question.columns) if spec.model == "own-embeddings" else None
+    matched = None if given is None or callable(given) else match(sheet, given, question.columns)
     sheet = matched.sheet if matched else sheet
     roles = assign_roles(sheet, question.target, question.sensitive, question.known, needs_target=spec.has_support)
-    most, texts = (
-        max(spec.rows_needed, FEWEST_ROWS),
-        free_text(roles) * (spec.reads_sentences or callable(given)) * takes_text,
-    )
+    most = max(spec.rows_needed, FEWEST_ROWS)
+    texts = free_text(roles) * (spec.reads_sentences or callable(given) or callable(question.encoder)) * takes_text
     if matched:
         drawn = released.from_file(roles, matched, most, spec.seed)
+        if callable(question.encoder):
+            drawn = released.with_encoder(drawn, roles, question.encoder, texts)
+            spec = _spec(question, WITHOUT_QUERIES if texts else {})
     elif given is None:
         drawn = released.for_model(roles, most, spec.seed)
     else:
@@ -83,14 +84,20 @@ def draw(sheet: Sheet, question: Question) -> tuple[CliffSpec, Drawn, Match | No
 
 
 def _spec(question: Question, more: dict[str, Any] | None = None) -> CliffSpec:
+    if question.secrets_in_text or question.queries is not None or isinstance(question.encoder, str):
+        raise LeaklabError(
+            "An encoder's name, identifiers, phrases and queries are for text; name its column (--text)."
+        )
+    if question.encoder is not None and (question.embeddings is None or callable(question.embeddings)):
+        raise LeaklabError("An encoder goes with the embeddings that it made; without them, pass it as `embeddings`.")
     if own := question.embeddings is not None:
-        model = "own-encoder" if callable(question.embeddings) else "own-embeddings"
+        model = "own-encoder" if callable(question.embeddings) or question.encoder else "own-embeddings"
     elif str(question.settings.get("model")).startswith(OWN):
         raise LeaklabError("The setting 'model' cannot name embeddings of your own; give them (--embeddings).")
     else:
         model = question.spec(CliffSpec, {}).model
     settings = (more or {}) | usual_settings(model) | (AUDITED if question.defences else {})
-    return question.spec(CliffSpec, settings, implied=["model"] if own else [])
+    return question.spec(CliffSpec, settings, implied=["notes", *["model"] * own])
 
 
 def _with_network(question: Question) -> tuple[Question, list[str]]:

@@ -136,12 +136,23 @@ DEFENCES = by_name(
     Defence("binary", "Binary", BROWN, engine("defences:in_bits")),
     Defence("truncation", "Truncation", BROWN, engine("defences:truncated")),
 )
+REDACTION = Label("redaction", "Redaction", GOLD)  # It acts on text, before the encoder.
+REDACTED = f"{REDACTION.name}_"  # In `protect`, a defence that follows redaction has this prefix.
+ON_NOTES = by_name(
+    Label("classifier", "Word classifier", PINK),
+    Label("search", "Search over single words", BLUE),
+    Label("together", "Classifier and search", VIOLET),
+    Label("matching", "Matching a list", BLUE),
+    Label("learned", "Learned from other notes", GREEN),
+    Label("made_up", "Made-up notes", GOLD),
+    Label("by_chunk", "Probe on each chunk", BROWN),
+)
 ATTACKERS = by_name(Label("published", "Paper's attack", BLUE), Label("strong", "Our attack", PINK))
 REGIMES = by_name(
     Label("shadow", "Shadow", PINK), Label("few_shot", "Few-Shot", BLUE), Label("zero_shot", "Zero-Shot", GREEN)
 )
 LABELS: dict[str, Label] = {**MODELS, **OWN_MODELS, **ATTACKS, **BASELINES, **DEFENCES, **ATTACKERS, **REGIMES}
-LABELS |= ON_ERASURE
+LABELS |= ON_ERASURE | ON_NOTES | by_name(REDACTION)
 TITLES = titles(LABELS)
 
 

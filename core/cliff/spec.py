@@ -9,6 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from ..base.spec import OneOf, Ordered, OwnName, Several, Spec, setting
+from ..data.texts import PUBLIC
 from ..results import Result
 from .parts import (
     ANY_ENCODER,
@@ -19,11 +20,12 @@ from .parts import (
     MODELS,
     OWN_MODELS,
     PROBING,
+    REDACTION,
     REGIMES,
     reads_sentences,
 )
 
-TableName = Literal[
+DataName = Literal[
     "adult",
     "german",
     "heart",
@@ -34,6 +36,7 @@ TableName = Literal[
     "credit",
     "student",
     "bank",
+    "banking77",
 ]
 Deviation = Annotated[float, Field(ge=0, le=1000)]
 Share = Annotated[float, Field(ge=0, lt=1)]
@@ -64,6 +67,16 @@ WITHOUT_QUERIES: dict[str, Any] = {
     "queries": 0,
     "strong_epochs": 60,
 }
+OF_NOTES = ("word_recall", "identifier_match", "identifier_auc", "phrase_auc")
+NOTE_PRESETS: dict[str, dict[str, Any]] = {
+    "quick": {"reference_rows": 2000, "target_rows": 500},
+    "standard": {"reference_rows": 10_000, "target_rows": 2000},
+    "paper": {"reference_rows": 20_000, "target_rows": 3080},
+}
+FOR_NOTES = {  # Only these settings have an effect on an audit of text.
+    *("preset", "dataset", "seed", "repeats", "device", "model", "weights", "notes", "reference_rows", "target_rows"),
+    *("records", "rarest", "tries", "noise", "pca", "clipped_noise", "int8", "binary", "truncation", "redaction"),
+}
 
 
 class CliffSpec(Spec):
@@ -76,13 +89,15 @@ class CliffSpec(Spec):
         *("worst_advantage", "group_advantage", "auc", "baseline_auc", "precision", "baseline_precision"),
         *("linkage", "informed_linkage", "baseline_linkage", "read_linkage", "linked_accuracy", "linked_nmae"),
         *("singling_out", "baseline_singling_out", "examples_accuracy", "examples_nmae"),
-        *("subgroup_accuracy", "subgroup_nmae", "subgroup_linkage"),
+        *("subgroup_accuracy", "subgroup_nmae", "subgroup_linkage", "fewer_advantage"),
+        *(prefix + metric for metric in OF_NOTES for prefix in ("", "baseline_")),
+        *("search_retrieval", "search_precision"),
     )
     coordinates: ClassVar[tuple[str, ...]] = (
         *("attack", "attacker", "k", "attribute", "defence", "strength", "fault"),
         *("examples", "subgroup", "group"),
     )
-    revision: ClassVar[int] = 3
+    revision: ClassVar[int] = 4
     case: ClassVar[tuple[str, ...]] = ("dataset", "model", "regime")
     always_hashed: ClassVar[frozenset[str]] = Spec.always_hashed | {
         *("model", "regime", "weights", "acs_year", "generator", "language_model", "fingerprint", "support_rows"),
@@ -120,10 +135,11 @@ class CliffSpec(Spec):
         "paper": {},
     }
 
-    dataset: TableName | OwnName = setting("adult", "The table.", "paper")
+    dataset: DataName | OwnName = setting("adult", "The table, or the texts.", "paper")
     model: Annotated[str, OneOf(MODELS, own=OWN_MODELS)] = setting(
         "tabpfn-small", "The model that makes the embeddings; the small ones are ours.", "ours"
     )
+    notes: bool = setting(False, "Whether the data is free text, as with banking77 and with --text.", "ours")
     regime: Annotated[str, OneOf(REGIMES)] = setting(
         "shadow", "The attacker's reference rows: real, made from 30 real ones, or made from the schema.", "paper"
     )
@@ -189,14 +205,22 @@ class CliffSpec(Spec):
     int8: Several[Switch] = setting((), "With 1, each number is released as one byte.", "ours")
     binary: Several[Switch] = setting((), "With 1, each number is released as its sign.", "ours")
     truncation: Several[Share] = setting((), "Shares of the numbers that are cut from the end.", "ours")
+    redaction: Several[Switch] = setting((), "With 1, identifiers and phrases are taken out of a text.", "ours")
     faults: Several[Annotated[float, Field(ge=0, le=1)]] = setting(
         (), "Sizes of the rounding error injected in the rounding experiment.", "ours"
     )
 
     @classmethod
     def preset_for(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        if given.get("notes") or given.get("dataset") == PUBLIC:
+            usual = {"notes": True, "dataset": PUBLIC, "model": "minilm"}
+            return usual | NOTE_PRESETS.get(str(given.get("preset", "quick")), {})
         preset, name = super().preset_for(given), str(given.get("model"))
         return preset | WITHOUT_QUERIES if preset and (reads_sentences(name) or "/" in name) else preset
+
+    @property
+    def unused(self) -> frozenset[str]:
+        return frozenset(type(self).model_fields.keys() - FOR_NOTES if self.notes else ["notes", "redaction"])
 
     @property
     def reads_sentences(self) -> bool:
@@ -221,7 +245,8 @@ class CliffSpec(Spec):
     def defences(self) -> list[tuple[str, float]]:
         """Return every (defence, strength) that needs its own attack. Strength 0 is no defence, except in erasure."""
         tried = ((name, strength) for name in DEFENCES for strength in getattr(self, name))
-        return [(name, strength) for name, strength in tried if strength or DEFENCES[name].of_secrets]
+        found = [(name, strength) for name, strength in tried if strength or DEFENCES[name].of_secrets]
+        return [(REDACTION.name, 1)] * any(self.redaction) + found
 
     @model_validator(mode="before")
     @classmethod
@@ -236,6 +261,16 @@ class CliffSpec(Spec):
             raise ValueError("'weights' needs the name of an official model in 'model'")
         if self.model == ANY_ENCODER and not self.weights:
             raise ValueError("'weights' must give the sentence encoder's hub name or folder")
+        return self
+
+    @model_validator(mode="after")
+    def _suits_its_data(self) -> Self:
+        if self.notes and not self.reads_sentences:
+            raise ValueError("'model' must be a sentence encoder, since the data is text")
+        if not self.is_own and self.notes != (self.dataset == PUBLIC):
+            raise ValueError(f"'notes' follows from the dataset, and is true for {PUBLIC} alone")
+        for name in (name for name in (*DEFENCES, REDACTION.name) if name in self.unused and getattr(self, name)):
+            raise ValueError(f"{name!r} is no defence for {'text' if self.notes else 'a table'}")
         return self
 
     @model_validator(mode="after")

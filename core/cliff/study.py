@@ -4,15 +4,18 @@ from functools import partial
 
 from ..base.parts import Deferred
 from ..contract.auditing import OwnAudit
-from ..contract.study import Inputs, Story, Study
+from ..contract.study import Inputs, Story, Study, Variant
 from ..data import catalogue
 from ..data.downloads import Announce
 from . import cost, weights
+from .notes import schema as note_schema
+from .notes import tested as note_rules
 from .parts import ATTACKS, DEFENCES, MODELS, TITLES, engine
 from .schema import SCHEMA
 from .spec import CliffSpec
 from .tested import record, spelled
 from .view.claims import claims
+from .view.notes import NoteScene
 from .view.scene import CliffScene
 from .view.wording import model_name
 
@@ -41,22 +44,34 @@ def _downloads(spec: CliffSpec) -> list[str]:
 
 
 def _describe(spec: CliffSpec, bundled: bool) -> list[str]:
-    if spec.is_own:
+    if spec.is_own or (spec.notes and bundled):
         return [model_name(spec.model)]
-    case = [model_name(spec.model), TITLES[spec.regime]]
+    case = [model_name(spec.model), *([] if spec.notes else [TITLES[spec.regime]])]
     return case if bundled else [*case, f"{spec.preset} run"]
 
 
-STUDY = Study(
-    title="Privacy Cliff",
-    question="We share embeddings, not rows. What can be read back?",
-    path="privacy-cliff",
-    icon=":material/table_rows:",
+TABLES = Variant(
     schema=SCHEMA,
     scene=CliffScene,
     compute=engine("compute:compute"),
     live=engine("made_up:open_attack"),
     seconds=cost.seconds,
+)
+NOTES = Variant(
+    schema=note_schema.SCHEMA,
+    scene=NoteScene,
+    compute=engine("notes:compute"),
+    live=engine("note_gallery:open_stored"),
+    seconds=cost.note_seconds,
+)
+STUDY = Study(
+    **TABLES.as_usual(),
+    choose=lambda spec: NOTES if spec.notes else TABLES,
+    kind=lambda spec: "Text" if spec.notes else "Tables",
+    title="Privacy Cliff",
+    question="We share embeddings, not rows. What can be read back?",
+    path="privacy-cliff",
+    icon=":material/table_rows:",
     inputs=Inputs(
         lambda spec: catalogue.load_dataset(spec.dataset, spec.acs_year),
         lambda spec, announce: catalogue.hash_dataset(spec.dataset, announce, spec.acs_year),
@@ -81,7 +96,17 @@ STUDY = Study(
         own("own:ask"),
         own("own:usual"),
         tested=record,
+        takes_limit=lambda spec: not spec.notes,
         spelled=spelled,
+    ),
+    text_audit=OwnAudit(
+        "Notes in a vector store",
+        "texts",
+        own("notes.own:prepare"),
+        own("notes.own:ask"),
+        own("notes.own:usual"),
+        tested=note_rules.record,
+        spelled=note_rules.spelled,
     ),
     titles=TITLES,
     describe=_describe,

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from ..base.passing import FOUND, Bound, Condition, Goal, Tested
 from ..data.groups import RARER
 from ..results import Origin, Result, Row
-from ..views.words import counted, listed, literal
+from ..views.words import counted, listed, literal, value
 from .details import Coverage, details_of
 from .parts import FOR_A_PASS
 from .spec import spec_of
-from .verdict import GROUP_METRIC, advantages, worst
+from .verdict import FEWER, GROUP_METRIC, advantages, worst
 
 if TYPE_CHECKING:
     from ..data.own.uploads import OwnData
@@ -43,7 +43,37 @@ def record(result: Result, goal: Goal, informed: Sequence[Row] = ()) -> Tested:
     found = [Bound(FOUND, row, goal.linkage) for row in linkages(result, goal, informed)]
     unsought = "Nobody was sought, so the limit on people found was not tested. Name what is known (--known)."
     sought = Condition(bool(found) or goal.max_linkage is None, unsought)
-    return Tested([*bounds, *found], [*conditions(result), sought], list(_scope(result)))
+    rising = [climbing(result, name, literal(name), goal.max_advantage) for name in secret_names(result)]
+    return Tested([*bounds, *found], [*conditions(result), sought, *rising], list(_scope(result)), [_attacker(result)])
+
+
+def climbing(result: Result, name: str, subject: str, limit: float) -> Condition:
+    """Withhold a pass while a leak grows with the attacker's examples, since a real attacker may have more than we do.
+
+    The gain from a quarter of the examples to all of them is carried on twice more, to sixteen times as many.
+    """
+    fewer = result.select(FEWER, attribute=name, defence=None)
+    learned = [row for row in advantages(result, attribute=name) if not row["k"] and row["attack"] != "made_up"]
+    if not fewer or not learned:
+        return Condition(True, "")
+    now, then = worst(learned), max(0, *(row.value for row in fewer))
+    return Condition(
+        now.bounds[0] <= 0 or not now.value <= limit < now.value + 2 * (now.value - then),
+        f"The advantage on {subject} is still climbing towards the limit: it is {then:.1%} with a quarter of the "
+        f"attacker's examples, and {value(now)} with all. Give more rows, or the encoder with which to make some up.",
+    )
+
+
+def _attacker(result: Result) -> str:
+    spec, origin = spec_of(result), result.provenance.origin
+    held = (
+        f"The attacker has the vectors, and {details_of(result).reference_rows:,} other rows with their vectors "
+        f"and secrets."
+    )
+    if not spec.queries:
+        return f"{held} It makes up no rows of its own."
+    both = "the encoder and the transform" if origin and origin.protected else "the encoder"
+    return f"{held} With {both}, it makes up and embeds {details_of(result).fewer_queries or spec.queries:,} more."
 
 
 def linkages(result: Result, goal: Goal, informed: Sequence[Row]) -> list[Row]:
@@ -69,7 +99,10 @@ def secret_names(result: Result) -> list[str]:
 def conditions(result: Result) -> Iterator[Condition]:
     """Yield what must hold besides the figures. No defence changes any of it."""
     origin, coverage, spec = result.provenance.origin, details_of(result).coverage, spec_of(result)
-    yield Condition(bool(origin and coverage), "This result has no record of what it covered. Audit your file again.")
+    current = bool(spec.queries or result.select(FEWER))
+    yield Condition(
+        bool(origin and coverage and current), "This result has no record of what it covered. Audit your file again."
+    )
     if not origin or not coverage:
         return
     yield from (Condition(fact in origin.facts, otherwise) for fact, otherwise in LACKING.items())
@@ -92,8 +125,8 @@ def corresponds(origin: Origin, coverage: Coverage) -> bool:
 
 def group_name(result: Result, secret: str, label: str) -> str:
     """Name a group by its value where the result has that, and otherwise by its label."""
-    value = details_of(result).values.get(secret, {}).get(label)
-    return f"the value {literal(value)}" if value else label
+    cell = details_of(result).values.get(secret, {}).get(label)
+    return f"the value {literal(cell)}" if cell else label
 
 
 def _on_secret(result: Result, name: str, limit: float) -> Bound:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from ..results import Result, Row
 
 METRIC, GROUP_METRIC = "worst_advantage", "group_advantage"
+FEWER = "fewer_advantage"  # This is the advantage of an attacker who has a quarter of the examples.
 LARGE = 0.3  # ours: if a larger advantage could have gone unseen, the audit cannot tell
 NOT_TESTED = "not tested"
 Verdict = Literal["leaks", "found nothing", "cannot tell"]

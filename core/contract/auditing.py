@@ -30,9 +30,10 @@ class Question:
     defences: bool = False
     settings: Mapping[str, Any] = field(default_factory=dict)
     text: Hashable = None  # This column holds free text, which is then what is audited.
-    encoder: str | None = None  # This model embeds it.
+    encoder: Any = None  # This is the name of the model that embeds it, or the function that made the embeddings.
     identifiers: Sequence[Hashable] = ()  # These columns hold names or numbers that a text may contain.
     phrases: Sequence[str] = ()
+    queries: Any = None  # These are searches, by which a protection's usefulness is measured.
 
     @property
     def secrets_in_text(self) -> bool:
@@ -72,6 +73,8 @@ class Form(Protocol):
         """Draw a menu that starts empty. The audit waits for it, unless `otherwise` says what an empty one means."""
 
     def columns(self, label: str, placeholder: str, about: str) -> list[str]: ...
+
+    def lines(self, label: str, about: str) -> list[str]: ...
 
     def file(self, title: str, label: str, about: str) -> "File | None": ...
 

@@ -3,13 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from ..base.passing import FOUND, Bound, Goal, Ruling
 from ..data.transform import Transform
 from ..results import Result, Row
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..data.own.embeddings import Embeddings
 
 # Ours: a useful release keeps this share of the task's AUC above chance, or else of the nearest neighbours.
 LEAST_OF_TASK, LEAST_OF_NEIGHBOURS = 0.5, 0.2
@@ -23,6 +28,16 @@ class Scores:
     neighbours: Row
     task: Row | None = None
     linkage: Row | None = None
+    relevance: Row | None = None  # This is the share of a search's results that have the query's target.
+
+    @property
+    def kept(self) -> str:
+        """Name what `neighbours` is a share of."""
+        return "each query's ten best notes" if self.of_search else "each row's nearest neighbours"
+
+    @property
+    def of_search(self) -> bool:
+        return self.neighbours.metric == "search_retrieval"
 
     def bounds(self, goal: Goal) -> list[Bound]:
         found = [Bound(FOUND, self.linkage, goal.linkage)] if self.linkage else []
@@ -47,6 +62,7 @@ class Candidate:
     confirmation: Scores | None = None  # This is on people whom the search never saw, if it came to that.
     useful: bool = True
     chosen: bool = False
+    missing: Sequence[str] = ()  # These sentences say what, besides its figures, kept its confirmation from passing.
 
     @property
     def judged(self) -> Scores:
@@ -63,6 +79,15 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Written:
+    """These are all the vectors of a release, a piece at a time, with the ids and the nulls of their `layout`."""
+
+    layout: "Embeddings"
+    pieces: Callable[[], Iterator[np.ndarray]]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
 class Protection:
     """This is the outcome of `protect`. If no useful release meets the limit, it has no transform and no embeddings."""
 
@@ -75,6 +100,7 @@ class Protection:
     width: int = 0  # The protected embeddings have so many numbers a row.
     notes: list[str] = field(default_factory=list)
     transform: Transform | None = None
+    ids: "pd.DataFrame | None" = None  # These go with the protected embeddings, row by row.
     pieces: Callable[[], Iterator[np.ndarray]] = field(default=lambda: iter(()), repr=False)  # It is called only once.
 
     @property

@@ -79,7 +79,7 @@ class Source:
 
 def _bar(meter: Meter) -> Any:
     """Return a class of progress bars that draw nothing, and report to the meter."""
-    from tqdm import tqdm
+    from tqdm import tqdm  # type: ignore[import-untyped]
 
     class Bar(tqdm):  # type: ignore[misc]
         def __init__(self, **options: Any) -> None:

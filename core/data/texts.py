@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..base.paths import table_path
+from .groups import Group
+from .transform import Transform
 
 PUBLIC = "banking77"
 # Planted names are random pairs of these, and belong to nobody.
@@ -42,6 +44,31 @@ class Texts:
         chosen = np.arange(len(self))[places]
         labels = None if self.labels is None else self.labels[chosen]
         return Texts(tuple(self.texts[place] for place in chosen), labels, self.encoder, self.shown)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Corpus(Texts):
+    """These are notes with what must stay secret in them. Arrays and columns have an entry for each note."""
+
+    people: np.ndarray  # They are counted from 0, in a random order.
+    identifier_names: Sequence[str] = ()
+    identifiers: Sequence[Sequence[str]] = ()
+    phrases: Sequence[str] = ()
+    secret_names: Sequence[str] = ()
+    codes: np.ndarray | None = None  # (notes, secret columns), as `Secrets` has them
+    groups: Sequence[Sequence[Group]] = ()
+    queries: Sequence[str] = ()
+    query_labels: np.ndarray | None = None
+    embeddings: np.ndarray | None = None  # These are a store's vectors,
+    owners: np.ndarray | None = None  # and this is the number of each one's note.
+    whole: bool = False  # If this is set, the store has one vector for each note, however long.
+    transform: Transform | None = None  # If this is set, the vectors have gone through it.
+
+    def tested_groups(self, rarest: float) -> list[tuple[str, np.ndarray, Group]]:
+        """List each group that must be tested, after its column's name and codes."""
+        columns = zip(self.secret_names, () if self.codes is None else self.codes.T, self.groups, strict=True)
+        groups = ((name, codes, group) for name, codes, each in columns for group in each)
+        return [each for each in groups if each[2].kind != "narrow" and each[2].share >= rarest]
 
 
 @cache

@@ -1,6 +1,8 @@
 """This module holds a fitted defence as plain data, which applies to new embeddings without their secrets."""
 
+import json
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
@@ -18,8 +20,23 @@ SUFFIX = ".transform.safetensors"
 
 
 @dataclass(frozen=True)
+class TextSteps:
+    """These say how a note becomes the vectors that a transform takes. They hold the phrases, and no identifier."""
+
+    encoder: str
+    column: str
+    person: str  # This is the column of ids, if there is one.
+    identifiers: Sequence[str]  # These are columns too.
+    phrases: Sequence[str]
+    whole: bool  # If this is set, a long note is not split.
+    redacts: bool = False
+
+
+@dataclass(frozen=True)
 class Transform:
-    """The steps are taken in the order of the fields, each only if its field is set."""
+    """The steps are taken in the order of the fields, each only if its field is set. Those on text, and
+    `unit`, come first.
+    """
 
     centre: np.ndarray | float = 0.0
     scale: float = 1.0
@@ -30,6 +47,8 @@ class Transform:
     signs: bool = False
     sigma: float = 0.0
     takes: int | None = None  # If this is set, embeddings of any other width are refused.
+    unit: bool = False  # Each embedding is scaled to a length of 1.
+    text: TextSteps | None = None
 
     def without_noise(self, embeddings: np.ndarray) -> np.ndarray:
         """Return what anyone can compute who has the embedding and knows the defence."""
@@ -38,6 +57,8 @@ class Transform:
         if self.takes and np.shape(embeddings)[1:] != (self.takes,):
             shape = np.shape(embeddings)
             raise LeaklabError(f"The transform takes rows of {self.takes:,} numbers, and these have the shape {shape}.")
+        if self.unit:
+            embeddings = embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True).clip(min=1e-30)
         vectors = (np.asarray(embeddings) - self.centre) / self.scale
         vectors = (vectors if self.matrix is None else vectors @ self.matrix)[:, : self.width]
         if self.clipped:
@@ -48,6 +69,10 @@ class Transform:
 
     def __call__(self, embeddings: np.ndarray, random: np.random.Generator | None = None) -> np.ndarray:
         """Return the protected embeddings. The noise is fresh, and secure unless a study gives its seeded generator."""
+        if self.text and self.text.redacts:
+            raise LeaklabError(
+                "This transform redacts a note's text, so it cannot protect vectors; give it the notes (--notes)."
+            )
         vectors = self.without_noise(embeddings)
         if not self.sigma:
             return vectors
@@ -61,8 +86,10 @@ class Transform:
 
     def to_bytes(self, release: dict[str, str] | None = None) -> bytes:
         """Return the file's content. `release` has the `suffix` and the `sha256` of the file written beside it."""
-        given = {name: np.array(value, float, order="C") for name, value in vars(self).items() if value is not None}
-        return safetensors.numpy.save(given | {"format": np.array(FORMAT)}, release)
+        numbers = {name: value for name, value in vars(self).items() if value is not None and name != "text"}
+        given = {name: np.array(value, float, order="C") for name, value in numbers.items()}
+        notes = (release or {}) | ({"text": json.dumps(vars(self.text))} if self.text else {})
+        return safetensors.numpy.save(given | {"format": np.array(FORMAT)}, notes or None)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
@@ -71,14 +98,23 @@ class Transform:
             with safe_open(path, "numpy") as file:
                 stored, release = {name: file.get_tensor(name) for name in file.keys()}, file.metadata()  # noqa: SIM118
             _check_beside(Path(path), release or {})
-        except (OSError, SafetensorError) as error:
+            text = TextSteps(**json.loads(release["text"])) if release and "text" in release else None
+        except (OSError, SafetensorError, ValueError, TypeError) as error:
             raise LeaklabError(f"{path} cannot be read as a transform; give the file that `protect` wrote.") from error
         names = {each.name for each in fields(cls)}
         if stored.pop("format", np.zeros(0)).tolist() != FORMAT or not {"takes", "sigma"} <= stored.keys() <= names:
             raise LeaklabError(f"{path} is no transform of this release; give the file that `protect` wrote.")
-        kinds = {"width": int, "takes": int, "clipped": bool, "signs": bool, "scale": float, "sigma": float}
+        kinds = {
+            "width": int,
+            "takes": int,
+            "clipped": bool,
+            "signs": bool,
+            "unit": bool,
+            "scale": float,
+            "sigma": float,
+        }
         values: dict[str, Any] = {name: kinds[name](each) if name in kinds else each for name, each in stored.items()}
-        return cls(**values)
+        return cls(**values, text=text)
 
 
 def unpacked(vectors: np.ndarray) -> np.ndarray:

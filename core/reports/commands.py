@@ -18,11 +18,9 @@ def command(spec: Spec) -> str:
 def repeat(result: Result) -> str:
     if call := STUDIES[result.study].repeat(result):
         return call
-    origin, spec, audit = (
-        result.provenance.origin,
-        result.spec,
-        STUDIES[result.study].audit_of(result.provenance.origin),
-    )
+    origin = result.provenance.origin
+    spec = result.spec
+    audit = STUDIES[result.study].audit_of(result.provenance.origin)
     if origin is None or audit is None:
         return command(spec)
     plain = make_spec(spec.study, audit.usual(spec) | {"dataset": spec.dataset, "preset": spec.preset})
@@ -47,6 +45,7 @@ def options(arguments: Mapping[str, Any]) -> list[str]:
     for name, given in arguments.items():
         if isinstance(given, dict):
             name, given = "kind", [f"{column}={kind}" for column, kind in given.items()]
+        name = {"identifiers": "identifier", "phrases": "phrase"}.get(name, name)
         words += [word for text in ([given] if isinstance(given, str) else given) for word in (f"--{name}", text)]
     return words
 
@@ -69,8 +68,9 @@ def protecting(origin: Origin, goal: Goal, settings: Mapping[str, Any]) -> str:
             for name, chosen in {**origin.arguments, **limits, **settings}.items()
             if name != "embeddings"
         )
-        return f"leaklab.protect(data, embeddings=embeddings, {', '.join(given)})"
-    return _on_file("protect", origin, origin.arguments | limit_options(goal) | {"output": "protected.npy"}, settings)
+        return f"leaklab.protect(data, {'embeddings=embeddings, ' * bool(origin.embeddings_hash)}{', '.join(given)})"
+    output = "protected.parquet" if "text" in origin.arguments else "protected.npy"
+    return _on_file("protect", origin, origin.arguments | limit_options(goal) | {"output": output}, settings)
 
 
 def _call(spec: Spec, arguments: Mapping[str, Any]) -> str:

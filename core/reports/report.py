@@ -53,10 +53,8 @@ def _article(result: Result, numbers: "count[int]", decision: Decision) -> Html:
         return tag("ul", "", *(tag("li", "", sentence(each)) for each in sentences))
 
     if decision.stands_alone:
-        words, shown = (
-            replace(words, finding=[], for_managers=""),
-            replace(shown, evidence=shown.evidence[shown.verdicts :]),
-        )
+        words = replace(words, finding=[], for_managers="")
+        shown = replace(shown, evidence=shown.evidence[shown.verdicts :])
     finding, defences = dict.fromkeys([*decision.finding[1:], *words.finding]), [*decision.figures, *shown.defences]
     about_defences, command = "" if decision.figures else shown.about_defences, decision.repeat or repeat(result)
     warning = tag("p", "warning", "This report holds records from your data.") if holds_records(result) else ""

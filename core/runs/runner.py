@@ -85,9 +85,9 @@ def run_anew(
     return result
 
 
-def compute(spec: Spec, own: "OwnData") -> Result:
+def compute(spec: Spec, own: "OwnData", progress: Progress | None = None) -> Result:
     """Compute a result on a user's data, and keep nothing of it."""
-    return _compute(spec, own, lambda: Identity.of(spec), Checkpoints(), Progress())
+    return _compute(spec, own, lambda: Identity.of(spec), Checkpoints(), progress or Progress())
 
 
 def _watched(spec: Spec, methods: Mapping[str, Callable[..., Any]], returns: Returns) -> dict[str, Callable[..., Any]]:

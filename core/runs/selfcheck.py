@@ -23,7 +23,16 @@ if TYPE_CHECKING:
 # Rounding can flip a single answer, so a tolerance is for the mean difference over one metric's rows of one part.
 SHARES, DECIBELS, RELATIVE = 0.05, 0.2, 0.05
 # These are chosen among near ties, or divide by a small error, so rounding may move them far.
-UNSTABLE = ("worst_advantage", "advantage", "precision", "baseline_precision", "step_size", "did_nothing")
+UNSTABLE = (
+    "worst_advantage",
+    "fewer_advantage",
+    "advantage",
+    "chosen_strength",
+    "precision",
+    "baseline_precision",
+    "step_size",
+    "did_nothing",
+)
 PARTS = ("attack", "attacker", "defence", "method")
 
 

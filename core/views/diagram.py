@@ -32,10 +32,3 @@ def hundred(*groups: tuple[str, int, str]) -> Html:
         if count
     )
     return marks + tag("div", "ll-key", *key)
-
-
-def typing_box(offer: str) -> Html:
-    """Draw the box for a visitor's sentence, with small print. The browser neither keeps nor checks what is typed."""
-    private = {"autocomplete": "off", "spellcheck": "false", "aria_label": "Your own sentence", "dir": "auto"}
-    field = tag("input", "", type="text", placeholder="Type a sentence of your own", **private)
-    return tag("form", "ll-typing", field, tag("button", "", "Send"), tag("small", "", offer))

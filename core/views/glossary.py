@@ -21,7 +21,7 @@ SHARED_TERMS = {
     "Epsilon": "The strength of a mathematical guarantee, called differential privacy. Below 1 it is strong, and above "
     "about 10 it promises little.",
 }
-UNMARKED = ("button", "code", "label", "svg")  # A term inside these elements is not made into a button.
+UNMARKED = ("button", "code", "form", "i", "label", "svg")  # A term inside these is not made into a button.
 
 
 @dataclass(frozen=True)

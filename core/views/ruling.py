@@ -20,11 +20,11 @@ def figure(bound: Bound) -> str:
 
 
 def sentences(ruling: Ruling) -> list[str]:
-    """Return the verdict, followed by whatever blocks a pass or narrows it, in Markdown."""
+    """Return the verdict, followed by whatever blocks a pass or narrows it, and by the attacker, in Markdown."""
     bound = ruling.bound
     if bound and ruling.passed:
-        return [f"**Passed:** at worst, {figure(bound)}.", *ruling.scope]
+        return [f"**Passed:** at worst, {figure(bound)}.", *ruling.scope, *ruling.context]
     if not bound or bound.is_met:
-        return ["**Failed:** a pass needs more than was tested.", *ruling.missing]
+        return ["**Failed:** a pass needs more than was tested.", *ruling.missing, *ruling.context]
     advice = [bound.advice] if bound.advice and not bound.is_exceeded else []
-    return [f"**Failed:** {figure(bound)}.", *advice, *ruling.missing]
+    return [f"**Failed:** {figure(bound)}.", *advice, *ruling.missing, *ruling.context]

@@ -16,10 +16,10 @@ def as_path(given: Any) -> Any:
 
 
 def about_text(question: Question, text: Hashable, encoder: object, identifiers: Any, phrases: Any) -> Question:
-    if not isinstance(encoder, str | PathLike | None):
+    if not isinstance(encoder, str | PathLike | None) and not callable(encoder):
         raise LeaklabError("The encoder must be minilm, e5-small, a hub name or a folder.")
-    roles = {"identifiers": listed(identifiers), "phrases": [str(each) for each in listed(phrases)]}
-    return replace(question, text=text, encoder=None if encoder is None else str(encoder), **roles)
+    roles: dict[str, Any] = {"identifiers": listed(identifiers), "phrases": [str(each) for each in listed(phrases)]}
+    return replace(question, text=text, encoder=str(encoder) if isinstance(encoder, PathLike) else encoder, **roles)
 
 
 def spellings(missing: Any) -> list[str] | None:

@@ -29,7 +29,7 @@ def audit(
     known: Hashable | Iterable[Hashable] = (),
     embeddings: Any = None,
     text: Hashable = None,
-    encoder: "str | PathLike[str] | None" = None,
+    encoder: Any = None,
     identifiers: Hashable | Iterable[Hashable] = (),
     phrases: str | Iterable[str] = (),
     study: str | None = None,
@@ -98,7 +98,7 @@ def judge(result: Result, max_advantage: float, max_linkage: float | None = None
 
 
 def _limited(spec: Spec) -> OwnAudit:
-    own = study_named(spec.study).audit
-    if not (own and own.tested and own.takes_limit(spec)):
-        raise LeaklabError("--max-advantage is for an audit of embeddings, and for check-forgetting on your own model.")
-    return own
+    for own in study_named(spec.study).audits.values():
+        if own.tested and own.takes_limit(spec):
+            return own
+    raise LeaklabError("--max-advantage is for an audit of embeddings, and for check-forgetting on your own model.")

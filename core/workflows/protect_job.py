@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -25,9 +26,9 @@ KINDS = ("table", "embeddings")
 @dataclass(frozen=True)
 class ProtectJob(Task):
     @classmethod
-    def of(cls, origin: Origin, goal: Goal) -> Self:
+    def of(cls, origin: Origin, goal: Goal, phrases: Sequence[str] = ()) -> Self:
         """Return the one job of those files, roles and limits. A second release would let the noise be averaged."""
-        asked = json.dumps([origin.table_sha256, origin.embeddings_sha256, origin.arguments, vars(goal)])
+        asked = json.dumps([origin.table_sha256, origin.embeddings_sha256, origin.arguments, vars(goal), *phrases])
         return cls(paths.home() / "protections" / hashlib.sha256(asked.encode()).hexdigest()[:16])
 
     @classmethod
@@ -38,7 +39,7 @@ class ProtectJob(Task):
 
     @property
     def request(self) -> dict[str, Any]:
-        """Return the `names` of the two files, the `arguments` of `protect`, the `goal` and the `output`'s name."""
+        """Return the `names` of the files, the `arguments` of `protect`, the `goal` and the `output`'s name."""
         return dict(json.loads((self.folder / "request.json").read_bytes()))
 
     @property
@@ -46,14 +47,18 @@ class ProtectJob(Task):
         """Return what `leaklab protect --json` prints, once the job is done."""
         return dict(json.loads((self.folder / "outcome.json").read_bytes()))
 
-    def start(self, table: File, embeddings: File, origin: Origin, goal: Goal) -> None:
+    def start(
+        self, table: File, embeddings: File | None, origin: Origin, goal: Goal, phrases: Sequence[str] = ()
+    ) -> None:
         """Start the search, unless it runs or has ended with an outcome. Ids are written back if there are any."""
-        names = dict(zip(KINDS, (Path(each.name).name for each in (table, embeddings)), strict=True))
+        files = {kind: file for kind, file in zip(KINDS, (table, embeddings), strict=True) if file}
+        names = {kind: Path(file.name).name for kind, file in files.items()}
         arguments = {name: given for name, given in origin.arguments.items() if name != "embeddings"}
-        output = "protected.parquet" if "id" in arguments else "protected.npy"
+        arguments |= {"phrases": list(phrases)} if phrases else {}  # An origin does not spell them.
+        output = "protected.parquet" if {"id", "text"} & arguments.keys() else "protected.npy"
 
         def prepare() -> None:
-            for kind, file in zip(KINDS, (table, embeddings), strict=True):
+            for kind, file in files.items():
                 write_atomically(self.folder / kind / names[kind], file.content, private=True)
             request = {"names": names, "arguments": arguments, "goal": vars(goal), "output": output}
             write_atomically(self.folder / "request.json", json.dumps(request).encode(), private=True)
@@ -64,17 +69,19 @@ class ProtectJob(Task):
             self.launch("workflows.protect_job", prepare)
 
     def work(self, progress: Report) -> str:
-        """Run the workflow, and then delete the copies of its two files."""
+        """Run the workflow, and then delete the copies of its files."""
         request = self.request
-        table, embeddings = (self.folder / kind / request["names"][kind] for kind in KINDS)
+        given = {kind: self.folder / kind / name for kind, name in request["names"].items()}
         files = {
-            "embeddings": embeddings,
+            "embeddings": given.get("embeddings"),
             "output": self.folder / request["output"],
             "report": self.folder / "report.html",
         }
-        found = protect(table, **request["arguments"], **request["goal"], **files, force=True, progress=progress)
+        found = protect(
+            given["table"], **request["arguments"], **request["goal"], **files, force=True, progress=progress
+        )
         write_atomically(self.folder / "outcome.json", json.dumps(as_json(found, spelled=True)).encode(), private=True)
-        for kind in KINDS:
+        for kind in given:
             shutil.rmtree(self.folder / kind)
         return found.result.key
 

@@ -23,7 +23,7 @@ def prepare_audit(source: Path | pd.DataFrame, question: Question, reading: Read
     study, has_text = study_named(question.study), question.text is not None
     if not (audit := study.text_audit if has_text else study.audit):
         raise LeaklabError(f"The study {question.study} takes no {'text' if has_text else 'data'} of your own.")
-    if not has_text and (question.encoder is not None or question.secrets_in_text):
+    if not has_text and (isinstance(question.encoder, str) or question.secrets_in_text):
         raise LeaklabError("An encoder, identifiers and phrases are for a column of text; name it with --text.")
     if audit.takes == "images":
         if not isinstance(source, Path) or question.columns:
@@ -39,5 +39,5 @@ def sheet_of(source: Path | pd.DataFrame, question: Question, reading: Reading, 
     if not isinstance(source, Path | pd.DataFrame):
         raise LeaklabError(f"The data must be a pandas DataFrame or a file's path, and not a {type(source).__name__}.")
     progress.named("Reading the table")
-    wanted = None if callable(question.embeddings) else question.columns
+    wanted = None if callable(question.embeddings) or callable(question.encoder) else question.columns
     return read_sheet(read_file(source) if isinstance(source, Path) else source, reading, wanted)

@@ -1,70 +1,65 @@
 """This module searches the defences for the most useful release that meets a user's limit, and confirms it."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
-import numpy as np
-
-from ..base.errors import LeaklabError
 from ..base.passing import Goal, Tested, rule
 from ..base.progress import Progress
-from ..cliff import own, tested
-from ..cliff.parts import engine
-from ..cliff.verdict import leak
+from ..cliff import tested
+from ..cliff.verdict import worst
 from ..cliff.view.wording import defence_name
-from ..contract.auditing import AuditJob, Question
-from ..contract.protection import LEAST_OF_NEIGHBOURS, LEAST_OF_TASK, Candidate, Protection, Scores
-from ..data.own.alignment import Match
-from ..data.own.embeddings import Embeddings
-from ..data.own.packing import are_bytes
-from ..data.own.sheet import Sheet
+from ..contract.auditing import AuditJob
+from ..contract.protection import LEAST_OF_NEIGHBOURS, LEAST_OF_TASK, Candidate, Protection, Scores, Written
 from ..data.own.uploads import OwnData
-from ..data.tables import Table
 from ..data.transform import Transform
-from ..results import Result, Row
-from ..runs.runner import compute, run
+from ..results import Result
+from ..runs.runner import compute
 
-STRENGTHS = {
-    "noise": (0.5, 1, 2, 4),
-    "clipped_noise": (2,),
-    "pca": (0.5, 0.9),
-    "truncation": (0.5, 0.9),
-    "int8": (1,),
-    "binary": (1,),
-    "erasure": (0, 0.25, 0.5, 1, 2, 4),
-    "erasure_pca": (0.5, 0.75, 0.9, 0.97),
-}
 MOST_CONFIRMATIONS = 4  # Each widens the interval of them all.
 NO_TASK = "The target cannot be predicted from these embeddings, so usefulness is the share of nearest neighbours kept."
-OTHER_ORDER = "The protected rows are in the order of the embeddings that you gave, which is not the table's."
 
 
-def search(sheet: Sheet, question: Question, goal: Goal, progress: Progress) -> tuple[Protection, Embeddings]:
-    """Return the outcome, and the embeddings as they were read. The audit of a protected release is not stored yet."""
-    if question.embeddings is None or callable(question.embeddings) or not question.sensitive:
-        raise LeaklabError(
-            "To protect, give the embeddings themselves (--embeddings) and a secret column (--sensitive)."
-        )
-    spec, drawn, matched = own.draw(sheet, question)
-    assert matched
-    job, (auditing, searching, confirming) = AuditJob.of(spec, drawn.data), progress.split(1, 6, 3)
-    before = run(job.spec, auditing.nested, own=job.data)
+class Subject(Protocol):
+    """This is what is to be protected: the embeddings of a table's rows, or notes."""
+
+    job: AuditJob
+    rules: Any  # This module has the `record` of a test, its `conditions`, and a way to have its values `spelled`.
+
+    def audit(self, progress: Progress) -> Result:
+        """Audit it as it is, and store that."""
+
+    def trials(self, goal: Goal) -> Any:
+        """Return the engine's object that fits a defence, and attacks it for the search."""
+
+    def defences(self) -> list[tuple[str, float]]: ...
+
+    def written(self, transform: Transform, released: Any) -> Written:
+        """Return all of its vectors behind a defence, given the sample on which that was confirmed."""
+
+
+def search(subject: Subject, goal: Goal, progress: Progress) -> tuple[Protection, Written | None]:
+    """Return the outcome, and what is to be written. The audit of a protected release is not stored yet."""
+    auditing, searching, confirming = progress.split(1, 6, 3)
+    before, rules = subject.audit(auditing), subject.rules
     unspelled, spelled = (
-        rule(Tested([], [*tested.conditions(each)])) for each in (before, tested.spelled(before, job.data))
+        rule(Tested([], [*rules.conditions(each)])) for each in (before, rules.spelled(before, subject.job.data))
     )
-    found = Protection(goal, [], False, before, unspelled, spelled.missing)
-    if not found.missing:
-        trials = engine("protection:Trials")(job.spec, job.data.content, goal.max_linkage is not None)
-        tried = [
-            trials.tried(defence_name(*each), *each, part) for each, part in searching.each(_defences(job.data.content))
-        ]
-        found, audited = _confirm(_with_candidates(found, tried), job, trials, confirming)
-        if found.transform and audited is not None:
-            pieces = partial(_pieces, matched.embeddings, found.transform, drawn.vectors, audited)
-            found = replace(found, pieces=pieces, width=audited.shape[1], notes=found.notes + _on_order(matched))
-    return found, matched.embeddings
+    found = Protection(
+        goal, [], False, before, replace(unspelled, context=rules.record(before, goal).context), spelled.missing
+    )
+    if found.missing:
+        return found, None
+    trials = subject.trials(goal)
+    tried = [
+        trials.tried(defence_name(*each), *each, part)
+        for each, part in searching.each([(None, None), *subject.defences()])
+    ]
+    found, released = _confirm(_with_candidates(found, tried), subject, trials, confirming)
+    if not found.transform:
+        return found, None
+    written = subject.written(found.transform, released)
+    notes, width = found.notes + written.notes, released.embeddings.shape[1]
+    return replace(found, pieces=written.pieces, width=width, notes=notes, ids=written.layout.ids), written
 
 
 def _with_candidates(found: Protection, tried: list[Candidate]) -> Protection:
@@ -75,30 +70,25 @@ def _with_candidates(found: Protection, tried: list[Candidate]) -> Protection:
     return replace(found, candidates=candidates, by_task=by_task, notes=[NO_TASK] * bool(plain.task and not by_task))
 
 
-def _confirm(found: Protection, job: AuditJob, trials: Any, progress: Progress) -> tuple[Protection, np.ndarray | None]:
-    """Audit the likeliest candidates until one passes, and return its audited rows."""
+def _confirm(found: Protection, subject: Subject, trials: Any, progress: Progress) -> tuple[Protection, Any]:
+    """Audit the likeliest candidates until one passes, and return its audited sample."""
     candidates, places = list(found.candidates), _worth_confirming(found.candidates, found.goal, found.by_task)
     for index, part in progress.each(places):
         candidate = candidates[index]
         part.named(f"Confirming on other people: {candidate.name}")
-        transform, table = trials.released(candidate.defence, candidate.strength)
-        result, informed = _audit(job, table, len(places)), trials.informed(transform, table, len(places))
-        ruling = rule(tested.record(result, found.goal, informed))
-        scores = _confirmed(candidate.search, result, found.goal, informed)
-        candidates[index] = replace(candidate, confirmation=scores, chosen=ruling.passed)
+        transform, released = trials.released(candidate.defence, candidate.strength)
+        result, informed = _audit(subject.job, released, len(places)), trials.informed(transform, released, len(places))
+        record = subject.rules.record(result, found.goal, informed)
+        ruling, linked = rule(record), tested.linkages(result, found.goal, informed)
+        # The usefulness stays as the search measured it, so that all candidates compare alike.
+        leaks = [bound.row for bound in record.bounds if bound.row not in linked] or [candidate.search.advantage]
+        scores = replace(
+            candidate.search, advantage=worst(leaks), linkage=max(linked, key=lambda row: row.bounds[1], default=None)
+        )
+        candidates[index] = replace(candidate, confirmation=scores, chosen=ruling.passed, missing=list(ruling.missing))
         if ruling.passed:
-            return replace(
-                found, candidates=candidates, result=result, ruling=ruling, transform=transform
-            ), table.embeddings
+            return replace(found, candidates=candidates, result=result, ruling=ruling, transform=transform), released
     return replace(found, candidates=candidates), None
-
-
-def _defences(table: object) -> list[tuple[str | None, float | None]]:
-    """List the candidates. Rounding bytes to bytes would change nothing, and only hide their bits from our attack."""
-    assert isinstance(table, Table)
-    assert table.embeddings is not None
-    useless = ["int8"] if are_bytes(table.embeddings) else []
-    return [(None, None), *((name, each) for name in STRENGTHS if name not in useless for each in STRENGTHS[name])]
 
 
 def _usefulness(scores: Scores, by_task: bool) -> float:
@@ -126,29 +116,8 @@ def _worth_confirming(candidates: list[Candidate], goal: Goal, by_task: bool) ->
     return first + sorted(rest, key=lambda index: candidates[index].search.advantage.bounds[1])[:1]
 
 
-def _audit(job: AuditJob, released: Table, tries: int) -> Result:
+def _audit(job: AuditJob, released: Any, tries: int) -> Result:
     """Audit the rows as they will be written. They are their table's, since the embeddings before them were."""
     origin = job.data.origin.changed(protected=True).having({"rows": True})
     after = AuditJob.of(job.spec.model_copy(update={"tries": tries}), OwnData(released, origin))
     return compute(after.spec, after.data)
-
-
-def _confirmed(search: Scores, result: Result, goal: Goal, informed: list[Row]) -> Scores:
-    """Replace the risks that the search estimated. The usefulness stays, so that all candidates compare alike."""
-    found = max(tested.linkages(result, goal, informed), key=lambda row: row.bounds[1], default=None)
-    return replace(search, advantage=leak(result), linkage=found)
-
-
-def _on_order(matched: Match) -> list[str]:
-    return [OTHER_ORDER] * bool((np.diff(matched.owners[matched.owners >= 0]) < 0).any())
-
-
-def _pieces(given: Embeddings, transform: Transform, numbers: np.ndarray, audited: np.ndarray) -> Iterator[np.ndarray]:
-    """Yield every row behind the defence. Those that were audited keep the very noise that they had then."""
-    start = 0
-    for piece in given.pieces():
-        protected, inside = transform(piece).astype(np.float32), (start <= numbers) & (numbers < start + len(piece))
-        protected[numbers[inside] - start] = audited[inside]
-        protected[given.survey.missing[start : start + len(piece)]] = np.nan
-        start += len(piece)
-        yield protected

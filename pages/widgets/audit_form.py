@@ -11,9 +11,10 @@ from typing import Any
 import streamlit as st
 
 from core.base.progress import Progress
-from core.contract.auditing import OwnAudit
+from core.contract.auditing import AuditJob, OwnAudit, Question
 from core.data.own import pictures
 from core.data.own.limits import MOST_ROLES, File
+from core.data.own.notes import free_text_in
 from core.data.own.remarks import quoted
 from core.data.own.sheet import Reading, Sheet
 from core.results import Origin
@@ -48,6 +49,13 @@ class PageForm:
         look: dict[str, Any] = {"placeholder": placeholder, "help": about, "select_all": False}
         return st.multiselect(label, self.names, **kept(label), max_selections=MOST_ROLES, **look)
 
+    def lines(self, label: str, about: str) -> list[str]:
+        return [
+            line.strip()
+            for line in st.text_area(label, **kept(label), placeholder=about, height=68).splitlines()
+            if line.strip()
+        ]
+
     def file(self, title: str, label: str, about: str) -> File | None:
         with st.expander(title, expanded=bool(st.session_state.get(key(title)))):
             return kept_file(label, key(title), help=about)
@@ -72,7 +80,11 @@ def for_table(file: File, reading: Reading) -> Offer:
         upload.check_columns(file, sheet)
         _choose_id(sheet)
     with right.card("3. Say what matters", icon=":material/shield_person:", height="stretch"):
-        audit, names = _choose_audit("table"), [each.name for each in sheet.fields if each.kind != "ignored"]
+        texts = [each.name for each in free_text_in(sheet)]
+        audit = _choose_audit("table", *["texts"] * bool(texts))
+        if audit.takes == "texts":
+            return _for_texts(file, sheet, audit, texts)
+        names = [each.name for each in sheet.fields if each.kind != "ignored"]
         about = "What your model is for, such as whether a loan is repaid."
         target = st.selectbox("The model predicts", names, None, **kept("target"), help=about, placeholder="A column")
         question = audit.ask(form := PageForm(names), sheet)
@@ -80,9 +92,21 @@ def for_table(file: File, reading: Reading) -> Offer:
         return Offer(None, "Choose the column that the model predicts.")
     if form.unanswered:
         return Offer(None, f"Fill in “{form.unanswered[0]}”.")
-    job = audit.prepare(sheet, replace(question, target=target), Progress())
+    return _offer(file, audit.prepare(sheet, replace(question, target=target), Progress()), question)
+
+
+def _for_texts(file: File, sheet: Sheet, audit: OwnAudit, texts: list[str]) -> Offer:
+    text = st.selectbox("The column of text", texts, **kept("text"))
+    classes = [each.name for each in sheet.fields if each.kind == "categorical" and each.name != text]
+    about = "Such as a topic. A defence should leave the texts as useful for it as they were."
+    target = st.selectbox("Each text's class", classes, None, **kept("class"), help=about, placeholder="None")
+    question = audit.ask(PageForm([each.name for each in sheet.fields if each.name != text]), sheet)
+    return _offer(file, audit.prepare(sheet, replace(question, text=text, target=target), Progress()), question)
+
+
+def _offer(file: File, job: AuditJob, question: Question) -> Offer:
     origin, given = job.data.origin, question.embeddings
-    files = Files(file, given, origin) if isinstance(given, File) else None
+    files = Files(file, given, origin, question.phrases) if isinstance(given, File) or question.encoder else None
     return Offer(lambda progress: job, _plan(origin), (job.spec, origin), files)
 
 
@@ -115,10 +139,13 @@ def for_images(file: File, reading: Reading) -> Offer:
     return Offer(partial(audit.prepare, folder, question), about, (question, reading))
 
 
-def _choose_audit(kind: str) -> OwnAudit:
-    studies = {study.name: study for study in studies_taking(kind)}
-    audits = {name: study.audit for name, study in studies.items() if study.audit}
+def _choose_audit(*kinds: str) -> OwnAudit:
+    """An audit of text has its study's name and a suffix, since that study may audit tables too."""
+    studies = {
+        study.name + "-text" * (kind == "texts"): (study, kind) for kind in kinds for study in studies_taking(kind)
+    }
+    audits = {name: study.audits[kind] for name, (study, kind) in studies.items()}
     look: dict[str, Any] = {"default": next(iter(audits)), "format_func": lambda name: audits[name].label}
-    name = st.segmented_control("What to test", list(audits), required=True, **kept("study"), **look)
-    st.caption(studies[name].question)
+    name = st.pills("What to test", list(audits), required=True, **kept("study"), **look)
+    st.caption(studies[name][0].question)
     return audits[name]

@@ -1,5 +1,6 @@
 """This module draws the step from a finding to a protected file, and the protections that were asked for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -25,8 +26,9 @@ from .form_state import kept
 @dataclass(frozen=True)
 class Files:
     table: File
-    embeddings: File
+    embeddings: File | None  # Notes need none.
     origin: Origin
+    phrases: Sequence[str] = ()
 
 
 def protect_step(files: Files) -> None:
@@ -45,20 +47,22 @@ def protect_step(files: Files) -> None:
                 100,
                 None,
                 help=linkage,
+                disabled="text" in files.origin.arguments,
                 placeholder="None",
                 width=220,
                 **kept("linkage"),
             )
             goal, pressed = Goal(most / 100, found and found / 100), st.button("Protect", type="primary")
         if pressed:
-            attempt(lambda: ProtectJob.of(files.origin, goal).start(files.table, files.embeddings, files.origin, goal))
+            job = ProtectJob.of(files.origin, goal, files.phrases)
+            attempt(lambda: job.start(files.table, files.embeddings, files.origin, goal, files.phrases))
 
 
 def protections() -> None:
     """Draw every protection, running or ended. They are read from the disk, and so outlast a reload."""
     for job in ProtectJob.listed():
         request, status = job.request, job.status()
-        title, goal = f"Protecting {literal(request['names']['embeddings'])}", Goal(**request["goal"])
+        title, goal = f"Protecting {literal([*request['names'].values()][-1])}", Goal(**request["goal"])
         about = f"The limit is {limit(goal)}. The files stay on this machine until you delete them."
         with st.card(title, icon=":material/encrypted:", caption=about, key=f"protection-{job.folder.name}"):
             if status.state == "running":

@@ -26,7 +26,8 @@ def choose_file() -> tuple[File | None, Reading]:
     left, right = st.columns([7, 5], gap="medium")
     right.caption(
         f"**A table,** for {_audits('table')}: CSV, TSV, Excel, Parquet or gzipped text, with up to {MOST_ROWS:,} "
-        f"rows.\n\n**Images,** for {_audits('images')}: a zip of {FEWEST_IMAGES} or more, "
+        f"rows. It may have a column of **notes or prompts**.\n\n**Images,** for {_audits('images')}: a zip of "
+        f"{FEWEST_IMAGES} or more, "
         f"with one subfolder a class. Past {MOST_MEGABYTES} MB, use `leaklab audit FOLDER`."
     )
     with left:

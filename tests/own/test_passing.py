@@ -20,6 +20,7 @@ from core.data.groups import Secrets
 from core.data.own.sampling import Budget, draw_people
 from core.results import Row
 
+from ..planting import planted
 from . import cases
 
 BRIEF = {"strong_epochs": 5}
@@ -262,3 +263,15 @@ def test_a_planted_leak_never_passes_however_its_file_is_spoiled(form, spoilings
         assert not ruling_on(table, export[["embedding"]] if "drop the ids" in spoilings else export).passed
     except LeaklabError:
         assert {"drop the ids", "blank"} <= spoilings
+
+
+@pytest.mark.parametrize(("fewer", "passed"), [(0.19, True), (0.1, False)])
+def test_a_leak_that_still_climbs_towards_the_limit_gets_no_pass(fewer, passed):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"y": rng.integers(2, size=1000), "secret": rng.integers(2, size=1000)})
+    result = audit(table, "y", sensitive="secret", embeddings=rng.normal(size=(1000, 4)) + 3 * table[["y"]].values)
+    for metric, value in (("worst_advantage", 0.2), ("group_advantage", 0.2), ("fewer_advantage", fewer)):
+        result = planted(result, metric, value)
+    ruling = judge(result, 0.3)
+    assert (ruling.passed, "still climbing" not in str(ruling.missing)) == (passed, passed)
+    assert "makes up no rows" in ruling.context[0]

@@ -217,3 +217,19 @@ def test_the_pages_job_searches_once_and_keeps_no_copy_of_what_it_was_given(monk
     assert np.load(job.folder / "protected.npy").shape[0] == 2000
     job.remove()
     assert not job.folder.exists()
+
+
+def test_given_the_encoder_the_attacker_has_it_and_the_transform_and_another_is_refused():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"task": rng.integers(2, size=3000), "secret": rng.integers(2, size=3000)})
+    table = table.assign(useful=3 * table.task + rng.normal(size=3000), spare=rng.normal(size=3000))
+
+    def encoder(rows):
+        return rows[["secret", "useful", "spare"]].astype(float).fillna(0).to_numpy()
+
+    given = {"embeddings": encoder(table), "sensitive": "secret", "max_advantage": LIMIT} | BRIEF
+    found = protect(table, "task", encoder=encoder, **given)
+    assert "With the encoder and the transform, it makes up" in found.ruling.context[0]
+    assert auc(SVC(), found.embeddings, table.secret) < 0.5 + LIMIT / 2
+    with pytest.raises(LeaklabError, match="does not give these embeddings"):
+        protect(table, "task", encoder=lambda rows: encoder(rows)[:, ::-1], **given)

@@ -5,6 +5,7 @@ The test of pgvector needs PostgreSQL with that extension. It looks for `pg_ctl`
 
 import io
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -15,12 +16,15 @@ import pandas as pd
 import pyarrow
 import pyarrow.parquet
 import pytest
+from sentence_transformers import SentenceTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_score
 
+from core.base import paths
 from core.data.own.embeddings import read_embeddings
 from core.data.own.limits import File
 
+from ..cliff.test_notes import notes_table
 from .people import planted_release
 
 pytestmark = pytest.mark.slow
@@ -72,6 +76,21 @@ def test_a_round_trip_through_lancedb(leaklab, tmp_path):
     release = store.create_table("release", pyarrow.parquet.read_table("release.parquet"), on_bad_vectors="null")
     check_loaded(loaded := release.to_pandas())
     assert release.search(loaded.embedding[1]).limit(1).to_list()[0]["id"] == loaded.id[1]
+
+
+def test_the_walk_through_of_notes_ends_in_a_store_that_answers_queries(leaklab, encoder_folder, tmp_path):
+    store, notes = pytest.importorskip("lancedb").connect(tmp_path / "store"), notes_table()
+    vectors = SentenceTransformer(encoder_folder()).encode(list(notes.note))
+    rows = notes[["ticket", "name", "note"]].rename(columns={"ticket": "id"}).assign(vector=list(vectors))
+    store.create_table("notes", rows).to_pandas().to_parquet("store.parquet")
+    Path("queries.txt").write_text("\n".join(note.partition(":")[2] for note in notes.note[:50]), encoding="utf-8")
+    manual = (paths.ROOT / "docs" / "notes.md").read_text(encoding="utf-8").replace("\\\n", "")
+    lines = re.findall(r"^   leaklab (.*)", manual.replace("minilm", encoder_folder()), re.MULTILINE)
+    assert [leaklab(line.replace("today.csv", "store.parquet"))[0] for line in lines] == [1, 0, 0, 0]
+    release = store.create_table("protected", pyarrow.parquet.read_table("protected.parquet"))
+    assert release.schema.names == ["id", "vector"]
+    found = [release.search(query).distance_type("cosine").limit(1).to_list()[0] for query in np.load("queries.npy")]
+    assert np.mean([each["id"] for each in found] == rows.id[:50]) > 0.9
 
 
 @pytest.fixture

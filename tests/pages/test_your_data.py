@@ -91,7 +91,7 @@ def test_embeddings_of_the_wrong_length_are_named(tmp_path):
 
 @pytest.mark.parametrize("forget", ["rows", "group", "columns"])
 def test_a_table_can_be_asked_to_forget(started, forget):
-    app = named(aimed().segmented_control, "What to test").set_value("unlearn").run()
+    app = named(aimed().pills, "What to test").set_value("unlearn").run()
     app = named(app.selectbox, "To forget").select(forget).run()
     named(app.button, "Run the audit").click().run()
     assert [(spec.study, spec.forget) for spec in started] == [("unlearn", forget)]
@@ -99,7 +99,7 @@ def test_a_table_can_be_asked_to_forget(started, forget):
 
 def test_a_list_of_ids_can_name_who_withdraws(started):
     app = (
-        named(aimed(people().assign(badge=range(400)).to_csv(index=False)).segmented_control, "What to test")
+        named(aimed(people().assign(badge=range(400)).to_csv(index=False)).pills, "What to test")
         .set_value("unlearn")
         .run()
     )
@@ -114,7 +114,7 @@ def test_a_list_of_ids_can_name_who_withdraws(started):
 def test_your_own_model_is_checked_from_columns_of_predictions(started):
     old = np.random.default_rng(0).random(400).round(4)
     table = people().assign(consent=["never asked", "withdrawn", "given", "given"] * 100, old=old, new=old / 2)
-    app = named(aimed(table.to_csv(index=False)).segmented_control, "What to test").set_value("unlearn").run()
+    app = named(aimed(table.to_csv(index=False)).pills, "What to test").set_value("unlearn").run()
     app = named(app.selectbox, "Model").select("own").run()
     for label, choice in {
         "The column that says who is who": "consent",

@@ -15,12 +15,12 @@ from core.data.texts import public_texts
 from core.reports.commands import repeat
 from core.reports.report import report
 from core.results import archive
+from core.results.shown import TYPED
 from core.split.engine import language, sentences, text_server, token_attack
 from core.split.engine.attacker import Attacker, states_of
 from core.split.engine.language import CachedPrefix, LanguageModel, Prefix
 from core.split.engine.tiny_language import tiny_model
 from core.split.engine.token_attack import Link, exhaustive
-from core.split.text.schema import TYPED
 from core.studies import open_store, scene_of, variant_of
 
 from ..planting import planted

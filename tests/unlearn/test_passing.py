@@ -180,7 +180,7 @@ def test_a_simulated_study_takes_no_limit(leaklab, tmp_path):
 def test_the_form_preselects_nothing():
     app = uploaded(scores().to_csv(index=False))
     named(app.selectbox, "The model predicts").select("y")
-    named(app.segmented_control, "What to test").select("unlearn").run()
+    named(app.pills, "What to test").select("unlearn").run()
     named(app.selectbox, "Model").select("own").run()
     for words, option in {
         "who is who": "group",

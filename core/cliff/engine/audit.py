@@ -15,6 +15,7 @@ from ...engine.tensors import derive_seed
 from ...results import Findings, Row
 from ..parts import ATTACKS, ON_ERASURE
 from ..spec import CliffSpec
+from ..verdict import FEWER, METRIC
 from . import baselines, probes, scoring
 from .cells import fences
 from .judge import Judge
@@ -169,6 +170,17 @@ class Audit:
             mean = {metric: np.mean([each[metric] for each in draws], axis=0) for metric in draws[0]}
             rows += [row.placed(examples=count) for row in scoring.means("examples_", mean)]
         return Findings(rows)
+
+    def with_fewer_examples(self) -> Findings:
+        """Run the probes at K = 0 with a quarter of the reference rows, and none that a defence was fitted to."""
+        rows = (
+            self.split.reference
+            if self.table.fitted is None
+            else self.split.reference[~self.table.fitted[self.split.reference]]
+        )
+        fewer = self.learning_from(rows[: len(rows) // 4])
+        found = probes.probe([probes.PLAIN, *probes.KERNEL, *probes.SUMMARIES], *fewer.sides(0), Progress())
+        return Findings([replace(row, metric=FEWER) for row in fewer.judged(found) if row.metric == METRIC])
 
     def rounding(self, progress: Progress) -> Findings:
         found = with_faults(*self.sides(1), progress)

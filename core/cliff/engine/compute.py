@@ -100,6 +100,8 @@ def run_audit(audit: Audit, checkpoints: Checkpoints, progress: Progress) -> Fin
     for piece, part in zip(pieces, attacking, strict=True):
         part = part.named(f"Running {piece.title}")
         findings += checkpoints.keep(f"{piece.name}-{seed}", audit.attack, piece, part, risks)
+    if spec.is_own and not spec.queries:
+        findings += audit.with_fewer_examples()
     if audit.table.fitted is not None:
         findings += fitted.attack(audit, Progress())
     if spec.faults:

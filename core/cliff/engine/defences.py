@@ -28,19 +28,17 @@ from .queries import Query
 STUDENT_WIDTH = 128
 
 
-@dataclass(frozen=True)
-class Owner:
-    spec: CliffSpec
-    seed: int
-    device: torch.device
-    table: Table
-    rows: np.ndarray  # These are some of the table's rows,
-    embeddings: np.ndarray  # and these are their embeddings.
+class Holder:
+    """This is all that a defence needs, unless it looks at the rows behind the embeddings."""
+
+    embeddings: np.ndarray
+    centred = True
 
     @cached_property
     def normalised(self) -> Transform:
-        """Centre and scale embeddings, so that the owner's have a root mean square of 1."""
-        return Transform(self.embeddings.mean(axis=0), math.sqrt(self.embeddings.var(axis=0).mean()) or 1)
+        """Centre and scale embeddings, so that the owner's have a spread of 1."""
+        centre = self.embeddings.mean(axis=0) if self.centred else 0.0
+        return Transform(centre, math.sqrt(self.embeddings.var(axis=0).mean()) or 1)
 
     @property
     def width(self) -> int:
@@ -48,6 +46,16 @@ class Owner:
 
     def kept(self, dropped: float) -> int:
         return max(1, round((1 - dropped) * self.width))
+
+
+@dataclass(frozen=True)
+class Owner(Holder):
+    spec: CliffSpec
+    seed: int
+    device: torch.device
+    table: Table
+    rows: np.ndarray  # These are some of the table's rows,
+    embeddings: np.ndarray  # and these are their embeddings.
 
 
 def released_once(defence: Query, embeddings: np.ndarray, table: Table) -> np.ndarray:
@@ -62,11 +70,11 @@ def epsilon(width: int, sigma: float) -> float:
     return gaussian_epsilon(2 * math.sqrt(width), sigma)  # any two clipped embeddings are at most this far apart
 
 
-def noisy(owner: Owner, sigma: float) -> Transform:
+def noisy(owner: Holder, sigma: float) -> Transform:
     return replace(owner.normalised, sigma=sigma)
 
 
-def clipped_and_noisy(owner: Owner, sigma: float) -> Transform:
+def clipped_and_noisy(owner: Holder, sigma: float) -> Transform:
     return replace(owner.normalised, clipped=True, sigma=sigma)
 
 
@@ -75,7 +83,7 @@ def _main_directions(embeddings: np.ndarray, count: int) -> np.ndarray:
     return directions[:, -count:]
 
 
-def projected(owner: Owner, dropped: float) -> Transform:
+def projected(owner: Holder, dropped: float) -> Transform:
     return replace(owner.normalised, matrix=_main_directions(owner.normalised(owner.embeddings), owner.kept(dropped)))
 
 
@@ -88,10 +96,8 @@ def erased(owner: Owner, sigma: float) -> Transform:
     cells = owner.rows[:, owner.table.sensitive]
     numeric = [not column.categories for column in columns]
     cells = np.where(numeric, unblanked(columns, cells).clip(*fences(cells)), unblanked(columns, cells))
-    secrets, vectors = (
-        targets_of(RowEncoder.fit(columns, cells), cells),
-        owner.normalised(owner.embeddings.astype(float)),
-    )
+    secrets = targets_of(RowEncoder.fit(columns, cells), cells)
+    vectors = owner.normalised(owner.embeddings.astype(float))
     variances, directions = np.linalg.eigh(ledoit_wolf(vectors)[0])  # The rows may be fewer than the width.
     roots = np.sqrt(variances.clip(min=1e-12))
     leaking = orth((directions / roots).T @ vectors.T @ (secrets - secrets.mean(axis=0)), rcond=1e-8)
@@ -105,17 +111,17 @@ def erased_and_projected(owner: Owner, dropped: float) -> Transform:
     return replace(erasure, matrix=erasure.matrix @ _main_directions(erasure(owner.embeddings), owner.kept(dropped)))
 
 
-def in_bytes(owner: Owner, _strength: float) -> Transform:
+def in_bytes(owner: Holder, _strength: float) -> Transform:
     """Round each number to 256 levels over its range, as vector databases do."""
     low, high = owner.embeddings.min(axis=0), owner.embeddings.max(axis=0)
     return Transform((low + high) / 2, steps=np.where(high > low, high - low, 1) / 255)
 
 
-def in_bits(_owner: Owner, _strength: float) -> Transform:
+def in_bits(_owner: Holder, _strength: float) -> Transform:
     return Transform(signs=True)
 
 
-def truncated(owner: Owner, dropped: float) -> Transform:
+def truncated(owner: Holder, dropped: float) -> Transform:
     return Transform(width=owner.kept(dropped))
 
 

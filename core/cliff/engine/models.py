@@ -16,6 +16,7 @@ import torch
 from torch import Tensor, nn
 
 from ...base.errors import OUT_OF_MEMORY, LeaklabError, cause
+from ...engine.products import with_fast_products
 from ...engine.tensors import seeded
 from ..parts import MODELS
 from ..spec import CliffSpec
@@ -94,7 +95,7 @@ def sentences(context: Context) -> Query:
         trust_remote_code=False,
         model_kwargs={"use_safetensors": True, "dtype": torch.float32},
     )
-    return SentenceEncoder(encoder, model.prompt)
+    return SentenceEncoder(with_fast_products(encoder), model.prompt)
 
 
 def mitra(context: Context) -> Query:

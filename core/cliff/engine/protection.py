@@ -70,9 +70,10 @@ class Trials:
         owner = Owner(self.spec, self.spec.seed, choose_device(self.spec.device), self.table, *held)
         transform = replace(part.function(owner, strength) if part else Transform(), takes=owner.width)
         embeddings = released_once(transform, self.embeddings, self.table)
-        return transform, replace(
-            self.table, embeddings=embeddings, fitted=fitted if part and part.of_secrets else None
-        )
+        released = replace(self.table, embeddings=embeddings, fitted=fitted if part and part.of_secrets else None)
+        if encoder := self.table.encoder:  # The attacker who has the encoder is taken to know the transform too.
+            released = replace(released, encoder=lambda rows: transform(encoder(rows)).astype(np.float32))
+        return transform, released
 
     # Between the many small fits, NumPy's idle threads would spin and take the cores from torch.
     @threadpool_limits.wrap(limits=1, user_api="blas")  # type: ignore[untyped-decorator]
@@ -105,7 +106,7 @@ class Trials:
         targets = targets[np.sort(np.unique(self.people[targets], return_index=True)[1])]
         attacks = tuple(name for name in self.spec.attacks if name not in SLOW)
         spec = self.spec.model_copy(
-            update={"strong_epochs": math.ceil(self.spec.strong_epochs / 2), "attacks": attacks}
+            update={"strong_epochs": math.ceil(self.spec.strong_epochs / 2), "attacks": attacks, "queries": 0}
         )
         split, device = Split(reference[:0], reference, targets), choose_device(spec.device)
         audit = Audit(spec, table, split, table.values[reference], unanswered, spec.seed, device, table.embeddings)

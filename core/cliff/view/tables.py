@@ -6,6 +6,7 @@ from typing import Any
 from ...base.parts import PINK
 from ...base.spec import options
 from ...data.catalogue import DATASETS
+from ...data.texts import PUBLIC
 from ...results import Result, Row
 from ...results.collection import ResultCollection
 from ...views.chart import faint
@@ -111,7 +112,7 @@ def model_grid(results: ResultCollection, attacker: str) -> Html:
         note = f"Task AUC {value(auc) if auc else '–'} · {leak.n:,} people"
         return tag("div", "ll-pair", shaded, tag("small", "ll-muted", note))
 
-    datasets = options(CliffSpec, "dataset")
+    datasets = [name for name in options(CliffSpec, "dataset") if name != PUBLIC]
     columns = {model: [cell(dataset, model) for dataset in datasets] for model in MODELS}
     columns = {model: cells for model, cells in columns.items() if any(cells)}
     lines = zip((DATASETS[dataset].title for dataset in datasets), *columns.values(), strict=True)

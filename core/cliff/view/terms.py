@@ -36,3 +36,24 @@ TERMS = {
     "Distillation": "A defence that releases the numbers of a smaller model, which has learned to imitate the first.",
     "Clipped noise": "Noise that is added after the embedding's size has been capped.",
 }
+NOTE_TERMS = {
+    "Embedding|embeddings|vector|vectors": "The list of numbers that an encoder computes from a text. Texts that mean "
+    "much the same have vectors that point much the same way.",
+    "Encoder|MiniLM|E5": "A model that turns a text into a vector. MiniLM and E5 are widely used public ones.",
+    "Key words|content words|word recall": "The words of a text other than small ones such as “the” and “my”. Word "
+    "recall "
+    "is the share of them that is among the attacker's guesses.",
+    "Names matched|identifier|identifiers": "The attacker has a list of 100 names or numbers, and picks the one that "
+    "is "
+    "in the text. A guess is right once in a hundred.",
+    "Search results kept": "The share of a query's ten best texts that are still its ten best behind the defence.",
+    "Redaction": "Taking names, numbers and chosen phrases out of a text before it is embedded.",
+    "Sigma": "The typical size of the random number that is added to each of a vector's numbers, in units of their "
+    "spread.",
+    "PCA": "A defence that keeps only the main directions in which the vectors differ.",
+    "Int8|binary": "Two ways in which stores save space: one byte for each number, or only its sign.",
+    "Chunk|chunks": "A piece of a long text, short enough for the encoder to read it whole.",
+    "Control": "The same attack without any defence, on notes in which we planted the secret. It shows that the "
+    "attack works.",
+    "Banking77": "A public set of 13,083 short questions of a bank's customers.",
+}

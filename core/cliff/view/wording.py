@@ -1,9 +1,9 @@
 """This module names the parts of a `cliff` result, and words what it says of the cliff and of the attacker."""
 
 from ...results import Result, Row
-from ...views.words import listed, literal, points, scored
+from ...views.words import in_sentence, listed, literal, points, scored
 from ..details import details_of
-from ..parts import TITLES
+from ..parts import REDACTED, REDACTION, TITLES
 from .scores import baseline, shape, steps
 
 NEAR = 0.05  # An accuracy within this of the best is near it.
@@ -30,9 +30,11 @@ def attack_name(row: Row) -> str:
 def defence_name(defence: str | None, strength: float | None) -> str:
     if not defence:
         return "No defence"
+    if defence.startswith(REDACTED):
+        return f"{REDACTION.title}, then {in_sentence(defence_name(defence.removeprefix(REDACTED), strength))}"
     if defence == "erasure":
         return f"{TITLES[defence]}, then noise {strength:g}" if strength else TITLES[defence]
-    return TITLES[defence] if defence in ("int8", "binary") else f"{TITLES[defence]} {strength:g}"
+    return TITLES[defence] if defence in ("int8", "binary", REDACTION.name) else f"{TITLES[defence]} {strength:g}"
 
 
 def first_step(result: Result, attacker: str) -> str:

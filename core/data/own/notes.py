@@ -14,11 +14,20 @@ from .fields import Field
 from .remarks import quoted, rows_named
 from .sheet import Sheet
 
+SENTENCE = 15  # A column whose cells have more characters on average may be free text.
+
 
 def cells_of(field: Field, rows: np.ndarray) -> list[str]:
     """Return a column's cells in those rows as text, as they were written."""
     cells = field.raw.cells
     return list(cells.texts.iloc[cells.codes[rows]].str.strip())
+
+
+def free_text_in(sheet: Sheet) -> list[Field]:
+    """List the columns that look like free text, the longest first."""
+    lengths = {each: each.raw.cells.texts[:1000].str.len().mean() for each in sheet.fields if each.raw.cells.is_text}
+    texts = (each for each in lengths if each.kind == "ignored" and each is not sheet.ids and lengths[each] > SENTENCE)
+    return sorted(texts, key=lambda each: -lengths[each])
 
 
 @dataclass(frozen=True)

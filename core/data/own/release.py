@@ -33,9 +33,9 @@ def id_of_release(transform: Path) -> str | None:
         return (file.metadata() or {}).get("id") or None
 
 
-def write_later_rows(output: Output, given: Embeddings, transform: Transform) -> None:
+def write_later_rows(output: Output, given: Embeddings, pieces: Iterable[np.ndarray]) -> None:
     with output.writing() as file:
-        write_vectors(file, output.path.suffix.lower(), given, map(transform, given.pieces()))
+        write_vectors(file, output.path.suffix.lower(), given, pieces)
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ from .secrets import secrets_in
 from .uploads import OwnData
 
 TELLING, LUCK = 0.05, 0.001  # Null vectors tell a secret if two shares of them differ by this much, beyond this luck.
+UNLIKE = 0.1  # An encoder did not make embeddings from which it differs by this share of their variance.
 MOST_EACH = 40  # A file's sample has room for this many vectors for each person, on average.
 
 
@@ -53,7 +54,7 @@ def from_file(roles: ColumnRoles, matched: Match, most_people: int, seed: int) -
     table = _table(data, embeddings=unpacked(numbers) if packed else numbers)
     others = [each for each in (*roles.features, roles.target) if each and each not in roles.secret]
     facts: dict[Fact, bool] = {"rows": matched.by_id, "people": not twins.may_be_strangers(rows, roles.secret, others)}
-    facts["nulls"] = not _absence_tells(roles, matched.own < 0)
+    facts["nulls"] = not absence_tells(roles.secret, matched.own < 0)
     changes = {
         "arguments": data.origin.arguments | ({"embeddings": given.name} if given.sha256 else {}),
         "in_python": data.origin.in_python or not given.sha256,
@@ -77,6 +78,22 @@ def from_function(
     return replace(drawn, data=OwnData(_table(drawn.data, encoder=encoder, embeddings=vectors), origin))
 
 
+def with_encoder(drawn: Drawn, roles: ColumnRoles, function: Callable[..., Any], texts: Sequence[Field]) -> Drawn:
+    """Add the function that made a file's embeddings, once it is shown to give them again."""
+    table = _table(drawn.data)
+    assert table.embeddings is not None
+    encoder = Encoder(function, roles.sheet, roles.features, texts, drawn.rows, table.values)
+    again, centre = encoder.of_real_rows(), table.embeddings.mean(axis=0)
+    if (
+        again.shape != table.embeddings.shape
+        or np.square(again - table.embeddings).sum() > UNLIKE * np.square(table.embeddings - centre).sum()
+    ):
+        raise LeaklabError(
+            "The encoder does not give these embeddings for these rows; pass the function that made them."
+        )
+    return replace(drawn, data=OwnData(replace(table, encoder=encoder), drawn.data.origin.changed(in_python=True)))
+
+
 def for_model(roles: ColumnRoles, most_rows: int, seed: int) -> Drawn:
     """Draw the rows that a model of ours is to embed."""
     check_columns(roles)
@@ -91,11 +108,11 @@ def _of_rows(roles: ColumnRoles, most_rows: int, seed: int, facts: dict[Fact, bo
     return Drawn(replace(data, origin=data.origin.having(facts)), chosen, chosen)
 
 
-def _absence_tells(roles: ColumnRoles, absent: np.ndarray) -> bool:
+def absence_tells(secret: Sequence[Field], absent: np.ndarray) -> bool:
     """Tell whether the holders of some value lack a vector more or less often than others, which a recipient sees."""
     if not absent.any():
         return False
-    secrets = secrets_in(roles.secret, np.arange(len(absent)))
+    secrets = secrets_in(secret, np.arange(len(absent)))
     for codes, groups in zip(secrets.codes.T, secrets.groups, strict=True):
         lacking, scored = absent[codes >= 0], codes[codes >= 0]
         for held in (group.holds(scored) for group in groups if group.kind != "narrow" or group.side):

@@ -17,9 +17,9 @@ from ...results import Findings, Origin, archive
 from ..groups import Group
 from ..images import ImageSet
 from ..tables import Column, Table
-from ..texts import Texts
+from ..texts import Corpus, Texts
 
-KINDS = {Table: "table", ImageSet: "images", Texts: "texts"}
+KINDS = {Table: "table", ImageSet: "images", Texts: "texts", Corpus: "texts"}
 LATER = ("sentences", "places", "ids", "codes", "groups", "shared", "fitted")
 
 
@@ -60,7 +60,7 @@ class OwnData:
 def _parts(content: Table | ImageSet | Texts) -> tuple[dict[str, object], dict[str, np.ndarray]]:
     # A field that came after format 1 counts only when it is set, so that the same data keeps its name.
     absent = {name for name in LATER if getattr(content, name, None) is None}
-    held = {name: value for name, value in vars(content).items() if name not in ("encoder", *absent)}
+    held = {name: value for name, value in vars(content).items() if name not in ("encoder", "transform", *absent)}
     arrays = {name: value for name, value in held.items() if isinstance(value, np.ndarray)}
     fields = {name: value for name, value in held.items() if name not in arrays}
     return json.loads(json.dumps(fields, default=_as_dict)), arrays
@@ -100,14 +100,14 @@ def load_upload(name: str) -> OwnData:
         key: tuple(each) if isinstance(each, list) else each for key, each in kept.details.items()
     }
     fields |= kept.weights
+    if "groups" in fields:
+        fields["groups"] = tuple(tuple(Group(**each) for each in groups) for groups in fields["groups"])
     if "texts" in fields:
-        return OwnData(Texts(**fields), origin)
+        return OwnData((Corpus if "phrases" in fields else Texts)(**fields), origin)
     if "columns" not in fields:
         return OwnData(ImageSet(**fields), origin)
     *columns, outcome = (
         Column(**each | {"categories": tuple(each["categories"])}) for each in (*fields["columns"], fields["outcome"])
     )
     fields.update(columns=tuple(columns), outcome=outcome)
-    if "groups" in fields:
-        fields["groups"] = tuple(tuple(Group(**each) for each in groups) for groups in fields["groups"])
     return OwnData(Table(**fields), origin)

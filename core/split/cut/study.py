@@ -30,7 +30,7 @@ def _describe(spec: CutSpec, _bundled: bool) -> list[str]:
 
 STUDY = Study(
     title="Cut layer",
-    question="We send activations, not images. What does the other side see?",
+    question="We send only activations. What does the other side see?",
     path="cut-layer",
     icon=":material/content_cut:",
     **TRAINED.as_usual(),

@@ -20,7 +20,7 @@ SHORT = 24  # tokens
 
 def states_of(model: LanguageModel, sentences: Sequence[Sequence[int]], cuts: Sequence[int]) -> list[list[Tensor]]:
     """Return for each cut the states (T, d) of each sentence. Sentences of like length are run together."""
-    order, found = sorted(range(len(sentences)), key=lambda index: -len(sentences[index])), {}
+    order, found = sorted(range(len(sentences)), key=lambda index: -len(sentences[index])), dict[int, list[Tensor]]()
     while order:
         count = max(1, BATCH // len(sentences[order[0]]))
         batch, order = order[:count], order[count:]

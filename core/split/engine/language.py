@@ -34,10 +34,8 @@ class LanguageModel:
 
     def __init__(self, module: Any, tokenizer: Any) -> None:
         self.module, self.tokenizer = with_fast_products(module.float().eval().requires_grad_(False)), tokenizer
-        depth, ends = (
-            module.config.get_text_config().num_hidden_layers,
-            (tokenizer.bos_token_id, tokenizer.eos_token_id),
-        )
+        depth = module.config.get_text_config().num_hidden_layers
+        ends = (tokenizer.bos_token_id, tokenizer.eos_token_id)
         lists = [each for each in module.modules() if isinstance(each, nn.ModuleList) and len(each) == depth]
         if depth < 2 or not lists or ends == (None, None) or not tokenizer.is_fast:
             raise LeaklabError(

@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from torch import Tensor
@@ -14,6 +13,7 @@ from ...data.photos import to_png
 from ...data.texts import random_names, random_numbers
 from ...engine.tensors import derive_seed
 from ...results import Findings, Row
+from ...results.shown import picture_name
 from ..text.schema import Shown
 from .language import LanguageModel, Sentence
 
@@ -85,15 +85,10 @@ def show(model: LanguageModel, name: str, sentence: Sentence, at: str, sent: Ten
 
     words = words_of(sentence)
     read = [(text(found[word]), found[word] == sentence.tokens[word]) for word in words]
-    shown = Shown(words=[text(sentence.tokens[word]) for word in words], read={at: read})
-    return Findings(details={"shown": {name: shown.model_dump(mode="json")}}, images={f"sent-{at}/{name}": _draw(sent)})
-
-
-def merged(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
-    """Join the sentences on show of two positions."""
-    return first | {
-        name: each | {"read": first.get(name, each)["read"] | each["read"]} for name, each in second.items()
-    }
+    shown = Shown(text=sentence.text, read={at: read})
+    return Findings(
+        details={"shown": {name: shown.model_dump(mode="json")}}, images={picture_name(name, at): _draw(sent)}
+    )
 
 
 def _draw(sent: Tensor) -> bytes:

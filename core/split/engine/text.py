@@ -18,10 +18,11 @@ from ...engine.tensors import choose_device, generator
 from ...results import Findings, Row
 from ...results.checkpoints import Checkpoints
 from ...results.schema import OWN_PICTURE
+from ...results.shown import TYPED, joined
 from ..noise.spec import NoiseSpec
 from ..parts import EVERY_NETWORK
 from ..spec import SplitSpec
-from ..text.schema import COMMONEST, NO_TRAFFIC, PURE_NOISE, TYPED, TextDetails
+from ..text.schema import COMMONEST, NO_TRAFFIC, PURE_NOISE, TextDetails
 from . import sentences, text_server
 from .attacker import Attacker, states_of
 from .language import LanguageModel, Sentence
@@ -71,10 +72,10 @@ class Server:
         return [each + deviation * torch.randn(each.shape, generator=random).to(each.device) for each in signal]
 
     def show(self, link: Link, shown: dict[str, Sentence]) -> Findings:
-        traffic, found = self.receive(link, list(shown.values())), Findings(details={"shown": {}})
+        traffic, found = self.receive(link, list(shown.values())), Findings()
         read, at = self.attacker.attack(link).read(traffic), _position(self.links[link])
         for (name, sentence), sent, tokens in zip(shown.items(), traffic, read, strict=True):
-            found = _joined(found, sentences.show(self.model, name, sentence, at, sent, tokens))
+            found = joined(found, sentences.show(self.model, name, sentence, at, sent, tokens))
         return found
 
 
@@ -105,7 +106,7 @@ class Trial(Server):
         rows.append(stats.exact("bytes", size, len(traffic)))
         if isinstance(self.spec, NoiseSpec):
             rows += [*self._agreements(link, traffic, read), *self._intents(link, self.spec.server_sentences)]
-        shown = Findings(details={"shown": {}}) if link.bits else self.show(link, self._on_show)
+        shown = Findings() if link.bits else self.show(link, self._on_show)
         return replace(shown, rows=[row.placed(**self.links[link]) for row in rows])
 
     @cached_property
@@ -151,10 +152,6 @@ class Trial(Server):
     _states: Sequence[Tensor] = ()  # These are of the labelled texts, which all links of one cut share.
 
 
-def _joined(first: Findings, second: Findings) -> Findings:
-    return replace(first + second, details={"shown": sentences.merged(first.details["shown"], second.details["shown"])})
-
-
 def _model(spec: SplitSpec, device: torch.device) -> LanguageModel:
     model: LanguageModel = EVERY_NETWORK[spec.network].function(spec.source)
     return model.to(device)
@@ -175,9 +172,9 @@ def _compute(
     def one_seed(seed: int, part: Progress) -> Findings:
         trial, (guessing, reading) = Trial(spec, model, links, seed, texts), part.split(1, len(links))
         guessing.named("Learning from public sentences")
-        found = Findings(details={"shown": {}}) + checkpoints.keep(f"{seed}-baselines", trial.baselines)
+        found = checkpoints.keep(f"{seed}-baselines", trial.baselines)
         for number, (link, _) in enumerate(reading.named("Reading the sentences back").each(list(links))):
-            found = _joined(found, checkpoints.keep(f"{seed}-link{number}", trial.measure, link))
+            found = joined(found, checkpoints.keep(f"{seed}-link{number}", trial.measure, link))
         return found
 
     found, width = pooled(one_seed, spec, progress), model.send(model.padded([[]]), [1])[0].shape[-1]

@@ -22,7 +22,7 @@ def next_words(
     model: LanguageModel, sentences: Sequence[Sequence[int]], cut: int = 0, received: Sequence[Tensor] = ()
 ) -> list[np.ndarray]:
     """Return the model's likeliest next token after each token, from the states received at a cut if any are given."""
-    order, found = sorted(range(len(sentences)), key=lambda index: len(sentences[index])), {}
+    order, found = sorted(range(len(sentences)), key=lambda index: len(sentences[index])), dict[int, np.ndarray]()
     for start in range(0, len(order), SENTENCES):
         batch = order[start : start + SENTENCES]
         states = pad_sequence([received[index] for index in batch], True) if received else None

@@ -106,7 +106,7 @@ class Attack:
 
     def read(self, traffic: Sequence[Tensor]) -> list[list[int]]:
         """Return the tokens of each sentence, from its states (T, d) as they were received."""
-        order, found = sorted(range(len(traffic)), key=lambda index: -len(traffic[index])), {}
+        order, found = sorted(range(len(traffic)), key=lambda index: -len(traffic[index])), dict[int, list[int]]()
         for start in range(0, len(order), SENTENCES):
             batch = order[start : start + SENTENCES]
             found |= dict(zip(batch, self._read_batch([traffic[index] for index in batch]), strict=True))

@@ -1,21 +1,21 @@
 """This module holds what the scenes of a language model share, on both pages."""
 
 from abc import abstractmethod
-from dataclasses import replace
 from typing import Any, ClassVar
 
 from ...base.parts import BLUE, PINK, Label
-from ...results import Findings, Result, Row
+from ...results import Row
 from ...results.collection import ResultCollection
 from ...views.chart import LineChart, axis
 from ...views.diagram import diagram, item, party, wire
 from ...views.html import Html, Table
-from ...views.scene import Choices, Control, Exhibits, ReportFigures, Scene
+from ...views.passage import PassageScene
+from ...views.scene import Choices, Exhibits, Figure, ReportFigures
 from ...views.words import literal, scored, value
 from ..parts import LANGUAGE_MODELS, TITLES
 from ..spec import MOST_TOKENS, SplitSpec, spec_of
-from ..text.schema import COMMONEST, NO_TRAFFIC, PURE_NOISE, TYPED, details_of
-from . import drawing, text_drawing
+from ..text.schema import COMMONEST, NO_TRAFFIC, PURE_NOISE, details_of
+from . import drawing
 from .terms import TEXT_TERMS
 
 WORDS, DIGITS = Label("word_accuracy", "Words read", PINK), Label("digits_exact_match", "Planted numbers read", BLUE)
@@ -38,7 +38,7 @@ Each sentence ends in a made-up name and a random number of eight digits, which 
 """
 
 
-class TextScene(Scene):
+class TextScene(PassageScene):
     unit = "sentences"
     terms = TEXT_TERMS
     titles = TITLES
@@ -65,17 +65,6 @@ class TextScene(Scene):
     def sentence_limit(self) -> str:
         return f"It may have {MOST_TOKENS} tokens, or about 150 English words."
 
-    def with_sentence(self, answer: Findings) -> Result:
-        """Return the result with a visitor's sentence first among those on show, at one more position."""
-        shown, typed = self.result.details["shown"], answer.details["shown"][TYPED]
-        typed = typed | {"read": shown.get(TYPED, typed)["read"] | typed["read"]}
-        details = self.result.details | {"shown": {TYPED: typed} | {k: v for k, v in shown.items() if k != TYPED}}
-        return replace(self.result, details=details, images=self.result.images | answer.images)
-
-    def sentence_control(self) -> dict[str, Control]:
-        names = {name: text_drawing.title_of(name) for name in details_of(self.result).shown}
-        return {"sentence": Control("Sentence", names, place="picture", on_site=True)}
-
     def read(self, metric: str, at: Choices) -> Row:
         return self.result.one(metric, attack="inversion", **{self.slider: at[self.slider]})
 
@@ -100,18 +89,12 @@ class TextScene(Scene):
     def thumbnail(self, at: Choices) -> Html:
         numbers = f"{details_of(self.result).width:,} numbers for each token"
         sent = f"{numbers}, with noise added" if at.get("sigma") else numbers
-        return text_drawing.strip(
-            self.result, at["sentence"], self.controls[self.slider].options[at[self.slider]], sent
-        )
+        return self.passage(at, ("Sent", sent), "Read by the server", "words")
 
     def picture(self, at: Choices) -> list[Html]:
         marker = "cut" if "sigma" not in at else f"noise {at['sigma']:g}" if at["sigma"] else "no noise"
         blocks = drawing.stages([0.8] * details_of(self.result).blocks, self.cut(at), marker, "block")
-        return [blocks, self.thumbnail(at), text_drawing.chooser(self.result, self.sentence_offer)]
-
-    def every_position(self, at: Choices) -> Html:
-        captions = {name: f"{self.slider.capitalize()} {name}" for name in self.controls[self.slider].options.values()}
-        return text_drawing.every_position(self.result, at["sentence"], captions)
+        return [blocks, self.thumbnail(at), self.chooser()]
 
     def diagram(self, at: Choices) -> Html:
         cut, blocks = self.cut(at), details_of(self.result).blocks
@@ -154,7 +137,7 @@ class TextScene(Scene):
 
     def report_figures(self) -> ReportFigures:
         chart, title = self.chart(self.usual)
-        evidence = [
+        evidence: list[Figure] = [
             (title, chart),
             (f"One sentence, as it is read at each {self.slider}", self.every_position(self.usual)),
         ]

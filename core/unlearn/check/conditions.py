@@ -21,6 +21,7 @@ SUBJECTS = {
 MEANING = "This advantage is twice the distance of the attack's AUC from 0.5: 0% is a coin, and 100% is always right."
 TOLERATED = "The attack still finds those who withdrew, with less advantage than your limit allows."
 MORE_PEOPLE = "More withdrawn and unseen people would narrow the interval."
+ATTACKER = "The attacker can query the model after, and knows a person's row and label, but nobody else's."
 
 
 def tested(result: Result, goal: Goal) -> Tested:
@@ -38,7 +39,7 @@ def tested(result: Result, goal: Goal) -> Tested:
         for audit, attack in attacks.items()
     ]
     scope = [MEANING, TOLERATED] if any(map(found, attacks.values())) else [MEANING]
-    return Tested(bounds, list(_conditions(result, OWN)), scope)
+    return Tested(bounds, list(_conditions(result, OWN)), scope, [ATTACKER])
 
 
 def missing(result: Result, method: str = OWN) -> list[str]:

@@ -113,10 +113,8 @@ def plant_canaries(request: Request, at: np.ndarray, rng: np.random.Generator) -
 
 def _trial(request: Request, candidates: np.ndarray, members: np.ndarray, canaries: bool, index: int) -> Trial:
     spec, people = request.spec, np.arange(len(request.data.train.first))
-    seed, partition = (
-        derive_seed(spec.seed, "audited world", canaries, index),
-        spec.seed if spec.model == "forest" else None,
-    )
+    seed = derive_seed(spec.seed, "audited world", canaries, index)
+    partition = spec.seed if spec.model == "forest" else None
     inside, outside = (np.isin(people, candidates[which]) for which in (members, ~members))
     return request.controlled(request.trial(seed, inside, outside, partition), inside, seed)
 

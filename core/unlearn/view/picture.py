@@ -52,8 +52,18 @@ def chooser(view: View, options: list[str]) -> Html:
         groups[group].append(tag("button", "", label_of(method).title, data_key="method", data_option=str(index)))
     ranked = sorted(groups, key=lambda group: ORDER.index(group.word) if group.word in ORDER else 1)
     columns = (tag("div", "", _word(group), tag("div", "", *groups[group])) for group in ranked)
-    content = tag("b", "", "What works? Choose one to compare."), tag("div", "ll-groups", *columns)
+    heading = sentence(f"**What works? Choose one to compare.** {_retraining(view)}")
+    content = heading, tag("div", "ll-groups", *columns)
     return tag("div", "ll-chooser", *content, role="group", aria_label="Ways to forget") if options[1:] else Html()
+
+
+def _retraining(view: View) -> str:
+    """Give the cost against which every repair is counted."""
+    if not view.curve(view.usefulness, "retrain") or not view.find("reached", "retrain"):
+        return ""
+    return (
+        f"Retraining needs only {counted(verdicts.work(view, 'retrain'), 'round')} of the original {view.spec.rounds}."
+    )
 
 
 def _word(verdict: Verdict) -> Html:

@@ -80,9 +80,9 @@ def question(view: View) -> str:
         return "**How far is each model from one that never knew them?**"
     attacker, more = "an attacker", "False alarms are 1 in 100."
     if view.spec.model in INSIDERS:
-        attacker, more = "an insider", "An insider knows everyone else's rows."
+        attacker, more = "an insider", "It knows everyone else's rows."
     if view.find(ORDINARY.named, "original"):
-        return f"**Of 100 people who withdrew, whom can {attacker} name?** {more}"
+        return f"**Of 100 who withdrew, whom can {attacker} name as having been in the data?** {more}"
     return f"**Can {attacker} pick out those who withdrew?** {more if view.spec.model in INSIDERS else ''}".strip()
 
 

@@ -16,7 +16,7 @@ from .sentences import title
 
 TITLE = "Forgetting against usefulness"
 USEFUL = {"balanced_accuracy": "The model's right answers in 100", "f1": "The model's F1, out of 100"}
-LEAKY = {ORDINARY.name: "The attacker's right picks in 100", "test_residual": "Gap to retraining, in points"}
+LEAKY = {ORDINARY.name: "Right picks in 100, of two people", "test_residual": "Gap to retraining, in points"}
 
 
 @dataclass(frozen=True)
@@ -93,13 +93,13 @@ def settings_table(view: View) -> Html:
 
 
 def note(view: View, method: str) -> str:
-    """Say what the line is, and which of its settings tuning chose."""
-    corner = "**Lower right is best.** Grey dots are the other methods."
+    """Say how to read the chart, and what its line is."""
+    easier = " Here the attacker only picks which of two people was in the data." if view.audits else ""
+    corner = f"**Lower right is best.**{easier} Grey dots are other methods."
     if view.idle(method):
         return f"{corner} No setting of this one helped without harm, so **tuning chose to do nothing**."
-    if settings(view, method) and (knob := METHODS[method].knob):
-        chosen = view.score("chosen_strength", method).value
-        return f"{corner} The line shows this one's other settings. {knob.title}: tuning chose {chosen:g}."
+    if settings(view, method):
+        return f"{corner} The line has this one's other settings."
     return f"{corner} The line follows this one round by round." if curve(view, method) else corner
 
 

@@ -1,7 +1,7 @@
 """This module shows a `cut` result on a language model."""
 
 from ....views.chart import Chart
-from ....views.html import Table, table
+from ....views.html import Cell, Table, table
 from ....views.scene import Choices, Control, Summary
 from ....views.words import byte_count, in_hundred
 from ...text.schema import details_of
@@ -43,7 +43,7 @@ class TextCutScene(TextScene):
         return self.leak_chart(at, "Cut layer"), "What a deeper cut hides"
 
     def main_table(self) -> Table:
-        lines = [
+        lines: list[list[Cell]] = [
             [f"Cut {cut}", *(self.read(metric, {"cut": cut}) for metric in MEASURES), self._sent(cut)]
             for cut in self.controls["cut"].options
         ]

@@ -5,7 +5,7 @@ from typing import Any
 from ....base.parts import GOLD, GREEN, Label
 from ....results import Row
 from ....views.chart import Chart
-from ....views.html import Table, table
+from ....views.html import Cell, Table, table
 from ....views.scene import Choices, Control, Summary
 from ....views.words import byte_count, in_hundred, listed, scored, value
 from ...view.text_scene import ATTACK, MEASURES, WORDS, TextScene
@@ -94,7 +94,7 @@ class TextNoiseScene(TextScene):
 
     def main_table(self) -> Table:
         uses = {"agreement": "Next words, not adapting"} | {label.name: label.title for label in self._uses}
-        lines = [
+        lines: list[list[Cell]] = [
             [name, *(self.result.one(metric, **at) for metric in (*MEASURES, *uses)), self._sent(at)]
             for name, at in self._settings().items()
         ]
