@@ -268,8 +268,8 @@ def table_tabs(stage: Stage) -> dict[str, Callable[[], None]]:
 
 def note_tabs(scene: notes.NoteScene) -> dict[str, Callable[[], None]]:
     def secrets() -> None:
-        st.html(scene.verdict_table())
-        st.caption("With the vectors shuffled, an attack must fall to its baseline. In its control, it must succeed.")
+        st.html(scene.main_table())
+        st.caption(scene.table_note())
 
     def each_defence() -> None:
         st.html(scene.defence_table())

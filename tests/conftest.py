@@ -102,14 +102,11 @@ def worker_here(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def language_folder(tmp_path_factory):
+def language_folder():
     """A folder with a tiny untrained language model."""
-    from core.split.engine.tiny_language import tiny_model
+    from core.split.engine.tiny_language import saved
 
-    folder = tmp_path_factory.mktemp("language")
-    for part in tiny_model():
-        part.save_pretrained(folder)
-    return str(folder)
+    return saved().name
 
 
 @pytest.fixture(scope="session")

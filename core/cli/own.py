@@ -152,7 +152,6 @@ def audit(
       leaklab audit people.csv --target income --report report.html
       leaklab audit people.csv --target income --sensitive race --embeddings people.npy --max-advantage 0.2
       leaklab audit notes.csv --text note --encoder minilm --identifier name --phrase diabetes
-      leaklab audit prompts.csv --study cut --text prompt
       leaklab audit photos/
       leaklab audit photos/ --network resnet50 --weights model.safetensors --cuts layer1 --cuts layer3
     """

@@ -14,6 +14,7 @@ from .groups import Group
 from .transform import Transform
 
 PUBLIC = "banking77"
+WORDS = "(the text)"  # As a row's `attribute`, this stands for the notes' content words.
 # Planted names are random pairs of these, and belong to nobody.
 FIRST_NAMES = """
 Aaliyah Adam Aisha Alejandro Amara Andrei Anika Beatriz Bogdan Camille Carlos Chen Chloe Daniel Darius Deepa Dmitri
@@ -34,7 +35,6 @@ Yamamoto Yilmaz Zhang
 class Texts:
     texts: tuple[str, ...]
     labels: np.ndarray | None = None  # Each text's class is a number from 0, or -1 if it has none.
-    encoder: Callable[..., Any] | None = None  # It returns the model to attack, where no setting names one.
     shown: int = 0  # So many of the first ones may be kept in the result.
 
     def __len__(self) -> int:
@@ -43,7 +43,7 @@ class Texts:
     def __getitem__(self, places: Sequence[int] | np.ndarray | slice) -> "Texts":
         chosen = np.arange(len(self))[places]
         labels = None if self.labels is None else self.labels[chosen]
-        return Texts(tuple(self.texts[place] for place in chosen), labels, self.encoder, self.shown)
+        return Texts(tuple(self.texts[place] for place in chosen), labels, self.shown)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +63,7 @@ class Corpus(Texts):
     owners: np.ndarray | None = None  # and this is the number of each one's note.
     whole: bool = False  # If this is set, the store has one vector for each note, however long.
     transform: Transform | None = None  # If this is set, the vectors have gone through it.
+    encoder: Callable[..., Any] | None = None  # It returns the spec's encoder, if that is open already.
 
     def tested_groups(self, rarest: float) -> list[tuple[str, np.ndarray, Group]]:
         """List each group that must be tested, after its column's name and codes."""

@@ -1,11 +1,12 @@
 """This module says why no release meets a limit, and what would."""
 
 import math
+from collections.abc import Mapping
 
 from ..base.passing import Bound, Tested, rule
-from ..cliff.notes.schema import WORDS
-from ..cliff.parts import TITLES
 from ..contract.protection import Candidate, Protection
+from ..data.texts import WORDS
+from ..studies import STUDIES
 from ..views.ruling import limit
 from ..views.words import counted, in_sentence, literal, scored, value
 
@@ -24,13 +25,18 @@ def refusal(protection: Protection, spelled: bool) -> list[str]:
     if not failed:
         return sentences
     nearest, bound = min(failed, key=lambda pair: pair[1].row.bounds[1] - pair[1].limit)
-    return [*sentences, _stopped(nearest, bound), _within_reach(protection, nearest, bound), _more_rows(bound)]
+    return [
+        *sentences,
+        _stopped(nearest, bound, STUDIES[protection.result.study].titles),
+        _within_reach(protection, nearest, bound),
+        _more_rows(bound),
+    ]
 
 
-def _stopped(nearest: Candidate, bound: Bound) -> str:
+def _stopped(nearest: Candidate, bound: Bound, titles: Mapping[str, str]) -> str:
     attack, secret = bound.row["attack"], bound.row["attribute"]
     on = " on the words of the notes" if secret == WORDS else f" on {literal(secret)}" if secret else ""
-    by = f"the attack “{TITLES.get(attack, attack)}”{on}" if attack else "the search for people"
+    by = f"the attack “{titles.get(attack, attack)}”{on}" if attack else "the search for people"
     opening = f"The nearest useful candidate is {in_sentence(nearest.name)}."
     return f"{opening} It is stopped by {by}: {bound.subject} is {scored(bound.row)}."
 

@@ -91,7 +91,7 @@ STUDY = Study(
     checks=[TINY | {"model": model} for model in MODELS],
     story=Story(
         promise="We deleted your data.",
-        finding="A model that is trained too long remembers people, even after their data is deleted",
+        finding="A model that is trained too long remembers deleted people",
         invitation="Drag the slider to change how many people ask to be forgotten.",
         advice="Do not train for longer than helps. When people withdraw, retrain briefly without them: most repairs "
         "cost more, and leave traces.",

@@ -1,12 +1,13 @@
 """This module draws a text's way there and back: as it is, as the numbers that are sent, and as it is read."""
 
+from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import replace
 
 from ..results import Findings, Result
 from ..results.schema import OWN_PICTURE
 from ..results.shown import TYPED, joined, picture_name
-from .html import Html, picture, tag
+from .html import Html, Table, picture, tag
 from .scene import Choices, Control, Scene
 
 LONG = 180  # A text of more characters is set in smaller type.
@@ -23,6 +24,14 @@ def marked(words: Iterable[tuple[str, bool]]) -> Html:
 
 class PassageScene(Scene):
     """This is a scene of a result that keeps texts for show, and may take a visitor's own."""
+
+    @abstractmethod
+    def main_table(self) -> Table:
+        """Draw what is read, beside its baselines."""
+
+    @abstractmethod
+    def table_note(self) -> str:
+        """Say how to read that table."""
 
     def with_sentence(self, answer: Findings) -> Result:
         both = joined(answer, self.result)  # The visitor's sentence comes first.

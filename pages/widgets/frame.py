@@ -25,7 +25,7 @@ def open_page(study: str) -> Stage:
     entries, (lessons, place, mistakes) = available(study), lessons_of(study)
     with st.container(horizontal=True, vertical_alignment="center", key="heading"):
         st.title(STUDIES[study].question, anchor=False)
-        choice = st.container(horizontal=True, width="content", gap="xsmall")
+        choice = st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall")
         with st.container(horizontal=True, vertical_alignment="center", width="content", key="modes"):
             lesson_button(lessons)
             presenting = st.toggle(

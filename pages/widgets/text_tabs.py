@@ -4,19 +4,21 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.split.view.text_scene import TextScene
+from core.views.passage import PassageScene
 
 from .stage import Stage
 
 
 def text_tabs(stage: Stage) -> dict[str, tuple[str, Callable[[], None]]]:
+    if not isinstance(scene := stage.scene, PassageScene):
+        return {}
+
     def scores() -> None:
-        assert isinstance(stage.scene, TextScene)
-        st.markdown(stage.scene.summary().finding[0])
-        st.html(stage.scene.main_table())
-        st.caption(f"{stage.scene.about_defences} The last three lines get no signal, and show what guessing finds.")
+        st.markdown(scene.summary().finding[0])
+        st.html(scene.main_table())
+        st.caption(scene.table_note())
 
     def readings() -> None:
-        st.html(stage.scene.every_position(stage.at))
+        st.html(scene.every_position(stage.at))
 
     return {"scores": ("What is read", scores), "readings": (f"At every {stage.scene.slider}", readings)}

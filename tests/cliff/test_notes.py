@@ -12,9 +12,9 @@ from sentence_transformers import SentenceTransformer
 
 from core import LeaklabError, Transform, audit, embed_notes, embed_queries, judge, protect
 from core.cliff.engine import identifier_attack
-from core.cliff.notes.schema import WORDS, best
+from core.cliff.notes.schema import best
 from core.data.redaction import Redactor, holds, parts_of
-from core.data.texts import public_texts, random_names
+from core.data.texts import WORDS, public_texts, random_names
 from core.reports.candidates import finding
 from core.reports.report import report
 from core.results import archive

@@ -97,12 +97,9 @@ def test_the_self_check_fails_on_a_device_that_multiplies_wrongly(leaklab, monke
 
 @pytest.mark.parametrize("study", ["cut", "noise"])
 def test_the_self_check_reaches_the_engine_of_the_pretrained_networks(study, monkeypatch):
-    (prepare,) = STUDIES[study].audit_checks
-    assert prepare().spec.network == "own"
+    assert [prepare().spec.network for prepare in STUDIES[study].audit_checks] == ["own", "causal"]
     only(monkeypatch, study, checks=())
-    (comparison,) = self_check("cpu")
-    assert comparison.numbers > 0
-    assert not comparison.mismatches
+    assert [(each.numbers > 0, bool(each.mismatches)) for each in self_check("cpu")] == 2 * [(True, False)]
 
 
 def test_the_self_check_names_a_device_that_is_not_there(leaklab):

@@ -35,7 +35,9 @@ FLAGS = f"--sensitive secret --max-advantage {LIMIT} --set strong_epochs=10"
 
 @pytest.fixture(autouse=True)
 def few_candidates(monkeypatch):
-    monkeypatch.setattr(search, "STRENGTHS", {"noise": (4,), "int8": (1,), "erasure": (0,), "erasure_pca": (0.75,)})
+    monkeypatch.setattr(
+        "core.workflows.rows.STRENGTHS", {"noise": (4,), "int8": (1,), "erasure": (0,), "erasure_pca": (0.75,)}
+    )
 
 
 def saved(name, frame, embeddings):
@@ -116,7 +118,7 @@ def test_rows_that_may_not_correspond_get_no_file_and_no_search():
 
 def test_the_rows_that_erasure_was_fitted_to_are_attacked_too(monkeypatch):
     """In wide embeddings those rows give their secrets away backwards, though the others hold none."""
-    monkeypatch.setattr(search, "STRENGTHS", {"erasure": (0,)})
+    monkeypatch.setattr("core.workflows.rows.STRENGTHS", {"erasure": (0,)})
     monkeypatch.setattr(search, "_worth_confirming", lambda *_: [1])
     frame, embeddings = planted_release(0, 1600, 400)
     frame = cases.with_ids(frame).assign(secret=np.random.default_rng(1).permutation(frame.secret))
@@ -148,13 +150,13 @@ def test_a_secret_that_is_the_task_gets_no_file(leaklab):
     saved("now", frame.assign(task=frame.secret), embeddings)
     status, out, _ = leaklab(f"protect now.csv --embeddings now.npy --target task {FLAGS} -o out.npy --json")
     assert (status, json.loads(out)["met"]) == (1, False)
-    named = re.findall(r"is up to ([\d.]+)%", out)
-    assert min(map(float, named)) > 100 * LIMIT
+    assert int(re.search(r"within reach is about (\d+)%", out)[1]) > 100 * LIMIT
+    assert all(part in out for part in ("stopped by the attack", "task's AUC from", "More rows would not help"))
     assert not list(Path().glob("out*"))
 
 
 def test_the_noise_cannot_be_drawn_again_and_rows_keep_their_order(monkeypatch):
-    monkeypatch.setattr(search, "STRENGTHS", {"erasure": (0.1,)})
+    monkeypatch.setattr("core.workflows.rows.STRENGTHS", {"erasure": (0.1,)})
     frame, embeddings = planted_release(0)
     asked = {"embeddings": embeddings, "sensitive": "secret", "max_advantage": 0.4, "reference_rows": 1000} | BRIEF
     first, second = (protect(frame, "task", **asked, target_rows=500) for _ in range(2))

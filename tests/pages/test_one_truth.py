@@ -96,14 +96,16 @@ def test_a_lesson_is_plain_and_reveals_only_numbers_that_its_step_shows(lesson):
 def test_the_tour_is_plain_quotes_no_number_of_its_own_and_shows_the_real_models():
     slides = tour.slides()
     for slide in slides:
-        said = words(" ".join([slide.title, slide.kicker, slide.above, slide.below])).replace("ResNet-18", "")
+        said = words(" ".join([slide.title, slide.kicker, slide.above, slide.below]))
+        said = re.sub("ResNet-18|DistilGPT2", "", said)
         assert not re.search(rf"{JARGON}|\d", said)
     notes = [slide.scene.model_note() for slide in slides if slide.scene]
-    assert ["a real public" in note for note in notes] == [True, True, True, False]
+    assert ["a real public" in note for note in notes] == [True, True, True, True, False]
 
 
 def test_the_tours_findings_and_advice_hold_in_its_results():
-    cliff, cut, noise, unlearn = (slide.scene for slide in tour.slides() if slide.scene)
+    cliff, cut, prompt, noise, unlearn = (slide.scene for slide in tour.slides() if slide.scene)
+    assert all(row.value > 0.98 for row in prompt.result.series("cut", "exact_match"))
     for strength in (0, *cliff.result.spec.noise):
         view = cliff.view(cliff.usual | {"noise": strength})
         assert (

@@ -51,7 +51,8 @@ def walk(visit, seen):
     """Each option of each control that is not among those seen, by its address. Of many, the first and last two."""
     app = visit()
     assert_answers(app)
-    controls = mounted(app, "frames")[0]["options"] | {each.key: each.options for each in app.segmented_control}
+    switches = (each for each in app.segmented_control if not each.key.startswith("kind-"))  # That one opens a result.
+    controls = mounted(app, "frames")[0]["options"] | {each.key: each.options for each in switches}
     for key in controls.keys() - seen:
         seen.add(key)
         for option in {*controls[key][:2], *controls[key][-2:]}:
@@ -75,6 +76,11 @@ def test_every_control_of_every_tab_leads_to_a_result(study):
     assert len(walk_page(study)) >= 5
 
 
+@pytest.mark.parametrize("study", ["cliff", "cut", "noise"])
+def test_every_control_of_a_page_of_text_leads_to_a_result(study):
+    assert "sentence" in walk_page(study, dataset="banking77")
+
+
 @pytest.mark.parametrize("study", STUDIES)
 def test_every_bundled_result_is_reached_from_the_menus_and_answers(study):
     app, reached = opened(study), set()
@@ -89,6 +95,9 @@ def test_every_bundled_result_is_reached_from_the_menus_and_answers(study):
             through(menus[1:])
 
     through([*(f"facet-{name}" for name in STUDIES[study].menus), f"picker-{study}"])
+    for switch in [each for each in app.segmented_control if each.key == f"kind-{study}"]:
+        switch.set_value("Text").run()
+        through([f"picker-{study}"])
     assert reached == {entry.key for entry in available(study)}
 
 

@@ -32,9 +32,10 @@ def test_a_mistake_is_named_and_nothing_is_written(leaklab, tiny, tmp_path, mist
     (tmp_path / "site").mkdir()
     if mistake == "another index":
         (tmp_path / "site" / "index.html").write_text("Mine")
-    keys = {"two of a study": [tiny("cut").key, open_store().find("cut")[0].key], "no such result": ["cut-0"]}.get(
-        mistake, []
-    )
+    keys = {
+        "two of a study": [tiny("cut").key, open_store().find("cut", {"dataset": "cifar10"})[0].key],
+        "no such result": ["cut-0"],
+    }.get(mistake, [])
     status, _, error = leaklab(" ".join([f"site -o {tmp_path / 'site'}", *(f"--result {key}" for key in keys)]))
     assert (status, error.count("\n")) == (2, 1)
     assert [path.read_text() for path in (tmp_path / "site").iterdir()] in ([], ["Mine"])

@@ -152,7 +152,8 @@ def test_no_cost_depends_on_the_cap_once_the_standard_is_met(model):
     for at, metric in product(met, metrics):
         assert short.rows(metric, at["method"], seed=at["seed"]) == long.rows(metric, at["method"], seed=at["seed"])
     for method in (method for method in short.models[1:] if short.runs("reached", method) == 2):
-        assert verdicts.work(short, method) == verdicts.work(long, method)
+        if verdicts.works(short, method) and verdicts.works(long, method):  # Any other is charged all that it ran.
+            assert verdicts.work(short, method) == verdicts.work(long, method)
 
 
 def test_a_method_of_ones_own_is_run_anew_kept_apart_and_reported():

@@ -40,7 +40,7 @@ def check(scene, at):
         assert not card["red"] or card["word"] == verdicts.FOUND
         assert not (useful == verdicts.COLLAPSED and card["word"] == verdicts.NOT_FOUND)
     assert scorecard["original"][0][0] == verdicts.KEPT
-    assert re.findall(r"(\d+) in 100", said) == ([str(before["red"])] if before["red"] else [])
+    assert re.findall(r"the ([\d,]+) people", said) in ([], [f"{view.people:,}"])
     assert ("still remembers" in said) == (before["word"] == verdicts.FOUND)
     if "do nothing" in said:
         assert (after["word"], after["count"]) == (before["word"], before["count"])

@@ -8,7 +8,9 @@ from core.lessons.steps import fill
 from core.results import archive
 from core.studies import open_store, scene_of
 
-BUNDLED = {"dataset": "german", "model": "logistic", "forget": "rows", "skew": 0}
+from ..earlier import REVISIONS
+
+CASE = {"dataset": "german", "model": "logistic", "forget": "rows", "skew": 0}
 AT = {"method": "gradient_ascent", "rate": 0.05}
 LESSON = """# Ascent
 {declared}
@@ -22,12 +24,12 @@ Answer: So.
 
 
 @pytest.fixture(scope="module")
-def bundled():
-    return open_store().find("unlearn", BUNDLED)[0]
+def earlier():
+    return open_store([REVISIONS]).find("unlearn", CASE)[0]
 
 
-def test_a_stored_result_keeps_each_number_under_its_new_name(bundled):
-    stored, result = archive.read(bundled.path), bundled.load()
+def test_a_stored_result_keeps_each_number_under_its_new_name(earlier):
+    stored, result = archive.read(earlier.path), earlier.load()
     was = {row.metric: row.value for row in stored.rows if row.at == AT}
     now = {row.metric: row.value for row in result.rows if row.at == AT}
     assert (now["f1"], now["tuned_f1"], now["step_size"]) == (was["untuned_f1"], was["f1"], was["step_size"])
@@ -38,16 +40,16 @@ def test_a_stored_result_keeps_each_number_under_its_new_name(bundled):
         assert (today["kl"], today["tuned_kl"], today["retrain"]) == (then["untuned_kl"], then["kl"], then["retrain"])
 
 
-def test_an_upgraded_result_is_the_same_when_it_is_stored_again(bundled):
-    open_store().save(result := bundled.load())
+def test_an_upgraded_result_is_the_same_when_it_is_stored_again(earlier):
+    open_store().save(result := earlier.load())
     again = load(result.key)
     assert again is not result
     assert (again.rows, again.details) == (result.rows, result.details)
 
 
 @pytest.mark.parametrize(("given", "metric"), [({}, "f1"), ({"tuning": "tuned"}, "tuned_f1")])
-def test_the_page_shows_the_plain_metric_unless_tuning_is_chosen(tiny, bundled, given, metric):
-    for result in (tiny("unlearn"), bundled.load()):
+def test_the_page_shows_the_plain_metric_unless_tuning_is_chosen(tiny, earlier, given, metric):
+    for result in (tiny("unlearn"), earlier.load()):
         scene = scene_of(result)
         assert scene.view(scene.choices(given)).score("f1", "gradient_ascent") == result.one(metric, **AT)
 

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ...base import stats
+from ...data.texts import WORDS
 from ...results import Row
-from ..notes.schema import CONTROL, SHUFFLED, WORDS
+from ..notes.schema import CONTROL, SHUFFLED
 from . import word_attack
 from .note_audit import NoteAudit
 from .word_attack import Classifier, Guesses, Search

@@ -9,7 +9,6 @@ from ...results import Result, Row, shown
 from ...results.schema import Place, Schema, for_each_seed
 from ..spec import CliffSpec, spec_of
 
-WORDS = "(the text)"  # As an `attribute`, this stands for the notes' content words.
 MOST_SHOWN = 600  # A note on show has at most this many characters.
 SHUFFLED = Label("shuffled", "With the vectors shuffled", GREY)
 CONTROL = Label("control", "With the secret planted, and no defence", GREY)

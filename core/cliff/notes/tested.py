@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ...base.passing import Bound, Condition, Goal, Tested
+from ...data.texts import WORDS
 from ...results import Result, Row
 from ...views.words import listed, literal, value
 from ..parts import TITLES
 from ..spec import spec_of
 from ..tested import LACKING, climbing
 from ..verdict import advantages, worst
-from .schema import CONTROL, WORDS, best, details_of, phrase_name
+from .schema import CONTROL, best, details_of, phrase_name
 
 if TYPE_CHECKING:
     from ...data.own.uploads import OwnData

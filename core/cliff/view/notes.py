@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...base.parts import BLUE, GREEN, PINK, Label
+from ...data.texts import WORDS
 from ...results import Row
 from ...results.collection import ResultCollection
 from ...views.chart import Chart, LineChart, axis, error_bars
@@ -12,7 +13,7 @@ from ...views.passage import PassageScene
 from ...views.scene import Choices, Control, Exhibits, Lines, ReportFigures, Summary
 from ...views.words import headline, literal, scored, value
 from ..notes import tested
-from ..notes.schema import CONTROL, MOST_SHOWN, SHUFFLED, WORDS, NoteDetails, best, details_of
+from ..notes.schema import CONTROL, MOST_SHOWN, SHUFFLED, NoteDetails, best, details_of
 from ..parts import TITLES
 from ..spec import spec_of
 from ..verdict import advantages, verdict, worst
@@ -93,7 +94,7 @@ class NoteScene(PassageScene):
 
     def thumbnail(self, at: Choices) -> Html:
         if "sentence" not in at:
-            return self.verdict_table()
+            return self.main_table()
         numbers = f"{self.details.width:,} numbers{', with noise added' if at['noise'] else ''}"
         return self.passage(at, ("Stored", numbers), "Key words guessed", "guesses")
 
@@ -186,8 +187,11 @@ class NoteScene(PassageScene):
 
         return [line(*each) for each in ((None, None), *tried)] if (tried := spec_of(self.result).defences()) else []
 
-    def verdict_table(self) -> Table:
+    def main_table(self) -> Table:
         return _table(self._verdicts())
+
+    def table_note(self) -> str:
+        return "With the vectors shuffled, an attack must fall to its baseline. In its control, it must succeed."
 
     def defence_table(self) -> Table:
         return _table(self._defences())
@@ -239,7 +243,7 @@ class NoteScene(PassageScene):
     def report_figures(self) -> ReportFigures:
         evidence: Any = [
             ("How far each attack beats a guess", self.advantage_chart()),
-            ("Each secret", self.verdict_table()),
+            ("Each secret", self.main_table()),
         ]
         if "sentence" in self.usual:
             evidence.append(("One text, and the words that come back", self.every_position(self.usual)))
@@ -252,7 +256,7 @@ class NoteScene(PassageScene):
     def exhibits(self, at: Choices, results: ResultCollection) -> Exhibits:
         charts = super().exhibits(at, results).charts | {"advantages": self.advantage_chart}
         return Exhibits(
-            charts, {"main": self.verdict_table} | ({"defences": self.defence_table} if self._defences() else {})
+            charts, {"main": self.main_table} | ({"defences": self.defence_table} if self._defences() else {})
         )
 
     def model_note(self) -> str:

@@ -166,7 +166,7 @@ def _compute(
     checkpoints: Checkpoints,
     progress: Progress,
 ) -> Findings:
-    model: LanguageModel = texts.encoder().to(device) if texts.encoder else _model(spec, device)
+    model = _model(spec, device)
     links = links_of(spec, len(model.blocks))
 
     def one_seed(seed: int, part: Progress) -> Findings:

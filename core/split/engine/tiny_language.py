@@ -1,7 +1,8 @@
 """This module makes a tiny untrained language model, so that the self-check and the tests need no download."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from functools import cache
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
@@ -15,10 +16,9 @@ from ...engine.tensors import seeded
 from ...results import Origin
 from ..parts import CAUSAL
 from ..spec import SplitSpec
-from .language import LanguageModel
 
 START, VOCABULARY, TEXTS = "<|endoftext|>", 400, 200
-SETTINGS = {"network": CAUSAL.name, "language_model": "untrained", "sentences": 6, "attacker_tokens": 1000}
+SETTINGS = {"network": CAUSAL.name, "sentences": 6, "attacker_tokens": 1000}
 
 
 def tiny_model(family: str = "gpt2", **config: Any) -> tuple[Any, Any]:
@@ -32,7 +32,16 @@ def tiny_model(family: str = "gpt2", **config: Any) -> tuple[Any, Any]:
         return AutoModelForCausalLM.from_config(described), tokenizer  # type: ignore[no-untyped-call]
 
 
+@cache
+def saved() -> TemporaryDirectory[str]:
+    """Return a folder with the tiny model, which lasts until this process ends."""
+    folder = TemporaryDirectory()
+    for part in tiny_model():
+        part.save_pretrained(folder.name)
+    return folder
+
+
 def audit(kind: type[SplitSpec], settings: Mapping[str, Any]) -> AuditJob:
-    spec = Question(kind.study, settings=settings).spec(kind, SETTINGS)
-    texts = replace(public_texts("test")[:TEXTS], encoder=lambda: LanguageModel(*tiny_model()))
+    spec = Question(kind.study, settings=settings).spec(kind, SETTINGS | {"language_model": saved().name})
+    texts = public_texts("test")[:TEXTS]
     return AuditJob.of(spec, OwnData(texts, Origin(name="banking77", rows=TEXTS, usable=TEXTS, used=TEXTS)))

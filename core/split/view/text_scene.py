@@ -8,7 +8,7 @@ from ...results import Row
 from ...results.collection import ResultCollection
 from ...views.chart import LineChart, axis
 from ...views.diagram import diagram, item, party, wire
-from ...views.html import Html, Table
+from ...views.html import Html
 from ...views.passage import PassageScene
 from ...views.scene import Choices, Exhibits, Figure, ReportFigures
 from ...views.words import literal, scored, value
@@ -48,9 +48,8 @@ class TextScene(PassageScene):
     @abstractmethod
     def cut(self, at: Choices) -> int: ...
 
-    @abstractmethod
-    def main_table(self) -> Table:
-        """Say what each position of the slider hides and costs."""
+    def table_note(self) -> str:
+        return f"{self.about_defences} The last three lines get no signal, and show what guessing finds."
 
     @property
     def spec(self) -> SplitSpec:

@@ -7,7 +7,7 @@ from typing import Any
 from ...results import Result, Row
 from ...views.claims import published
 from ..details import Details, federation_of
-from ..parts import AUDITS, BASELINES, METHODS, Audit, is_beforehand
+from ..parts import AUDITS, BASELINES, METHODS, ORDINARY, Audit, is_beforehand
 from ..spec import FALSE_ALARMS, TUNED, TUNING, UnlearnSpec, found, prefixed, spec_of
 
 Position = float | str | None  # a rate, a column, or nothing where a request has one case
@@ -117,7 +117,9 @@ class View:
         return round(row.value * self.spec.repeats) if row else 0
 
     def idle(self, method: str) -> bool:
-        return self.runs("did_nothing", method) == self.spec.repeats
+        """Tell whether tuning left every model as it was. It chooses anew in each logistic model that is attacked."""
+        attacks = {row.value for each in (method, "original") if (row := self.find(ORDINARY.name, each))}
+        return self.runs("did_nothing", method) == self.spec.repeats and len(attacks) <= 1
 
     @property
     def overtrained(self) -> bool:

@@ -131,10 +131,8 @@ def _opening(view: View, verdict: str) -> str:
     if verdict == TRACES:
         return "**This model remembers little**: only our stronger attacks find anyone."
     model = "Trained too long, **the model" if view.overtrained else "**The model"
-    if not view.names("original", ORDINARY):
-        return f"{model} still remembers** people whose data was deleted."
-    count = in_hundred(view.score(ORDINARY.named, "original").value)
-    return f"{model} still remembers** deleted people: **{count} in 100** can be named."
+    people = "the person" if view.people == 1 else f"some of the {view.people:,} people"
+    return f"{model} still remembers** {people} whose data was deleted."
 
 
 def change(view: View, method: str) -> int:
@@ -167,7 +165,8 @@ def expert(view: View, method: str) -> str:
             .strip()
         )
     after, before = (view.score(ORDINARY.name, each) for each in (method, "original"))
-    attack = f"The attack's AUC on {after.n:,} people is {scored(before)} without {name} and {scored(after)} with it"
+    attack = f"When {request(view).replace('**', '')}, the attack's AUC on {after.n:,} people is {scored(before)}"
+    attack += f" without {name} and {scored(after)} with it"
     return f"{attack}{_control(view, method)}. {quality} {holds(view)}"
 
 

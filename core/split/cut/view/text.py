@@ -3,7 +3,7 @@
 from ....views.chart import Chart
 from ....views.html import Cell, Table, table
 from ....views.scene import Choices, Control, Summary
-from ....views.words import byte_count, in_hundred
+from ....views.words import byte_count
 from ...text.schema import details_of
 from ...view.text_scene import ATTACK, MEASURES, WORDS, TextScene
 from .scene import USUAL_CUT
@@ -29,12 +29,9 @@ class TextCutScene(TextScene):
         first, last = (self.read("exact_match", {"cut": cut}) for cut in (min(cuts), max(cuts)))
         if not self.read(WORDS.name, at).exceeds(self.baseline(WORDS.name)):
             return "The server never gets the words, and our attack **read no more than a guess** would."
-        count = in_hundred(self.read("exact_match", at).value)
+        read = f"**{self.read('exact_match', at).value:.0%} of the sentences** word for word"
         depth = "hides some" if first.exceeds(last) else "does not help"
-        return (
-            f"The server never gets the words, and still reads **{count} in 100 sentences** word for word. "
-            f"A deeper cut {depth}."
-        )
+        return f"At cut {at['cut']}, the server never gets the words, and still reads {read}. A deeper cut {depth}."
 
     def expert(self, at: Choices) -> str:
         return f"The server holds a copy of {self.model}. {self.recovery(at)}"
