@@ -5,11 +5,13 @@ takes the stated share of the loop's time. The profiler gives the share that is 
 products and convolutions, which no tuning of the code around them can shorten.
 """
 
+import math
 import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -66,7 +68,10 @@ def share_in_products(loop: Loop) -> float:
     with profile(activities=[ProfilerActivity.CPU]) as profiler:
         loop()
     times = {event.key: event.self_cpu_time_total for event in profiler.key_averages()}
-    return float(sum(each for name, each in times.items() if re.search("mm$|convolution", name)) / sum(times.values()))
+    return float(
+        sum(each for name, each in times.items() if re.search("mm$|convolution|mkldnn_linear", name))
+        / sum(times.values())
+    )
 
 
 def cliff_loops() -> dict[str, Loop]:
@@ -115,7 +120,11 @@ def main() -> None:
     loops["MLPs on German Credit"] = unlearning_loop("mlp", "german")
     print(f"{'loop':32}{'seconds':>8}{'GFLOPS':>8}{'of the peak':>13}{'moving bytes':>14}{'in products':>13}")
     for name, loop in loops.items():
-        with FlopCounterMode(display=False) as counter, Traffic() as traffic:  # type: ignore[no-untyped-call]
+        with (
+            patch("core.engine.products.LARGE", math.inf),  # Neither counter can look into oneDNN's tensors.
+            FlopCounterMode(display=False) as counter,
+            Traffic() as traffic,  # type: ignore[no-untyped-call]
+        ):
             loop()
         seconds = fastest(loop)
         rate, moving = counter.get_total_flops() / seconds, traffic.bytes / bandwidth / seconds

@@ -7,6 +7,7 @@ import logging
 from pathlib import Path
 
 import pandas as pd
+import pyarrow
 
 from ..base.errors import LeaklabError
 from ..base.progress import Progress
@@ -32,7 +33,9 @@ def prepare_audit(source: Path | pd.DataFrame, question: Question, reading: Read
         if folder.skipped:
             log.warning("%s", folder.skipped)
         return audit.prepare(folder, question, progress)
-    return audit.prepare(sheet_of(source, question, reading, progress), question, progress)
+    job = audit.prepare(sheet_of(source, question, reading, progress), question, progress)
+    pyarrow.default_memory_pool().release_unused()  # Only the sample is left, and the engine needs the room.
+    return job
 
 
 def sheet_of(source: Path | pd.DataFrame, question: Question, reading: Reading, progress: Progress) -> Sheet:
