@@ -36,6 +36,7 @@ class Texts:
     texts: tuple[str, ...]
     labels: np.ndarray | None = None  # Each text's class is a number from 0, or -1 if it has none.
     shown: int = 0  # So many of the first ones may be kept in the result.
+    encoder: Callable[..., Any] | None = None  # It returns the spec's encoder, if that is open already.
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -63,7 +64,6 @@ class Corpus(Texts):
     owners: np.ndarray | None = None  # and this is the number of each one's note.
     whole: bool = False  # If this is set, the store has one vector for each note, however long.
     transform: Transform | None = None  # If this is set, the vectors have gone through it.
-    encoder: Callable[..., Any] | None = None  # It returns the spec's encoder, if that is open already.
 
     def tested_groups(self, rarest: float) -> list[tuple[str, np.ndarray, Group]]:
         """List each group that must be tested, after its column's name and codes."""

@@ -16,6 +16,7 @@ from core.reports.commands import repeat
 from core.reports.report import report
 from core.results import archive
 from core.results.shown import TYPED
+from core.results.store import usual_first
 from core.split.engine import language, sentences, text_server, token_attack
 from core.split.engine.attacker import Attacker, states_of
 from core.split.engine.language import CachedPrefix, LanguageModel, Prefix
@@ -141,6 +142,11 @@ def test_an_audit_of_prompts_keeps_none_unless_asked_and_a_report_never_does(lan
     assert ("Zebedee" in json.dumps(archive.read(open_store().path(result.key)).details)) == bool(records)
     assert "Zebedee" not in report([result])
     assert "text='prompt'" in repeat(result)
+
+
+def test_a_result_on_a_folders_model_is_listed(language_folder):
+    result = run(CutSpec(network=language_folder, **SMALL))
+    assert result.key in [entry.key for entry in usual_first(open_store().find("cut"))][1:]
 
 
 def test_a_typed_sentence_is_read_back_and_a_long_one_is_refused(noise):

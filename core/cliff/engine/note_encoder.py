@@ -118,5 +118,5 @@ class NoteEncoder:
     def vocabulary(self) -> list[str]:
         """List the words that are one token to the encoder, the commonest first."""
         numbers = self._tokenizer.get_vocab()
-        words = dict.fromkeys(token.lstrip("▁Ġ").lower() for token in sorted(numbers, key=numbers.get))
+        words = dict.fromkeys(token.lstrip("▁Ġ").lower() for token in sorted(numbers, key=numbers.__getitem__))
         return [word for word in words if word.isalpha()][:MOST_WORDS]
