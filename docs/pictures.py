@@ -12,7 +12,7 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.server import serving
 
 HERE = Path(__file__).parent
-ANIMATED, WIDTH, MILLISECONDS = "tour?slide=4", 960, 1100
+ANIMATED, WIDTH, MILLISECONDS = "tour?slide=5", 960, 1100
 
 
 def visit(page: Page, address: str, last: str) -> None:
@@ -37,7 +37,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as os.environ["LEAKLAB_HOME"], serving() as server, sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 768})
-        visit(page, server.address, ".ll-three-ways")
+        visit(page, server.address, ".ll-outcomes")
         page.screenshot(path=HERE / "overview.png")
         visit(page, f"{server.address}/{ANIMATED}", ".ll-explorer[data-ready]")
         first, *others = animation(page)

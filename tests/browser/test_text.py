@@ -33,6 +33,20 @@ def test_a_typed_sentence_is_read_back_at_every_cut_and_is_kept_nowhere(language
 
 
 @pytest.mark.slow
+def test_a_typed_note_is_read_back_at_every_noise(server, page):
+    box, read = page.get_by_label("Your own sentence"), page.locator(".ll-rebuilt :is(mark, del)")
+    page.goto(f"{server}/privacy-cliff?dataset=banking77")
+    settle(page)
+    box.fill("I need a refund")
+    box.press("Enter")
+    expect(read.filter(has_text="refund").first).to_be_visible(timeout=600_000)
+    page.get_by_role("slider").press("End")
+    expect(page.locator(".ll-sent")).to_contain_text("with noise added")
+    expect(read).to_have_count(8)
+    expect(page.locator(".ll-private")).to_contain_text("I need a refund")
+
+
+@pytest.mark.slow
 def test_from_a_file_of_notes_to_the_report_and_the_protected_file(server, page, tmp_path):
     table = notes_table(600)[["ticket", "name", "note"]]
     table.loc[:2, "note"] = ["", "my card " * 12_500, "我的卡丢了 καλημέρα"]

@@ -168,7 +168,7 @@ def test_a_sentence_encoder_by_hub_name_reads_a_secret():
 @pytest.mark.parametrize(("study", "label", "position"), [("cut", "strong", 2), ("noise", "noise", "0")])
 @pytest.mark.parametrize("network", ["resnet18-imagenet", "dinov2-small"])
 def test_an_own_photo_comes_back_at_224_pixels_as_a_bundled_one_does(study, label, position, network):
-    result = load(open_store().find(study, {"network": network})[0].key)
+    result = load(open_store().find(study, {"network": network} | ({"cut": 2} if study == "noise" else {}))[0].key)
     pictures = WORKER.answer(result, to_png(np.array(bundled_photo("chelsea", large=True))))
     shown = replace(result, images=result.images | pictures)
     own, bundled = (journey(shown, name, 224, label, position).likeness for name in (OWN_PHOTO, "chelsea"))

@@ -88,7 +88,7 @@ def test_the_walk_through_of_notes_ends_in_a_store_that_answers_queries(leaklab,
     lines = re.findall(r"^   leaklab (.*)", manual.replace("minilm", encoder_folder()), re.MULTILINE)
     assert [leaklab(line.replace("today.csv", "store.parquet"))[0] for line in lines] == [1, 0, 0, 0]
     release = store.create_table("protected", pyarrow.parquet.read_table("protected.parquet"))
-    assert release.schema.names == ["id", "vector"]
+    assert release.schema.names == ["id", "embedding"]
     found = [release.search(query).distance_type("cosine").limit(1).to_list()[0] for query in np.load("queries.npy")]
     assert np.mean([each["id"] for each in found] == rows.id[:50]) > 0.9
 

@@ -231,14 +231,11 @@ class NoteScene(PassageScene):
 
     def summary(self) -> Summary:
         leaks = self._leaks()
-        limits = [
-            "A vector that can be searched tells its topic. Words are guessed one by one, and no sentence is rebuilt.",
-            "An identifier or a phrase counts as it is spelled, whatever its case and spacing. A synonym does not.",
-        ]
+        limits = ["A vector that can be searched tells its topic."]
         lacking = (tested.secret_name(self.result, name) for name in self.details.secrets if name not in leaks)
         untested = [f"Too few people's notes differ in {name} for a test." for name in lacking]
         finding = [self._finding(*each) for each in leaks.items()] + untested or [self.answer(self.usual)]
-        return Summary(finding, tested.attacker(self.result), limits, self.answer(self.usual), untested)
+        return Summary(finding, tested.attacker(self.result), limits, self.answer(self.usual), untested + UNTESTED)
 
     def report_figures(self) -> ReportFigures:
         evidence: Any = [
@@ -268,6 +265,11 @@ class NoteScene(PassageScene):
         return [self.encoder, f"{self.details.attacked:,} people attacked", f"{self.details.known:,} to learn from"]
 
 
+UNTESTED = [
+    "Words are guessed one by one, and no sentence is rebuilt.",
+    "An identifier or a phrase counts as it is spelled, whatever its case and spacing. A synonym does not.",
+    "Nobody is sought by what an outsider knows of them, and a name that is in no column counts only as a word.",
+]
 ABOUT_DEFENCES = (
     "Every attack is trained anew behind each defence. A secret's column holds the best attack's score, in the measure "
     "that the table of secrets names. Noise is in units of the vectors' own spread."

@@ -61,9 +61,8 @@ def _retraining(view: View) -> str:
     """Give the cost against which every repair is counted."""
     if not view.curve(view.usefulness, "retrain") or not view.find("reached", "retrain"):
         return ""
-    return (
-        f"Retraining needs only {counted(verdicts.work(view, 'retrain'), 'round')} of the original {view.spec.rounds}."
-    )
+    rounds = counted(verdicts.work(view, "retrain"), "round")
+    return f"Retraining is as useful after {rounds} as after {view.spec.rounds}."
 
 
 def _word(verdict: Verdict) -> Html:

@@ -16,7 +16,7 @@ from .sentences import title
 
 TITLE = "Forgetting against usefulness"
 USEFUL = {"balanced_accuracy": "The model's right answers in 100", "f1": "The model's F1, out of 100"}
-LEAKY = {ORDINARY.name: "Right picks in 100, of two people", "test_residual": "Gap to retraining, in points"}
+LEAKY = {ORDINARY.name: "Attacker's right picks in 100", "test_residual": "Gap to retraining, in points"}
 
 
 @dataclass(frozen=True)
