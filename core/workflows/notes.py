@@ -119,29 +119,21 @@ def embedded(
     missing = np.repeat([note is None for note in notes], counts)
     width = of_vectors(np.ones((1, transform.takes or 1))).shape[1]
 
+    def chunks(row: int, note: str | None) -> list[str]:
+        if note is None or row in audited:
+            return []
+        return [note] if steps.whole else encoder.split(note)
+
     def pieces() -> Iterator[np.ndarray]:
+        null = np.full((1, width), np.nan)
         for start in range(0, len(rows), PIECE):
-            some = [
-                (row, note)
-                for row, note in zip(rows[start : start + PIECE].tolist(), notes[start : start + PIECE], strict=True)
-            ]
-            texts = [
-                [] if note is None or row in audited else [note] if steps.whole else encoder.split(note)
-                for row, note in some
-            ]
+            numbers, some = rows[start : start + PIECE].tolist(), notes[start : start + PIECE]
+            texts = list(map(chunks, numbers, some))
             fresh = [text for each in texts for text in each]
-            vectors = np.split(
-                of_vectors(encoder.embed(fresh)) if fresh else np.zeros((0, width)),
-                np.cumsum(list(map(len, texts)))[:-1],
-            )
-            null = np.full((1, width), np.nan)
-            yield np.concatenate(
-                [
-                    null if note is None else audited.get(row, each)
-                    for (row, note), each in zip(some, vectors, strict=True)
-                ],
-                dtype=np.float32,
-            )
+            vectors = of_vectors(encoder.embed(fresh)) if fresh else null[:0]
+            by_note = zip(numbers, some, np.split(vectors, np.cumsum(list(map(len, texts)))[:-1]), strict=True)
+            released = [null if note is None else audited.get(row, each) for row, note, each in by_note]
+            yield np.concatenate(released, dtype=np.float32)
 
     survey = Survey(width, missing, np.zeros(0, np.uint64))
     if matched:

@@ -137,13 +137,15 @@ OURS = [
     "[data-testid=stCaptionContainer]",
 ]
 VIEWS = {
-    "": ".ll-trade",
+    "": ".ll-outcomes",
     "tour?slide=2": ".ll-advice",
     "what-held-up": ".ll-claims",
     "privacy-cliff?k=5": ".ll-stacked",
     "privacy-cliff?tab=Models": ".ll-heat",
     "cut-layer?tab=Paper+and+ours": ".ll-claims",
     "noise-frontier?tab=Method+and+data": ".ll-table",
+    "privacy-cliff?dataset=banking77": ".ll-stacked",
+    "noise-frontier?dataset=banking77": ".ll-passage",
     "unlearning?tab=Forgetting": ".ll-stacked",
     "unlearning?present=true": ".ll-explorer[data-ready]",
     "unlearning?lesson=unlearning": ".ll-diagram",

@@ -132,13 +132,9 @@ class NoteScene(PassageScene):
         return {name: worst(rows) for name, rows in found.items() if rows}
 
     def _title(self, name: str) -> str:
-        return (
-            "Content words"
-            if name == WORDS
-            else f"“{self.details.values[name]}”"
-            if name in self.details.values
-            else name
-        )
+        if name == WORDS:
+            return "Content words"
+        return f"“{self.details.values[name]}”" if name in self.details.values else name
 
     def advantage_chart(self) -> Chart:
         leaks = self._leaks()
