@@ -158,7 +158,7 @@ def test_a_secret_that_is_the_task_gets_no_file(leaklab):
 def test_the_noise_cannot_be_drawn_again_and_rows_keep_their_order(monkeypatch):
     monkeypatch.setattr("core.workflows.rows.STRENGTHS", {"erasure": (0.1,)})
     frame, embeddings = planted_release(0)
-    asked = {"embeddings": embeddings, "sensitive": "secret", "max_advantage": 0.4, "reference_rows": 1000} | BRIEF
+    asked = {"embeddings": embeddings, "sensitive": "secret", "max_advantage": 0.75, "reference_rows": 1000} | BRIEF
     first, second = (protect(frame, "task", **asked, target_rows=500) for _ in range(2))
     for found in (first, second):
         assert (found.embeddings - found.transform.without_noise(embeddings)).std() == pytest.approx(0.1, rel=0.05)
