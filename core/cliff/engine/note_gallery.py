@@ -1,6 +1,7 @@
 """This module keeps a few notes for show, with the words that came back, and does the same for a visitor's sentence."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 import torch
@@ -58,16 +59,22 @@ def open_stored(spec: CliffSpec, weights: dict[str, np.ndarray]) -> Callable[[st
     vocabulary = list(filter(word_attack.is_content, encoder.vocabulary))
     atoms = encoder(vocabulary)
 
-    def answer(text: str, at: str) -> Findings:
-        if len(text) > MOST_SHOWN:
-            raise LeaklabError(f"That text has {len(text):,} characters, and the limit is {MOST_SHOWN}; shorten it.")
+    @cache
+    def attack(at: str) -> tuple[Transform, Classifier, Search, np.ndarray]:
         part = {name.removeprefix(f"{at}-"): each for name, each in weights.items() if name.startswith(f"{at}-")}
         transform = Transform(scale=part["scale"].item(), sigma=float(at))
         words = part["words"].tobytes().decode().split()
         classifier = Classifier(words, (part["weights"] * part["steps"]).astype(np.float32), part["bias"])
         search = Search.over(vocabulary, transform.without_noise(atoms), float(at), torch.device("cpu"))
+        return transform, classifier, search, part["trust"]
+
+    def answer(text: str, at: str) -> Findings:
+        if len(text) > MOST_SHOWN:
+            raise LeaklabError(f"That text has {len(text):,} characters, and the limit is {MOST_SHOWN}; shorten it.")
+        transform, classifier, search, trust = attack(at)
         vector = transform(encoder.embed([text])).astype(np.float32)
         found = classifier.likeliest(vector, GUESSES), search.picks(vector, GUESSES)
-        return _shown(TYPED, text, at, vector[0], word_attack.together(*found, part["trust"], set(words))[0][:GUESSES])
+        guesses = word_attack.together(*found, trust, set(classifier.words))[0][:GUESSES]
+        return _shown(TYPED, text, at, vector[0], guesses)
 
     return answer
